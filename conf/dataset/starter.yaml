@@ -1,0 +1,5 @@
+# 20 model-written questions in StrategyQA's format. Needs no download.
+name: starter
+path: conf/dataset/starter.json
+questions: 20
+seed: 0

@@ -1,0 +1,3 @@
+# Small English encoders on this machine. No key.
+name: local
+replicate: 0

@@ -1,0 +1,13 @@
+# Ollama cuts a prompt at its context size without a word: keep context_tokens within it.
+defaults:
+  - openai
+  - _self_
+
+name: ollama
+model: null
+base_url: http://127.0.0.1:11434/v1
+api_key_env: null
+concurrency: 2
+timeout: 600
+context_tokens: 4096
+max_tokens: 1024

@@ -1,0 +1,15 @@
+# Any OpenAI-compatible endpoint. The other presets change a few of these values.
+name: openai
+model: gpt-4o-mini
+base_url: https://api.openai.com/v1
+api_key_env: OPENAI_API_KEY  # the NAME of the variable that holds the key; null for no key
+temperature: 0  # null leaves it to the server
+replicate: 0  # another number is an independent draw, past the cache
+concurrency: 8
+requests_per_minute: null
+timeout: 120  # seconds for one request
+context_tokens: 32000  # a bigger item is split over several requests
+max_tokens: 4096  # for one reply
+price:  # for a million tokens, in any one currency
+  input: null
+  output: null

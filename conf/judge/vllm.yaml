@@ -1,0 +1,12 @@
+# vLLM. context_tokens is its --max-model-len.
+defaults:
+  - openai
+  - _self_
+
+name: vllm
+model: null
+base_url: http://127.0.0.1:8000/v1
+api_key_env: null
+concurrency: 16
+context_tokens: 8192
+max_tokens: 2048

@@ -1,0 +1,18 @@
+"""The one exception that users are meant to read."""
+
+from __future__ import annotations
+
+import importlib.util
+
+
+class UserError(Exception):
+    """Bad input, configuration or surroundings. The message names the cause and the remedy."""
+
+
+def require_extra(module: str, extra: str, purpose: str) -> None:
+    """Stop with the install command if an optional package is absent."""
+    if importlib.util.find_spec(module) is None:
+        raise UserError(
+            f"{purpose} needs the extra [{extra}]: in a clone of ragtriage, "
+            f'run pip install ".[{extra}]".'
+        )

@@ -1,0 +1,1 @@
+"""Running the user's RAG system, to freeze what it retrieves and says."""

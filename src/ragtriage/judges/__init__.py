@@ -1,0 +1,1 @@
+"""Typed questions in, typed verdicts out."""

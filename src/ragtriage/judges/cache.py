@@ -1,0 +1,74 @@
+"""The disk cache of validated judge outputs, each with the cost of the call that made it."""
+
+from __future__ import annotations
+
+import json
+import logging
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import diskcache
+from diskcache.core import MODE_RAW
+
+from ragtriage.errors import UserError
+from ragtriage.judges.protocol import Call
+
+log = logging.getLogger(__name__)
+
+
+class _TextDisk(diskcache.Disk):  # type: ignore[misc]
+    """Keeps text in SQLite and reads nothing else. The default would unpickle (CVE-2025-69872)."""
+
+    def store(self, value: str, read: bool, key: object = None) -> tuple[int, int, None, str]:
+        return 0, MODE_RAW, None, value
+
+    def fetch(self, mode: int, filename: str | None, value: object, read: bool) -> str:
+        return value if mode == MODE_RAW and isinstance(value, str) else ""
+
+    def remove(self, file_path: str) -> None:
+        """No entry of ours has a file, so a path in the database is not one to delete."""
+
+
+class Cache:
+    """Safe to share between threads and processes. It never evicts: its entries were paid for."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        with self._explained():
+            self._store = diskcache.Cache(str(folder), disk=_TextDisk, eviction_policy="none")
+
+    def get(self, key: str) -> tuple[Any, Call] | None:
+        with self._explained():
+            entry = self._store.get(key, retry=True)
+        if entry is None:
+            return None
+        check, _, body = entry.partition(" ")
+        if check != _check(key, body):
+            log.warning("An entry of the cache in %s is corrupt; it is judged again.", self._folder)
+            return None
+        stored = json.loads(body)
+        return stored["value"], Call(id=key, cached=True, **stored["call"])
+
+    def put(self, value: Any, call: Call) -> None:
+        kept = ("kind", "seconds", "prompt_tokens", "completion_tokens", "requests", "shared_time")
+        body = json.dumps({"value": value, "call": {name: getattr(call, name) for name in kept}})
+        with self._explained():
+            self._store.set(call.id, f"{_check(call.id, body)} {body}", retry=True)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, sqlite3.Error) as error:
+            raise UserError(
+                f"Cannot use the cache in {self._folder}: {error}. Free some space, delete the "
+                "folder if it is damaged, or set cache.dir to another one."
+            ) from error
+
+
+def _check(key: str, body: str) -> str:
+    return f"{zlib.crc32((key + body).encode()):08x}"

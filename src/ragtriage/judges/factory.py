@@ -1,0 +1,43 @@
+"""The judge that a `judge` setting stands for, and what identifies it."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from ragtriage.files import digest
+from ragtriage.judges.cache import Cache
+from ragtriage.judges.protocol import Judge
+from ragtriage.settings import JudgeSettings
+
+
+def make_judge(settings: JudgeSettings, cache_folder: Path, api_key: str | None = None) -> Judge:
+    if settings.name == "local":
+        from ragtriage.judges.local.judge import LocalJudge
+
+        return LocalJudge(Cache(cache_folder), settings.replicate)
+    from ragtriage.judges.llm.judge import LLMJudge
+
+    return LLMJudge(settings, Cache(cache_folder), api_key)
+
+
+def identity(settings: JudgeSettings) -> dict[str, Any]:
+    """What must be equal for two runs' scores to be on one scale."""
+    if settings.name == "local":
+        from ragtriage.judges.local import judge, models, weights
+
+        return {
+            "name": "local",
+            "models": {
+                task: f"{name}@{commit}" for task, (name, commit, _) in models.MODELS.items()
+            },
+            "prompts": f"{judge.VERSION}-{digest(weights.WEIGHTS)[:8]}",
+        }
+    from ragtriage.judges.llm import prompts
+
+    return {
+        "name": settings.name,
+        "model": settings.model,
+        "temperature": settings.temperature,
+        "prompts": digest(prompts.INSTRUCTIONS)[:8],
+    }

@@ -1,0 +1,108 @@
+"""Asking a chat model: many questions at once, each request sent once."""
+
+from __future__ import annotations
+
+import threading
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, replace
+from functools import partial
+from typing import Any
+from weakref import WeakValueDictionary
+
+from ragtriage.files import digest
+from ragtriage.judges.cache import Cache
+from ragtriage.judges.llm import prompts
+from ragtriage.judges.llm.verdicts import HANDLERS, Asker
+from ragtriage.judges.protocol import Call, CannotJudge, Failed, Question, Verdict
+from ragtriage.llm.client import Client, Usage
+from ragtriage.llm.replies import RequestFailed, parse_reply
+from ragtriage.settings import JudgeSettings
+
+_HALVINGS = 4
+
+
+class LLMJudge:
+    def __init__(self, settings: JudgeSettings, cache: Cache, api_key: str | None = None) -> None:
+        self._settings, self._cache = settings, cache
+        self._reply_limit = min(settings.max_tokens, settings.context_tokens // 3)
+        capped = settings.model_copy(update={"max_tokens": self._reply_limit})
+        self._client = Client(capped, "judge", api_key)
+        self._keyed_by = digest(
+            [
+                str(settings.base_url).rstrip("/"),
+                settings.model,
+                settings.temperature,
+                settings.replicate,
+            ]
+        )
+        self._in_flight: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
+        self._lock = threading.Lock()
+
+    def judge(self, questions: Sequence[Question]) -> Iterator[Verdict]:
+        pool = ThreadPoolExecutor(self._settings.concurrency)
+        futures = [pool.submit(self._verdict, question) for question in questions]
+        try:
+            yield from (future.result() for future in futures)
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+            if not all(future.done() for future in futures):
+                self._client.breaker.trip("The run was interrupted.")
+
+    def _verdict(self, question: Question) -> Verdict:
+        """A server with less context than the settings say gets the item again in smaller parts."""
+        if (handler := HANDLERS.get(type(question))) is None:
+            return CannotJudge()
+        calls: list[Call] = []
+        limit = self._settings.context_tokens - self._reply_limit
+        for halvings in range(_HALVINGS + 1):
+            try:
+                asker = Asker(partial(self._ask, calls=calls), limit >> halvings, self._reply_limit)
+                return replace(handler(question, asker), calls=tuple(calls))
+            except RequestFailed as error:
+                failure = error
+                if error.reason != "context_overflow" or not (calls and calls[-1].failed):
+                    break
+        why = str(failure).rstrip(".")
+        if failure.reason == "context_overflow" and calls:
+            why = "the item overflows the server's context: set judge.context_tokens to its size"
+        return Failed(f"The judge failed: {why}.", failure.reason, calls=tuple(calls))
+
+    def _ask(self, request: prompts.Request, calls: list[Call]) -> Any:
+        key = digest(
+            [self._keyed_by, self._reply_limit, request.system, request.user, request.schema]
+        )
+        return self._once(key, request.kind, partial(self._validated, request), calls)
+
+    def _validated(self, request: prompts.Request, usage: Usage) -> dict[str, Any]:
+        def attempt(user: str) -> dict[str, Any]:
+            reply = self._client.chat(request.system, user, request.schema, usage)
+            return parse_reply(reply, request.schema)
+
+        try:
+            return attempt(request.user)
+        except RequestFailed as error:
+            if error.reason not in ("bad_reply", "token_cap"):
+                raise
+            fault = "it was too long" if error.reason == "token_cap" else str(error)
+            return attempt(prompts.repair(request, fault))
+
+    def _once(self, key: str, kind: str, fetch: Callable[[Usage], Any], calls: list[Call]) -> Any:
+        """The cached value, or else the fetched one. A thread with the same key waits for it."""
+        with self._lock:
+            turn = self._in_flight.setdefault(key, threading.Lock())
+        with turn:
+            if found := self._cache.get(key):
+                self._client.breaker.has_worked = True
+                calls.append(found[1])
+                return found[0]
+            usage = Usage()
+            try:
+                value = fetch(usage)
+            except RequestFailed:
+                calls.append(Call(uuid.uuid4().hex, kind, failed=True, **asdict(usage)))
+                raise
+            calls.append(Call(key, kind, **asdict(usage)))
+            self._cache.put(value, calls[-1])
+            return value

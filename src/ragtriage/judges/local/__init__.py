@@ -1,0 +1,1 @@
+"""The judge that runs small English encoders on this machine."""

@@ -1,0 +1,128 @@
+"""How an answer meets its question."""
+
+from __future__ import annotations
+
+import re
+from statistics import fmean
+
+import numpy as np
+
+from ragtriage.judges.local.needs import Need, need_named
+from ragtriage.judges.local.passages import best_passage
+from ragtriage.judges.local.retrieval import mentions
+from ragtriage.judges.local.statements import Statement, declines, evades, statements
+from ragtriage.judges.local.steps import Steps, together
+from ragtriage.judges.local.words import share_found, terms, words
+from ragtriage.judges.protocol import AnswerQuestion, AnswerVerdict, CannotJudge, Verdict
+from ragtriage.text import Span
+
+_UNRELATED, _RELATED = 0.15, 0.5  # cosines between a question and a sentence
+_VERB = re.compile(
+    r"^(?:it|he|she|they|there|you|we|I) |\b(?:is|are|was|were|has|have|can)\b", re.I
+)
+
+
+def short_answer(question: str, parts: tuple[Statement, ...]) -> Statement | None:
+    """The answer's one claim, if it is a fragment that means nothing without the question."""
+    claims = [part for part in parts if part.kind == "claim"]
+    if len(claims) != 1 or len(words(claims[0].text)) > 6 or _VERB.search(claims[0].text):
+        return None
+    return claims[0] if share_found(claims[0].text, question) <= 0.5 else None
+
+
+def judge_answer(question: AnswerQuestion) -> Steps[Verdict]:
+    """Relevance is 0.4 for being on the topic and 0.6 for giving what was asked."""
+    parts = statements(question.answer)
+    wanted = [need_named(question.question, aspect) for aspect in question.aspects]
+    nothing = (None,) * len(wanted)
+    if declines(parts):
+        return AnswerVerdict(0.0, nothing, "declines", reason="It declines to answer.")
+    if evades(parts):
+        return AnswerVerdict(0.3, nothing, "evasive", reason="It hedges, and commits to nothing.")
+    said = [part for part in parts if part.kind in ("claim", "heading")]
+    asked = [need for need in wanted if need.form != "subject"]
+    vectors = yield [
+        ("embedding", text) for text in (*(n.text for n in asked), *(p.text for p in said))
+    ]
+    matrix = np.array(vectors)
+    cosines = (matrix[len(asked) :] @ matrix[: len(asked)].T).max(axis=1)
+    closeness = float(cosines.max(initial=0.0))
+    short = short_answer(question.question, parts)
+    if short and (verdict := _judge_fragment(short, wanted, closeness)):
+        return verdict
+    addressed = yield from together([_addressed(need, parts, len(asked) == 1) for need in wanted])
+    direct = fmean(bool(s) for need, s in zip(wanted, addressed, strict=True) if need in asked)
+    on_topic = float(np.interp(closeness, (_UNRELATED, _RELATED), (0, 1))) if said else direct
+    on_topic = max(on_topic, direct / 2)
+    astray = [
+        part.span
+        for index, part in enumerate(said)
+        if part.kind == "claim"
+        and cosines[index] < _UNRELATED
+        and _stands_apart(index, said, question)
+    ]
+    focus = 1 - 0.5 * len(astray) / max(len(said), 1)
+    relevance = round((0.4 * on_topic + 0.6 * direct) * focus, 3)
+    if not any(addressed) and on_topic < 0.5:
+        everything = tuple(part.span for part in said)
+        return AnswerVerdict(
+            relevance, nothing, "off_topic", everything, "It is about something else."
+        )
+    reason = (
+        "It gives what was asked." if direct == 1 else "It is on the topic, but leaves some open."
+    )
+    return AnswerVerdict(relevance, tuple(addressed), "answers", tuple(astray), reason)
+
+
+def _judge_fragment(short: Statement, wanted: list[Need], closeness: float) -> Verdict | None:
+    """The reranker cannot tell that a bare name answers a "who", but its type can."""
+    open_ = [need for need in wanted if need.form == "open"]
+    if not open_ or (len(words(short.text)) > 4 and closeness < _UNRELATED and not open_[0].wants):
+        return None
+    named = all(word[0].isupper() for word in short.text.split()[-1:])
+    fits = [
+        need
+        for need in open_
+        if (need.wants in ("time", "amount") and need.could_be_met_by(short.text))
+        or (need.wants == "name" and named)
+        or (need.wants in (None, "name") and closeness >= 0.2)
+    ]
+    if fits:
+        addressed = tuple(short.span if need == fits[0] else None for need in wanted)
+        relevance = round(0.4 + 0.5 / len(open_), 3)
+        return AnswerVerdict(
+            relevance, addressed, reason="It is a short answer of the kind asked for."
+        )
+    if all(need.wants for need in open_):
+        return None
+    return CannotJudge("The local judge cannot tell whether so short an answer fits the question.")
+
+
+def _addressed(need: Need, parts: tuple[Statement, ...], only: bool) -> Steps[Span | None]:
+    said = [part.span for part in parts if part.kind in ("claim", "heading")]
+    if need.form == "subject":
+        return mentions(need.text, said)
+    verdicts = [part.span for part in parts if part.kind == "verdict"]
+    if need.form == "polar" and verdicts:
+        return verdicts[0]
+    if not any(part.kind == "claim" for part in parts):
+        return None
+    finding = yield from best_passage(need, said)
+    if need.form == "polar":
+        return finding.sentence if finding.features["relevance"] > 0 else None
+    # An answer, unlike a passage, need not repeat the question's subject, so it ranks lower.
+    relevance, extraction = finding.features["relevance"], finding.features["extraction"]
+    if only and not need.wants:
+        answered = relevance > -2
+    else:
+        answered = relevance > 0 and (extraction > -10 or (only and finding.chance >= 0.5))
+    fits = need.could_be_met_by(" ".join(span.text for span in said))
+    return finding.sentence if fits and (answered or extraction > 2) else None
+
+
+def _stands_apart(index: int, said: list[Statement], question: AnswerQuestion) -> bool:
+    """A step in a list can be far from the question and still belong: it shares words with others."""
+    others = " ".join(part.text for n, part in enumerate(said) if n != index)
+    return len(terms(said[index].text)) > 2 and not share_found(
+        said[index].text, f"{question.question} {others}"
+    )

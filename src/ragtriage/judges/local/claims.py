@@ -1,0 +1,138 @@
+"""The claims of a text against sources: plain claims, short answers, verdicts and conclusions."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ragtriage.judges.local.answers import short_answer
+from ragtriage.judges.local.evidence import Sources, joined
+from ragtriage.judges.local.needs import as_statement, needs
+from ragtriage.judges.local.polar import settle
+from ragtriage.judges.local.statements import Statement, statements
+from ragtriage.judges.local.steps import Steps, together
+from ragtriage.judges.local.support import NO_SOURCES, Check, check_claim, lacking, verbatim
+from ragtriage.judges.local.values import disagreements, unknown_names
+from ragtriage.judges.local.words import share_found, terms
+from ragtriage.judges.protocol import Claim, ClaimsQuestion, ClaimsVerdict, Verdict
+
+_OPEN = Check(
+    "unverifiable", (), "The sources neither confirm nor refute this conclusion directly."
+)
+_SAME_ANSWER = "The sources give this answer to the question."
+
+
+def judge_claims(question: ClaimsQuestion) -> Steps[Verdict]:
+    reading = _Reading(question)
+    checks = yield from together([reading.check(part) for part in reading.parts])
+    checked = list(zip(reading.parts, checks, strict=True))
+    grounded = any(part.kind == "claim" and check.verdict == "supported" for part, check in checked)
+    claims = []
+    for part, check in checked:
+        if check.verdict == "unverifiable" and not grounded:
+            check = replace(check, verdict="unsupported", reason="Nothing supported backs this up.")
+        text = part.text or part.span.text
+        claims.append(
+            Claim(text, check.verdict, part.span, check.evidence, check.reason, check.contradicted)
+        )
+    return ClaimsVerdict(tuple(claims))
+
+
+class _Reading:
+    """One text beside its question and its sources."""
+
+    def __init__(self, asked: ClaimsQuestion) -> None:
+        self.question = asked.question
+        self.parts = statements(asked.text)
+        self.sources = Sources(asked.sources)
+        self.wanted = [need for need in needs(asked.question) if need.form != "subject"]
+        self.polar = next((need for need in self.wanted if need.form == "polar"), None)
+        self.substantial = any(part.kind in ("claim", "verdict", "declines") for part in self.parts)
+        theirs = statements(self.sources.text) if asked.source_answers else ()
+        self.their_verdict = next((part for part in theirs if part.kind == "verdict"), None)
+        self.their_fragment = self._fragment_of(theirs)
+
+    def check(self, part: Statement) -> Steps[Check]:
+        if part.kind == "verdict":
+            return (yield from self._verdict(part))
+        if part.kind == "padding" or (part.kind == "heading" and self._only_heads(part)):
+            return Check("no_claim", (), "It asserts nothing.")
+        if len(terms(part.text)) > 2 and (same := verbatim(part.text, self.sources)):
+            return same
+        if part.kind == "declines":
+            return Check("declines", (), "It declines to answer.")
+        if part.kind == "hedge" and self.substantial:
+            return Check("no_claim", (), "It only hedges what is said beside it.")
+        if part.kind == "hedge":
+            return Check("unsupported", (), "It is a guess, and cites nothing in the sources.")
+        if part == self._fragment_of(self.parts):
+            return (yield from self._fragment(part))
+        return (yield from self._claim(part))
+
+    def _claim(self, part: Statement) -> Steps[Check]:
+        if self.their_fragment and share_found(self.their_fragment.text, part.text) == 1:
+            spelled_out = Sources((as_statement(self.wanted[0], self.their_fragment.text),))
+            check = yield from check_claim(part.text, spelled_out, self.question)
+            return replace(check, evidence=(replace(self.their_fragment.span, chunk=0),))
+        check = yield from check_claim(part.text, self.sources, self.question)
+        refuted = check.contradicted and not (self.polar and self.polar.inferred)
+        if check.verdict == "supported" or refuted or not self._concludes(part):
+            return check
+        return replace(_OPEN, evidence=check.evidence)
+
+    def _concludes(self, part: Statement) -> bool:
+        """A conclusion restates the question or follows a "so", and brings nothing new."""
+        restates = self.polar is not None and share_found(part.text, self.question) >= 0.8
+        follows = (
+            part.concludes and share_found(part.text, f"{self.sources.text} {self.question}") >= 0.7
+        )
+        return (restates or follows) and not lacking(part.text, self.sources, self.question)
+
+    def _only_heads(self, part: Statement) -> bool:
+        """A heading is judged as a claim if it stands alone, or brings a value or much of its own."""
+        if not self.substantial or disagreements(part.text, self.sources.text, self.question):
+            return False
+        own = set(terms(part.text)) - self.sources.terms - set(terms(self.question))
+        is_title = part.text.istitle() or len(part.text.split()) < 7
+        return len(own) < 6 and (is_title or not lacking(part.text, self.sources, self.question))
+
+    def _verdict(self, part: Statement) -> Steps[Check]:
+        settled, evidence = None, _OPEN.evidence
+        if self.their_verdict:
+            settled, evidence = self.their_verdict.yes, (replace(self.their_verdict.span, chunk=0),)
+        elif self.polar:
+            settled, evidence = yield from settle(self.polar, self.sources)
+        if settled is None:
+            return replace(_OPEN, evidence=evidence)
+        if settled == part.yes:
+            return Check("supported", evidence, _SAME_ANSWER)
+        return Check("unsupported", evidence, "The sources give the opposite answer.", True)
+
+    def _fragment_of(self, parts: tuple[Statement, ...]) -> Statement | None:
+        return short_answer(self.question, parts) if self.wanted and not self.polar else None
+
+    def _fragment(self, part: Statement) -> Steps[Check]:
+        """Being in the sources is not enough: there it must be the answer to this question."""
+        if not self.sources.spans:
+            return NO_SOURCES
+        need = next(
+            (need for need in self.wanted if need.could_be_met_by(part.text)), self.wanted[0]
+        )
+        statement = as_statement(need, part.text)
+        evidence, _ = yield from self.sources.premise(statement)
+        wrong = disagreements(part.text, self.sources.text, "")
+        if wrong := wrong or unknown_names(part.text, self.sources.text):
+            return Check("unsupported", evidence, f"The sources do not have: {', '.join(wrong)}.")
+        premise = (
+            as_statement(need, self.their_fragment.text)
+            if self.their_fragment
+            else joined(evidence)
+        )
+        (entailed, _), (margin, start, end) = yield [
+            ("entailment", premise, statement),
+            ("extraction", need.text, premise),
+        ]
+        if entailed > 0.5 or (margin > 0 and share_found(part.text, premise[start:end]) >= 0.75):
+            return Check("supported", evidence, _SAME_ANSWER)
+        return Check(
+            "unsupported", evidence, "The sources do not give this answer to the question."
+        )

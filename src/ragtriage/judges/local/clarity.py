@@ -1,0 +1,80 @@
+"""How readable a text is: word order by a language model, and padding by rule."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from random import Random
+
+from ragtriage.judges.local.statements import evades, plain, statements
+from ragtriage.judges.local.steps import Steps, together
+from ragtriage.judges.local.words import words
+from ragtriage.judges.protocol import ClarityQuestion, ClarityVerdict, Verdict
+from ragtriage.text import sentences
+
+_STUTTER = re.compile(r"\b(?!had |that |very )([a-z]+) \1\b")
+_FILLER = re.compile(
+    r"\b(?:basically|actually|sort of|you know|um+|uh+|I mean|needless to say|as it were|"
+    r"at the end of the day|for all intents and purposes|due to the fact that|in a sense)\b",
+    re.I,
+)
+_CODE = re.compile(r"```.*?```", re.S)
+_FEWEST_WORDS = 6
+_FLUENT = 6.0  # nats a word; ordinary prose is below this
+_ORDER_MATTERS = 1.0  # nats a word that shuffling adds to a sentence in a real order
+_LONG_SENTENCE = 45
+
+
+def judge_clarity(question: ClarityQuestion) -> Steps[Verdict]:
+    texts = [plain(span.text) for span in sentences(_CODE.sub("", question.text), longest=600)]
+    lengths = [len(words(text)) for text in texts]
+    total = max(sum(lengths), 1)
+    garbled = yield from together([_garbled(text) for text in texts])
+    repeats = Counter(" ".join(words(t)) for t, n in zip(texts, lengths, strict=True) if n > 3)
+    prose = " ".join(texts)
+    faults = [
+        (
+            0.8 * sum(n for n, bad in zip(lengths, garbled, strict=True) if bad) / total,
+            "words out of order",
+            "Rewrite the garbled sentences.",
+        ),
+        (
+            min(0.3, 3 * len(_STUTTER.findall(prose)) / total),
+            "doubled words",
+            "Remove the doubled words.",
+        ),
+        (
+            0.9 * sum((n - 1) * len(text.split()) for text, n in repeats.items()) / total,
+            "repeated sentences",
+            "Say each thing once.",
+        ),
+        (
+            min(0.5, 0.9 * sum(max(0, n - _LONG_SENTENCE) for n in lengths) / total),
+            "very long sentences",
+            "Split the longest sentences.",
+        ),
+        (min(0.6, 4 * len(_FILLER.findall(prose)) / total), "filler", "Cut the filler."),
+        (0.35 * evades(statements(question.text)), "hedging", "State the answer, or decline."),
+    ]
+    clarity = 1.0
+    for cost, _, _ in faults:
+        clarity *= 1 - cost
+    found = sorted((fault for fault in faults if fault[0] > 0), reverse=True)
+    reason = (
+        f"It has {', '.join(name for _, name, _ in found)}." if found else "No fault was found."
+    )
+    return ClarityVerdict(round(clarity, 3), reason, tuple(advice for _, _, advice in found))
+
+
+def _garbled(text: str) -> Steps[bool]:
+    """Rare words surprise a model too. A garbled sentence is no worse with its words shuffled."""
+    tokens = [token for token in text.rstrip(".!?").split() if any(map(str.isalpha, token))]
+    if len(tokens) < _FEWEST_WORDS or text.count(",") > len(tokens) / 4:
+        return False
+    tokens = text.rstrip(".!?").split()[:24]
+    [surprise] = yield [("fluency", "\n" + " ".join(tokens))]
+    if surprise / len(tokens) < _FLUENT:
+        return False
+    orders = [Random(seed).sample(tokens, len(tokens)) for seed in range(2)]
+    shuffled = yield [("fluency", "\n" + " ".join(order)) for order in orders]
+    return bool((sum(shuffled) / len(shuffled) - surprise) / len(tokens) < _ORDER_MATTERS)

@@ -1,0 +1,81 @@
+"""Choosing a short premise for a claim from sources of any length."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections import Counter
+from itertools import pairwise
+
+import numpy as np
+
+from ragtriage.judges.local.steps import Steps
+from ragtriage.judges.local.words import terms, words
+from ragtriage.text import Span, chunk_sentences
+
+_LONGEST_SENTENCE = 320
+_PREMISE_CHARS = 480
+_MOST_SENTENCES = 4
+_EMBEDDED = 12  # only a claim's best lexical matches are compared by meaning
+_LEANS_BACK = re.compile(r"(?:it|its|he|his|she|her|they|their|this|these|that)\b", re.I)
+
+
+class Sources:
+    def __init__(self, chunks: tuple[str, ...]) -> None:
+        self.spans = chunk_sentences(chunks, _LONGEST_SENTENCE)
+        self.text = "\n".join(chunks)
+        self._terms = [set(terms(span.text)) for span in self.spans]
+        self._spread = Counter(term for found in self._terms for term in found)
+        self.terms = set(self._spread)
+        self.pairs = {pair for span in self.spans for pair in pairwise(terms(span.text))}
+        self._spelled = [" ".join(words(span.text)) for span in self.spans]
+
+    def verbatim(self, claim: str) -> Span | None:
+        """The sentence that the claim repeats whole. Part of one may have lost a "not" or "if"."""
+        spelled = " ".join(words(claim))
+        return self.spans[self._spelled.index(spelled)] if spelled in self._spelled else None
+
+    def premise(self, claim: str) -> Steps[tuple[tuple[Span, ...], float]]:
+        """The sentences that cover the claim's rarer words or are closest to it in meaning.
+
+        Also returns the best cosine between the claim and a sentence.
+        """
+        wanted = set(terms(claim))
+        overlap = [self._weight(wanted & found) for found in self._terms]
+        ranked = sorted(range(len(self.spans)), key=lambda i: -overlap[i])[:_EMBEDDED]
+        vectors = yield [("embedding", t) for t in (claim, *(self.spans[i].text for i in ranked))]
+        cosine = dict(zip(ranked, np.array(vectors[1:]) @ np.array(vectors[0]), strict=True))
+        total = self._weight(wanted) or 1.0
+        chosen = [max(ranked, key=lambda i: overlap[i] / total + cosine[i])]
+        while len(chosen) < _MOST_SENTENCES:
+            left = wanted.difference(*(self._terms[i] for i in chosen))
+            gain = {
+                i: self._weight(left & found) / total + 0.1 * cosine.get(i, 0.0)
+                for i, found in enumerate(self._terms)
+                if left & found and self._fits([*chosen, i])
+            }
+            if not gain:
+                break
+            chosen.append(max(gain, key=gain.__getitem__))
+        closest = max(ranked, key=cosine.__getitem__)
+        antecedents = [i - 1 for i in chosen if self._leans_back(i)]
+        for extra in (*antecedents, closest):
+            if extra not in chosen and self._fits([*chosen, extra]):
+                chosen.append(extra)
+        return tuple(self.spans[i] for i in sorted(chosen)), float(cosine[closest])
+
+    def _weight(self, found: set[str]) -> float:
+        # fsum, because the order of a set changes from one process to the next.
+        return math.fsum(math.log(1 + len(self.spans) / max(self._spread[t], 1)) for t in found)
+
+    def _fits(self, chosen: list[int]) -> bool:
+        return sum(len(self.spans[i].text) for i in chosen) <= _PREMISE_CHARS
+
+    def _leans_back(self, index: int) -> bool:
+        span = self.spans[index]
+        follows = index > 0 and self.spans[index - 1].chunk == span.chunk
+        return follows and bool(_LEANS_BACK.match(span.text))
+
+
+def joined(spans: tuple[Span, ...]) -> str:
+    return " ".join(word for span in spans for word in span.text.split())

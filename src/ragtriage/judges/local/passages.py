@@ -1,0 +1,66 @@
+"""Finding where, in texts of any length, an open question is answered."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ragtriage.judges.local.needs import Need
+from ragtriage.judges.local.steps import Steps
+from ragtriage.judges.local.weights import chance
+from ragtriage.text import Span
+
+_WINDOW_CHARS = 1300
+_HOPELESS = -6.0  # a reranker logit below which no extracted answer could carry a passage
+_NO_ANSWER = -20.0
+_LOOSE_PUNCTUATION = re.compile(r" (?=[,.;:)?!%](?: |$)|'s\b|n't)|(?<=[($]) ")
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The chance that a passage answers, the sentence that does so best, and the model outputs."""
+
+    chance: float
+    sentence: Span
+    features: dict[str, float]
+
+
+def best_passage(need: Need, sentences: Sequence[Span]) -> Steps[Finding]:
+    """The reranker reads every window of the text, and the extractive model the best one."""
+    windows = _windows(sentences)
+    query = need.text.rstrip("?")
+    logits = yield [("relevance", query, " ".join(map(_tidy, window))) for window in windows]
+    relevance = max(logits)
+    window = windows[logits.index(relevance)]
+    margin, start = _NO_ANSWER, 0
+    if relevance > _HOPELESS:
+        [(margin, start, _)] = yield [("extraction", need.text, " ".join(map(_tidy, window)))]
+    features = {"relevance": relevance, "extraction": max(margin, _NO_ANSWER)}
+    found = chance("answers", features)
+    if not need.could_be_met_by(" ".join(span.text for span in window)):
+        found = min(found, 0.4)
+    for sentence in window:
+        start -= len(_tidy(sentence)) + 1
+        if start < 0:
+            break
+    return Finding(found, sentence, features)
+
+
+def _tidy(span: Span) -> str:
+    return _LOOSE_PUNCTUATION.sub("", " ".join(span.text.split()))
+
+
+def _windows(sentences: Sequence[Span]) -> list[list[Span]]:
+    """Neighbouring windows share a sentence, so that no pronoun is cut off from its noun."""
+    windows: list[list[Span]] = [[]]
+    for sentence in sentences:
+        if windows[-1] and sum(map(_cost, [*windows[-1], sentence])) > _WINDOW_CHARS:
+            windows.append(windows[-1][-1:] if len(windows[-1]) > 1 else [])
+        windows[-1].append(sentence)
+    return windows
+
+
+def _cost(span: Span) -> int:
+    """Digits, symbols and accents take about a token each, three times what letters take."""
+    return len(span.text) + 2 * len(re.findall(r"[^A-Za-z ]", span.text)) + 1

@@ -1,0 +1,71 @@
+"""How each chunk bears on a question."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ragtriage.judges.local.evidence import Sources
+from ragtriage.judges.local.needs import Need, need_named
+from ragtriage.judges.local.passages import best_passage
+from ragtriage.judges.local.polar import settle
+from ragtriage.judges.local.steps import Steps, together
+from ragtriage.judges.local.words import share_found, terms
+from ragtriage.judges.protocol import ChunksQuestion, ChunksVerdict, Verdict
+from ragtriage.text import Span, sentences
+
+Bearing = tuple[list[float], Span | None]  # each chunk's chance of being needed, and the support
+_NEEDED = 0.75
+
+
+def judge_chunks(question: ChunksQuestion) -> Steps[Verdict]:
+    chunks = [sentences(text, index, 320) for index, text in enumerate(question.chunks)]
+    wanted = [need_named(question.question, aspect) for aspect in question.aspects]
+    bearings = yield from together([_bearing(need, question.chunks, chunks) for need in wanted])
+    support = [span for _, span in bearings]
+    grounds = [span for need, span in zip(wanted, support, strict=True) if need.form == "subject"]
+    if grounds and all(grounds):
+        support = [
+            s or (grounds[0] if n.inferred else None) for n, s in zip(wanted, support, strict=True)
+        ]
+    chances = map(max, zip(*(found for found, _ in bearings), strict=True))
+    return ChunksVerdict(tuple(map(_as_relevance, chances)), tuple(support))
+
+
+def mentions(subject: str, spans: Sequence[Span]) -> Span | None:
+    best = max(spans, key=lambda span: share_found(subject, span.text), default=None)
+    return best if best and share_found(subject, best.text) >= 0.5 else None
+
+
+def _bearing(need: Need, texts: tuple[str, ...], chunks: list[tuple[Span, ...]]) -> Steps[Bearing]:
+    if need.form == "subject":
+        found = [mentions(need.text, chunk) for chunk in chunks]
+        return [_NEEDED if span else 0.0 for span in found], next(filter(None, found), None)
+    if need.form == "polar":
+        return (yield from _polar(need, texts))
+    findings = yield from together([best_passage(need, chunk) for chunk in chunks if chunk])
+    by_chunk = {finding.sentence.chunk: finding.chance for finding in findings}
+    best = max(findings, key=lambda finding: finding.chance, default=None)
+    chances = [by_chunk.get(index, 0.0) for index in range(len(chunks))]
+    return chances, best.sentence if best and best.chance >= 0.5 else None
+
+
+def _polar(need: Need, texts: tuple[str, ...]) -> Steps[Bearing]:
+    """Nothing can be extracted for "yes". Chunks bear on it if they settle it, or between them
+    speak of most of it, including what it asks about its subject."""
+    sources = Sources(texts)
+    settled, evidence = yield from settle(need, sources)
+    said = " ".join(span.text for span in evidence)
+    discussed = share_found(need.text, said) >= 0.6 and set(terms(need.text)[-1:]) <= set(
+        terms(said)
+    )
+    used = {span.chunk for span in evidence if share_found(need.text, span.text)}
+    chances = [0.45 * share_found(need.text, text) for text in texts]
+    if settled is None and not discussed:
+        return chances, None
+    best = max(evidence, key=lambda span: share_found(need.text, span.text))
+    return [_NEEDED if i in used else chance for i, chance in enumerate(chances)], best
+
+
+def _as_relevance(chance: float) -> float:
+    """Stretched so that an even chance of answering is the default τ, 0.7."""
+    return int(1000 * (1.4 * chance if chance < 0.5 else 0.4 + 0.6 * chance) + 1e-6) / 1000

@@ -1,0 +1,1 @@
+"""The client for OpenAI-compatible servers: limits, retries and reply validation."""

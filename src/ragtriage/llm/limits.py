@@ -1,0 +1,60 @@
+"""When a request may go, and when to stop sending any."""
+
+from __future__ import annotations
+
+import threading
+import time
+
+from ragtriage.errors import UserError
+
+
+class Pace:
+    """Spaces requests evenly, and holds every thread back when the server asks for a pause."""
+
+    def __init__(self, requests_per_minute: float | None) -> None:
+        self._gap = 60 / requests_per_minute if requests_per_minute else 0.0
+        self._next = 0.0
+        self._lock = threading.Lock()
+
+    def reserve(self) -> float:
+        """Take the next turn, and return the seconds until it comes."""
+        with self._lock:
+            now = time.monotonic()
+            turn = max(now, self._next)
+            self._next = turn + self._gap
+            return turn - now
+
+    def pause(self, seconds: float) -> None:
+        with self._lock:
+            self._next = max(self._next, time.monotonic() + seconds)
+
+
+class Breaker:
+    """Stops every thread once the endpoint is known to be unusable.
+
+    A few requests that always fail must not stop a run, so an endpoint that has been seen to work
+    is given more failures in a row than one that never has.
+    """
+
+    def __init__(self) -> None:
+        self.has_worked = False
+        self._failures = 0
+        self._message = ""
+        self._tripped = threading.Event()
+
+    def succeeded(self) -> None:
+        self.has_worked, self._failures = True, 0
+
+    def failed(self, message: str, weight: int = 1) -> None:
+        self._failures += weight
+        if self._failures >= (48 if self.has_worked else 8):
+            raise self.trip(message)
+
+    def trip(self, message: str) -> UserError:
+        self._message = self._message or message
+        self._tripped.set()
+        return UserError(self._message)
+
+    def wait(self, seconds: float) -> None:
+        if self._tripped.wait(seconds):
+            raise UserError(self._message)

@@ -1,0 +1,1 @@
+"""One file a metric: verdicts in, a Score out, and no I/O."""

@@ -1,0 +1,23 @@
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ragtriage.judges.protocol import AnswerQuestion, AspectsQuestion
+from ragtriage.metrics.base import Judged, Score, blank, metric, share_of_aspects
+from ragtriage.samples.sample import Sample
+from ragtriage.settings import Scoring
+
+
+@metric(needs=["answer"])
+def answer_completeness(sample: Sample, scoring: Scoring) -> Judged:
+    """The share of the question's aspects that the answer explicitly addresses.
+
+    A refusal or an empty answer scores 0.
+    """
+    if not sample.answer or blank(sample.answer):
+        return Score(0.0, "The answer is empty.", {"aspects": [], "stance": "empty"})
+    aspects = (yield AspectsQuestion(sample.question)).aspects
+    verdict = yield AnswerQuestion(sample.question, aspects, sample.answer)
+    spans = [None] * len(aspects) if verdict.stance == "declines" else verdict.addressed
+    score = share_of_aspects(aspects, spans, "addressed")
+    return replace(score, details={**score.details, "stance": verdict.stance})

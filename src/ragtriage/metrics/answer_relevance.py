@@ -1,0 +1,26 @@
+from __future__ import annotations
+
+from ragtriage.judges.protocol import AnswerQuestion, AspectsQuestion
+from ragtriage.metrics.base import Judged, Score, blank, cited, metric
+from ragtriage.samples.sample import Sample
+from ragtriage.settings import Scoring
+
+
+@metric(needs=["answer"])
+def answer_relevance(sample: Sample, scoring: Scoring) -> Judged:
+    """How well the answer meets the intent of the question, whatever its truth or style.
+
+    An empty answer scores 0.
+    """
+    if not sample.answer or blank(sample.answer):
+        return Score(
+            0.0, "The answer is empty.", {"stance": "empty", "missing": [], "off_topic": []}
+        )
+    aspects = (yield AspectsQuestion(sample.question)).aspects
+    verdict = yield AnswerQuestion(sample.question, aspects, sample.answer)
+    details = {
+        "stance": verdict.stance,
+        "missing": [a for a, span in zip(aspects, verdict.addressed, strict=True) if span is None],
+        "off_topic": [cited(span) for span in verdict.off_topic],
+    }
+    return Score(verdict.relevance, verdict.reason, details)

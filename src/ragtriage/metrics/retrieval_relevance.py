@@ -1,0 +1,24 @@
+from __future__ import annotations
+
+from ragtriage.judges.protocol import AspectsQuestion, ChunksQuestion
+from ragtriage.metrics.base import Judged, Score, metric
+from ragtriage.samples.sample import Sample
+from ragtriage.settings import Scoring
+
+
+@metric(needs=["contexts"])
+def retrieval_relevance(sample: Sample, scoring: Scoring) -> Judged:
+    """The share of chunks whose relevance to the question is at least τ.
+
+    Empty retrieval scores 0.
+    """
+    if not sample.contexts:
+        return Score(0.0, "Nothing was retrieved.", {"relevance": [], "tau": scoring.tau})
+    aspects = (yield AspectsQuestion(sample.question)).aspects
+    relevance = (yield ChunksQuestion(sample.question, aspects, sample.contexts)).relevance
+    relevant = sum(r >= scoring.tau for r in relevance)
+    return Score(
+        relevant / len(relevance),
+        f"{relevant} of {len(relevance)} chunks have a relevance of at least {scoring.tau}.",
+        {"relevance": relevance, "tau": scoring.tau},
+    )

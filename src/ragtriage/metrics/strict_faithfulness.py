@@ -1,0 +1,19 @@
+from __future__ import annotations
+
+from ragtriage.judges.protocol import ClaimsQuestion
+from ragtriage.metrics.base import Judged, Score, blank, metric
+from ragtriage.metrics.claims import share_supported
+from ragtriage.samples.sample import Sample
+from ragtriage.settings import Scoring
+
+
+@metric(needs=["answer", "contexts"])
+def strict_faithfulness(sample: Sample, scoring: Scoring) -> Judged:
+    """The share of the answer's claims that the chunks fully support.
+
+    It does not apply to a refusal or an empty answer, which make no claim.
+    """
+    if not sample.answer or blank(sample.answer):
+        return Score.not_applicable("no_claims", "The answer is empty.")
+    verdict = yield ClaimsQuestion(sample.question, sample.answer, sample.contexts or ())
+    return share_supported(verdict)

@@ -1,0 +1,92 @@
+"""What a run's report says, and in what order."""
+
+from __future__ import annotations
+
+import polars as pl
+
+from ragtriage.analysis.statistics import Tables
+from ragtriage.report import score_sections
+from ragtriage.report.document import (
+    Block,
+    Bullets,
+    Command,
+    Document,
+    Notice,
+    Section,
+    Table,
+    clipped,
+    counted,
+)
+from ragtriage.report.trust import trust
+from ragtriage.scoring.results import Results
+
+
+def run_report(results: Results, tables: Tables) -> Document:
+    sections = [score_sections.scores(results, tables), trust(results)]
+    if results.errors:
+        sections.append(_errors(results))
+    if "by_variant" in tables:
+        sections.append(score_sections.variants(results, tables))
+    sections += [
+        score_sections.correlations(results, tables),
+        score_sections.latency(results, tables),
+        _provenance(results),
+    ]
+    return Document(f"ragtriage report: {results.manifest['name']}", _lead(results), sections)
+
+
+def judge_name(results: Results) -> str:
+    judge = results.manifest["judge"]
+    return (
+        f"{judge['model']} ({judge['name']})" if "model" in judge else f"the {judge['name']} judge"
+    )
+
+
+def _lead(results: Results) -> list[Block]:
+    samples = results.samples
+    questions = counted(samples["question_id"].n_unique(), "question")
+    blocks: list[Block] = [
+        f"{counted(samples.height, 'item')} on {questions}, scored by {judge_name(results)}."
+    ]
+    if results.errors:
+        share = f"{results.errors:,} of {results.scores.height:,}"
+        blocks.append(Notice(f"{share} rows are errors. They have no score and are in no mean."))
+    return [*blocks, *map(Notice, results.manifest["warnings"])]
+
+
+def _errors(results: Results) -> Section:
+    failed = results.scores.filter(pl.col("status") == "error")
+    reasons = failed.group_by("metric", "reason", maintain_order=True).agg(
+        Rows=pl.len(),
+        Example=pl.first("explanation").map_elements(clipped, return_dtype=pl.String),
+    )
+    blocks: list[Block] = [Table(reasons.rename({"metric": "Metric", "reason": "Reason"}))]
+    if retry := results.manifest.get("retry"):
+        blocks += [
+            "This retries only those rows, and leaves the samples as they are:",
+            Command(retry),
+        ]
+    else:
+        blocks.append(
+            "Scoring the same samples again retries only those rows: the rest are cached."
+        )
+    return Section("Errors", blocks)
+
+
+def _provenance(results: Results) -> Section:
+    manifest, source = results.manifest, results.manifest["samples"]
+    facts = [f"Made on {manifest['created']} by ragtriage {manifest['packages'].get('ragtriage')}."]
+    if source.get("source"):
+        facts.append(f"Source: {source['source']}, SHA-256 {source['source_sha256']}.")
+    if manifest["config"]["dataset"]["name"] == "starter":
+        facts.append("The starter questions are model-written and model-labelled.")
+    if source.get("git_commit"):
+        state = "with uncommitted changes" if source["git_dirty"] else "clean"
+        facts.append(f"Samples frozen at commit {source['git_commit'][:12]}, {state}.")
+    if source.get("generator_model"):
+        facts.append(f"Answers by {source['generator_model']}.")
+    facts.append(
+        f"Judge: {judge_name(results)}, prompt version {manifest['judge'].get('prompts')}."
+    )
+    facts.append("run.json has the whole configuration and every version.")
+    return Section("Provenance", [Bullets(facts)])

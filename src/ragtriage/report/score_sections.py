@@ -1,0 +1,142 @@
+"""The sections of a run's report that show its statistics."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import polars as pl
+
+from ragtriage.analysis.intervals import FEWEST_QUESTIONS
+from ragtriage.analysis.statistics import Tables
+from ragtriage.report import figures
+from ragtriage.report.document import (
+    Block,
+    Figure,
+    Section,
+    Table,
+    counted,
+    interval,
+    label,
+    number,
+)
+from ragtriage.scoring.results import Results
+from ragtriage.scoring.tables import wide
+
+_MOST_GROUPS_DRAWN = 12
+_INTERVALS = f"The 95% intervals resample questions, and need {FEWEST_QUESTIONS} of them."
+
+
+def summary_table(summary: pl.DataFrame) -> Table:
+    rows = [
+        {
+            "Metric": label(row["metric"]),
+            "Mean": row["mean"],
+            "95% interval": interval(row["ci_low"], row["ci_high"]),
+            **{"SD": row["sd"], "Q1": row["q1"], "Median": row["median"], "Q3": row["q3"]},
+            **{"Scored": row["n"], "N/A": row["not_applicable"], "Errors": row["error"]},
+        }
+        for row in summary.iter_rows(named=True)
+    ]
+    caption = f"Statistics use the scored rows only. N/A rows had nothing to judge. {_INTERVALS}"
+    return Table(pl.DataFrame(rows, infer_schema_length=None), caption, "summary", summary)
+
+
+def scores(results: Results, tables: Tables) -> Section:
+    draw = partial(figures.score_distributions, wide(results.samples, results.scores))
+    spread = Figure("score_distributions", "How each metric's scores are spread.", draw)
+    return Section("Scores", [summary_table(tables["summary"]), spread])
+
+
+def by_group(table: pl.DataFrame, column: str, name: str) -> list[Block]:
+    cells: dict[str, dict[str, str]] = {}
+    for row in table.iter_rows(named=True):
+        cell = number(row["mean"])
+        cell += "" if row["ci_low"] is None else f" {interval(row['ci_low'], row['ci_high'])}"
+        if row["not_applicable"] or row["error"]:
+            cell += f" ({row['n']}/{row['not_applicable']}/{row['error']})"
+        items = str(row["n"] + row["not_applicable"] + row["error"])
+        cells.setdefault(row["group"], {" ": row["group"], "Items": items})[
+            label(row["metric"])
+        ] = cell
+    caption = (
+        f"Means by {column}. {_INTERVALS} Where some rows have no score, the counts are "
+        "(scored/not applicable/errors)."
+    )
+    heading = column if column not in ("metric", *table.columns) else "group"
+    shown = pl.DataFrame(list(cells.values()))
+    blocks: list[Block] = [Table(shown, caption, name, table.rename({"group": heading}))]
+    if len(cells) <= _MOST_GROUPS_DRAWN:
+        draw = partial(figures.scores_by_group, table)
+        blocks.append(Figure(f"scores_{name}", f"Mean scores by {column}.", draw))
+    return blocks
+
+
+def variants(results: Results, tables: Tables) -> Section:
+    blocks = by_group(tables["by_variant"], "variant", "by_variant")
+    if (planted := tables.get("planted_errors")) is not None:
+        shown = planted.rename(label).with_columns(pl.col("Planted").str.replace("_", " "))
+        caption = (
+            "An answer is flagged when its faithfulness is below 1. With no planted error, a flag "
+            "is a false alarm."
+        )
+        blocks.append(Table(shown, caption, "planted_errors", planted))
+        if results.manifest["judge"]["name"] == "local":
+            blocks.append(
+                "A flipped verdict is beyond the local judge: it cannot follow an inference across "
+                "facts, so it marks such a conclusion unverifiable and scores only the grounds."
+            )
+    return Section("Scores by variant", blocks)
+
+
+def spearman_table(pairs: pl.DataFrame, rows: list[str], columns: list[str], name: str) -> Table:
+    found = {frozenset((a, b)): f"{number(rho)} ({n})" for a, b, rho, n in pairs.iter_rows()}
+    shown = pl.DataFrame(
+        {" ": label(row), **{label(column): found[frozenset((row, column))] for column in columns}}
+        for row in rows
+    )
+    kept = pl.all_horizontal(pl.col("metric_a", "metric_b").is_in([*rows, *columns]))
+    caption = (
+        "Spearman's ρ (rows where both metrics have a score). A dash: undefined, as one of the two "
+        "is constant."
+    )
+    return Table(shown, caption, name, pairs.filter(kept))
+
+
+def correlations(results: Results, tables: Tables) -> Section:
+    pairs, metrics = tables["spearman"], results.metrics
+    draw = partial(figures.spearman_heatmap, pairs, metrics, metrics)
+    figure = Figure("spearman_heatmap", "Rank correlation between the metrics.", draw)
+    return Section("Correlations", [figure, spearman_table(pairs, metrics, metrics, "spearman")])
+
+
+def latency(results: Results, tables: Tables) -> Section:
+    caption = (
+        "Seconds per item: the summed service time of the calls that it needs, without queueing. "
+        "Shared and cached calls count at their full original time."
+    )
+    if results.calls["shared_time"].any():
+        caption += (
+            " This judge works in batches, so each batch's time is shared out among its inputs."
+        )
+    summary = tables["latency"]
+    shown = summary.rename(label).rename({"N": "Items", "Sd": "SD"})
+    draw = partial(figures.latency_boxplot, tables["latency_by_item"])
+    spent, cold = (results.manifest["totals"][name] for name in ("spent", "cold"))
+    blocks: list[Block] = [
+        Figure("latency_boxplot", "Judge time per item.", draw),
+        Table(shown, caption, "latency", summary),
+        f"Spent now: {spending(spent)}. With an empty cache: {spending(cold)}.",
+    ]
+    return Section("Latency and cost", blocks)
+
+
+def spending(total: dict[str, float]) -> str:
+    parts = [
+        counted(int(total["requests"]), "judge call"),
+        f"{total['prompt_tokens']:,} prompt and {total['completion_tokens']:,} completion tokens",
+    ]
+    if uncounted := total["calls_without_token_counts"]:
+        parts[-1] += f" (no count for {counted(int(uncounted), 'call')})"
+    if total["cost"] is not None:
+        parts.append(f"a cost of {total['cost']:.4f}")
+    return ", ".join(parts)

@@ -1,0 +1,1 @@
+"""What is judged: the Sample type, file readers, the benchmark and the Parquet format."""

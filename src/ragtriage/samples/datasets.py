@@ -1,0 +1,34 @@
+"""The samples that a `dataset` setting stands for."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import polars as pl
+
+from ragtriage.errors import UserError
+from ragtriage.files import checksum
+from ragtriage.samples.strategyqa import download, read_entries
+from ragtriage.samples.table import to_frame
+from ragtriage.samples.variants import build_variants
+from ragtriage.settings import Settings, project_path
+
+
+def build_dataset(settings: Settings) -> tuple[pl.DataFrame, dict[str, Any]]:
+    """The samples, and where they came from."""
+    dataset = settings.dataset
+    if dataset.url and dataset.sha256 and (dataset.path or ".yaml").endswith(".yaml"):
+        path = download(dataset.url, dataset.sha256, settings.cache.folder / "downloads")
+    elif dataset.path:
+        path = project_path(dataset.path)
+    else:
+        raise UserError(f"dataset={dataset.name} needs dataset.path.")
+    entries = read_entries(path)
+    questions = dataset.questions or len(entries)
+    if questions > len(entries):
+        raise UserError(
+            f"dataset.questions is {questions}, but {path.name} has {len(entries)}. "
+            "Lower it, or set it to null for all."
+        )
+    samples = to_frame(list(build_variants(entries, questions, dataset.seed)))
+    return samples, {"source": path.name, "source_sha256": checksum(path)}

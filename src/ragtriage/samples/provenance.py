@@ -1,0 +1,29 @@
+"""Which code made a set of samples."""
+
+from __future__ import annotations
+
+import subprocess
+from typing import Any
+
+from ragtriage.settings import project_path
+
+# Running the pipeline rewrites these, so they say nothing about the code.
+_WRITTEN_BY_RUNS = ("dvc.lock", "params.yaml", "reports", "metrics.json")
+
+
+def git_state() -> dict[str, Any]:
+    """The commit and whether the files differ from it; both None outside a repository."""
+    commit = _git("rev-parse", "HEAD")
+    changes = _git("status", "--porcelain", "--", ":/", *(f":!{n}" for n in _WRITTEN_BY_RUNS))
+    known = commit is not None and changes is not None
+    return {"git_commit": commit, "git_dirty": bool(changes) if known else None}
+
+
+def _git(*arguments: str) -> str | None:
+    try:
+        done = subprocess.run(
+            ["git", *arguments], cwd=project_path("."), capture_output=True, text=True, check=True
+        )
+    except (OSError, subprocess.CalledProcessError):
+        return None
+    return done.stdout.strip()

@@ -1,0 +1,123 @@
+"""Running metrics over one partition of samples, in step, so that the judge gets whole batches."""
+
+from __future__ import annotations
+
+import time
+import uuid
+from collections import defaultdict
+from collections.abc import Callable, Generator, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+import polars as pl
+
+from ragtriage.errors import UserError
+from ragtriage.judges.checks import checked
+from ragtriage.judges.protocol import Call, CannotJudge, Failed, Judge, Question, Verdict
+from ragtriage.metrics.base import Judged, Metric, Score
+from ragtriage.samples.sample import Sample
+from ragtriage.scoring.tables import Row, calls_frame, score_row, scores_frame
+from ragtriage.settings import Scoring
+
+Advance = Callable[[int], None]
+
+
+@dataclass(slots=True)
+class _Task:
+    id: str
+    metric: str
+    steps: Judged
+    call_ids: dict[str, None] = field(default_factory=dict)
+    row: Row = ()
+
+    def advance(self, verdict: Verdict | None) -> Question | None:
+        """The next question, or None when the row is ready."""
+        if verdict:
+            self.call_ids.update((call.id, None) for call in verdict.calls)
+        try:
+            outcome = self._outcome(verdict)
+            if isinstance(outcome, Question):
+                return outcome
+            if not isinstance(outcome, Score):
+                raise TypeError(f"it gave {outcome!r}, not a Score")
+            self.row = score_row(self.id, self.metric, outcome, self.call_ids)
+        except Exception as error:  # a user's metric may raise anything, and costs only its row
+            failure = Score.error("metric_failed", f"The metric failed: {error!r}")
+            self.row = score_row(self.id, self.metric, failure, self.call_ids)
+        return None
+
+    def _outcome(self, verdict: Verdict | None) -> object:
+        if isinstance(verdict, Failed):
+            return Score.error(verdict.reason, verdict.explanation)
+        if isinstance(verdict, CannotJudge):
+            return Score.not_applicable(verdict.reason, verdict.explanation)
+        try:
+            return self.steps.send(verdict)
+        except StopIteration as done:
+            return done.value
+
+
+def score_partition(
+    samples: Sequence[Sample],
+    metrics: Sequence[Metric],
+    judge: Judge,
+    scoring: Scoring,
+    advance: Advance = lambda rows: None,
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The scores and the calls. There is one row for each sample and metric, whatever fails."""
+    tasks = [_Task(s.id, m.name, _steps(s, m, scoring)) for s in samples for m in metrics]
+    waiting: dict[Question, list[_Task]] = defaultdict(list)
+    calls: list[Call] = []
+
+    def step(group: list[_Task], verdict: Verdict | None) -> None:
+        for task in group:
+            if (question := task.advance(verdict)) is None:
+                advance(1)
+            else:
+                waiting[question].append(task)
+
+    step(tasks, None)
+    while waiting:
+        asked = dict(waiting)
+        waiting.clear()
+        for question, verdict in _verdicts(judge, list(asked)):
+            calls += verdict.calls
+            step(asked[question], verdict)
+    return scores_frame([task.row for task in tasks]), calls_frame(calls)
+
+
+def _steps(sample: Sample, metric: Metric, scoring: Scoring) -> Judged:
+    if sample.generation_error is not None:
+        return Score.error("generation_failed", f"The system failed: {sample.generation_error}")
+    if missing := metric.missing(sample):
+        return Score.not_applicable("missing_field", f"The item has no {' or '.join(missing)}.")
+    result = metric.function(sample, scoring)
+    return (yield from result) if isinstance(result, Generator) else result
+
+
+def _verdicts(judge: Judge, questions: list[Question]) -> Iterator[tuple[Question, Verdict]]:
+    verdicts = judge.judge(questions)
+    count = 0
+    for count, verdict in enumerate(verdicts, 1):
+        if count <= len(questions):
+            yield questions[count - 1], checked(questions[count - 1], verdict)
+    if count != len(questions):
+        raise UserError(f"The judge gave {count} verdicts for {len(questions)} questions.")
+
+
+class Timed:
+    """A user's judge, with each batch's time shared out among the verdicts that record no call."""
+
+    def __init__(self, judge: Judge) -> None:
+        self._judge = judge
+
+    def judge(self, questions: Sequence[Question]) -> list[Verdict]:
+        started = time.perf_counter()
+        verdicts = list(self._judge.judge(questions))
+        share = (time.perf_counter() - started) / len(questions)
+        return [
+            replace(verdict, calls=(Call(uuid.uuid4().hex, "custom", share, shared_time=True),))
+            if isinstance(verdict, Verdict)
+            and not (verdict.calls or isinstance(verdict, CannotJudge))
+            else verdict
+            for verdict in verdicts
+        ]

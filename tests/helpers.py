@@ -1,0 +1,74 @@
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+from ragtriage.config import load_settings
+from ragtriage.judges.factory import make_judge
+from ragtriage.metrics.registry import resolve
+from ragtriage.samples.sample import Sample
+from ragtriage.scoring.runner import score_partition
+
+ROOT = Path(__file__).parents[1]
+CASES = [json.loads(line) for line in (ROOT / "tests/data/cases.jsonl").read_text().splitlines()]
+CHUNKS = (
+    "The Tessel Dam was finished in 1962. Marta Oyelaran designed the Tessel Dam.",
+    "Walnuts ripen during autumn.",
+)
+
+
+def sample(id="a", **fields):
+    defaults = {
+        "question": "Who designed the Tessel Dam?",
+        "contexts": CHUNKS,
+        "answer": "Marta Oyelaran designed the Tessel Dam.",
+    }
+    fields = {**defaults, **fields}
+    if fields["contexts"] is not None:
+        fields["contexts"] = tuple(fields["contexts"])
+    return Sample(id=id, **{"question_id": fields["question"], **fields})
+
+
+def score(samples, metrics=None, overrides=None, judge=None):
+    """{(id, metric): row}, with the evidence parsed, and the table of calls."""
+    settings = load_settings(overrides)
+    judge = judge or make_judge(settings.judge, settings.cache.folder)
+    chosen = resolve(metrics or settings.metrics)
+    scores, calls = score_partition(samples, chosen, judge, settings.scoring)
+    rows = scores.iter_rows(named=True)
+    return {(r["id"], r["metric"]): r | {"details": json.loads(r["details"])} for r in rows}, calls
+
+
+def one(metric, overrides=None, judge=None, **fields):
+    return score([sample(**fields)], [metric], overrides, judge)[0]["a", metric]
+
+
+def shell(command, cwd, check=True, **options):
+    done = subprocess.run(
+        command,
+        cwd=cwd,
+        shell=isinstance(command, str),
+        text=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        **options,
+    )
+    assert not check or done.returncode == 0, done.stdout
+    return done
+
+
+def commit(folder):
+    shell("git init -q && git config user.name test && git config user.email t@example.org", folder)
+    shell("git add -A && git commit -q --allow-empty -m test", folder)
+
+
+def clone(folder):
+    """The repository as a new user gets it, with the work tree's uncommitted source."""
+    listed = shell(["git", "ls-files", "--cached", "--others", "--exclude-standard"], ROOT).stdout
+    for name in listed.splitlines():
+        made_by_a_run = name.startswith(("reports/", "dvc.lock", "metrics.json"))
+        if (ROOT / name).is_file() and not made_by_a_run:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, folder / name)
+    commit(folder)
+    return folder

@@ -1,0 +1,205 @@
+"""An OpenAI-compatible server on loopback whose replies a test can script.
+
+Left alone it judges by word overlap, which is exact and needs no model.
+"""
+
+import json
+import re
+import threading
+import time
+import zlib
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+@dataclass
+class Raw:
+    """A whole HTTP reply. With `cut`, the connection closes half way through it."""
+
+    status: int = 200
+    body: object = ""
+    headers: dict = field(default_factory=dict)
+    cut: bool = False
+
+
+@dataclass
+class Request:
+    path: str
+    body: dict
+    headers: dict
+    at: float
+
+    @property
+    def user(self):
+        return self.body["messages"][-1]["content"]
+
+    @property
+    def kind(self):
+        """Read from the instructions, since a server that takes no schema sees nothing else."""
+        if "messages" not in self.body:
+            return "embedding"
+        marks = {
+            "aspects": '{"aspects"',
+            "chunks": '"support":',
+            "answer": '"stance":',
+            "clarity": '"clarity":',
+            "claims": '"sentences":',
+            "useful": '"useful":',
+            "questions": '"questions":',
+        }
+        system = self.body["messages"][0]["content"]
+        return next((kind for kind, mark in marks.items() if mark in system), "other")
+
+    def lines(self, mark):
+        return re.findall(rf"^{mark} (.*)$", self.user, re.M)
+
+
+def error(status, message, headers=None, **fields):
+    return Raw(status, {"error": {"message": message, **fields}}, headers or {})
+
+
+def completion(content, finish="stop", prompt_tokens=100, **message):
+    choice = {"index": 0, "finish_reason": finish}
+    choice["message"] = {"role": "assistant", "content": content, **message}
+    usage = {"prompt_tokens": prompt_tokens, "completion_tokens": 10}
+    usage["total_tokens"] = prompt_tokens + 10
+    head = {"id": "scripted", "object": "chat.completion", "created": 0, "model": "scripted"}
+    return Raw(200, {**head, "choices": [choice], "usage": usage})
+
+
+def words(text):
+    return set(re.findall(r"\w{4,}|\d+", text.lower()))
+
+
+def overlap(wanted, text):
+    return len(words(wanted) & words(text)) / max(len(words(wanted)), 1)
+
+
+def best(wanted, sentences, least=0.3):
+    shares = [overlap(wanted, sentence) for sentence in sentences]
+    return shares.index(max(shares)) + 1 if shares and max(shares) >= least else 0
+
+
+def by_overlap(request):
+    if request.kind == "embedding":
+        return Raw(200, _embeddings(request.body["input"]))
+    numbered, aspects = request.lines(r"\[\d+\]"), request.lines(r"\d+\.")
+    question = "".join(request.lines("Question:"))
+    chunks = re.split(r"^Chunk \d+$", request.user, flags=re.M)[1:]
+    match request.kind:
+        case "aspects":
+            return {"aspects": question.split(", and ")[:5]}
+        case "chunks":
+            relevance = [9 if overlap(question, chunk) >= 0.3 else 1 for chunk in chunks]
+            return {"relevance": relevance, "support": [best(a, numbered) for a in aspects]}
+        case "answer":
+            addressed = [best(aspect, numbered) for aspect in aspects]
+            stance = "answers" if any(addressed) else "off_topic"
+            return {
+                "reason": "By overlap.",
+                "stance": "declines" if "cannot" in numbered[0] else stance,
+                "relevance": 9 if any(addressed) else 1,
+                "addressed": addressed,
+                "off_topic": [],
+            }
+        case "clarity":
+            return {"reason": "By length.", "clarity": 7 + len(request.user) % 4, "suggestions": []}
+        case "claims":
+            return {"sentences": [[_claim(text, numbered)] for text in request.lines(r"S\d+:")]}
+        case "useful":
+            reference = "".join(request.lines("Reference:"))
+            return {"useful": [overlap(reference, chunk) >= 0.5 for chunk in chunks]}
+        case "questions":
+            return {"questions": [request.user.removeprefix("Answer:\n")] * 3}
+    return request.user
+
+
+def _claim(text, sources):
+    found = best(text, sources, least=0.99)
+    verdict = "declines" if "cannot" in text else "supported" if found else "unsupported"
+    return {
+        "claim": text[:80],
+        "evidence": [found] if found else [],
+        "reason": "",
+        "verdict": verdict,
+    }
+
+
+def _embeddings(texts):
+    data = []
+    for index, text in enumerate([texts] if isinstance(texts, str) else texts):
+        vector = [0.0] * 255 + [1e-6]
+        for word in words(str(text)):
+            vector[zlib.crc32(word.encode()) % 255] += 1.0
+        data.append({"object": "embedding", "index": index, "embedding": vector})
+    return {"object": "list", "data": data, "usage": {"prompt_tokens": 5, "total_tokens": 5}}
+
+
+class Server(ThreadingHTTPServer):
+    """`script(request)` returns a verdict, a message's text, a Raw, or None for the default."""
+
+    request_queue_size = 256
+
+    def __init__(self, delay=0.0, keep=True):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        self.script = lambda request: None
+        self.delay, self.keep = delay, keep
+        self.requests = []
+        self.active = self.most_active = 0
+        self.lock = threading.Lock()
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.socket.close()
+
+    def handle_error(self, request, client_address):
+        """Clients that time out or are killed hang up, and tests mean them to."""
+
+    def overrides(self, **more):
+        base = {"base_url": self.url, "model": "scripted", "api_key_env": None, **more}
+        return {"judge": "openai", **{f"judge.{key}": value for key, value in base.items()}}
+
+    def arguments(self, **more):
+        pairs = self.overrides(**more).items()
+        return [f"{key}={'null' if value is None else value}" for key, value in pairs]
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_POST(self):
+        server = self.server
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        request = Request(self.path, body, headers, time.monotonic())
+        with server.lock:
+            if server.keep:
+                server.requests.append(request)
+            server.active += 1
+            server.most_active = max(server.most_active, server.active)
+        try:
+            time.sleep(server.delay)
+            reply = server.script(request)
+            reply = by_overlap(request) if reply is None else reply
+        finally:
+            with server.lock:
+                server.active -= 1
+        if not isinstance(reply, Raw):
+            reply = completion(reply if isinstance(reply, str) else json.dumps(reply))
+        payload = (reply.body if isinstance(reply.body, str) else json.dumps(reply.body)).encode()
+        self.send_response(reply.status)
+        for name, value in {"Content-Type": "application/json", **reply.headers}.items():
+            self.send_header(name, value)
+        self.send_header("Content-Length", str(len(payload)))
+        self.end_headers()
+        self.wfile.write(payload[: len(payload) // 2] if reply.cut else payload)
+        self.close_connection = reply.cut
+
+    def log_message(self, *_):
+        pass

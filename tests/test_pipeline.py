@@ -1,0 +1,135 @@
+"""Real dvc, in a temporary clone."""
+
+import json
+import re
+
+import polars as pl
+import pytest
+import yaml
+
+from ragtriage import parquet
+from ragtriage.config import load_settings
+from ragtriage.pipeline import run_name
+from tests.helpers import ROOT, clone, commit, shell
+
+KEY = "sk-test-5f1c0d9e7a3b42c68e01"
+
+
+@pytest.fixture
+def repo(tmp_path):
+    return clone(tmp_path)
+
+
+def experiment(repo, *overrides, check=True):
+    return shell(["dvc", "exp", "run", *(x for o in overrides for x in ("-S", o))], repo, check)
+
+
+def latest(repo):
+    return repo / (repo / "data/latest_report.txt").read_text().strip()
+
+
+def test_params_are_the_composed_default():
+    committed = yaml.safe_load(shell(["git", "show", ":params.yaml"], ROOT).stdout)
+    assert committed == load_settings().as_written()
+
+
+def test_local_judge_makes_a_report_and_then_reruns_nothing(repo):
+    params = repo / "params.yaml"
+    params.write_text(params.read_text().replace("questions: 20", "questions: 1"))
+    assert shell("dvc repro", repo).stdout.count("Running stage") == 10
+    folder = latest(repo)
+    scores = pl.read_parquet(folder / "scores.parquet")
+    assert scores.height == 30
+    assert set(scores["status"]) == {"ok"}
+    for name in ("latency_boxplot", "spearman_heatmap", "scores_by_variant", "score_distributions"):
+        assert (folder / f"figures/{name}.pdf").read_bytes().startswith(b"%PDF")
+        assert (folder / f"figures/{name}.png").read_bytes().startswith(b"\x89PNG")
+    assert "flipped verdict is beyond" in (folder / "report.md").read_text()
+    frozen = parquet.header(folder / "samples.parquet")
+    assert frozen["git_commit"] == shell("git rev-parse HEAD", repo).stdout.strip()
+    assert frozen["git_dirty"] is False
+    mean = scores.filter(metric="clarity")["score"].mean()
+    shown = json.loads(shell("dvc metrics show --json", repo).stdout)[""]["data"]["metrics.json"]
+    assert shown["data"]["clarity"] == pytest.approx(mean, abs=1e-4)
+
+    (repo / "notes.txt").write_text("a new commit")
+    commit(repo)
+    assert "Running stage" not in shell("dvc repro", repo).stdout
+
+    params.write_text(params.read_text().replace("tau: 0.7", "tau: 0.99"))
+    shell("dvc repro", repo)
+    assert pl.read_parquet(folder / "calls.parquet")["cached"].all()
+    assert (
+        pl.read_parquet(folder / "scores.parquet")
+        .filter(metric="retrieval_relevance")["score"]
+        .max()
+        == 0
+    )
+
+
+def test_swapping_the_judge_keeps_each_report_and_writes_no_key(
+    repo, server, monkeypatch, tmp_path_factory
+):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    cache = tmp_path_factory.mktemp("judge-cache")
+    common = ("judge=openai", f"judge.base_url={server.url}", f"cache.dir={cache}")
+    output = experiment(repo, *common, "judge.model=org/first:8b").stdout
+    first = latest(repo)
+    assert 300 < len(server.requests) <= 340
+    assert {request.headers["authorization"] for request in server.requests} == {f"Bearer {KEY}"}
+    totals = json.loads((first / "run.json").read_text())["totals"]
+    assert totals["spent"]["requests"] == totals["cold"]["requests"] == len(server.requests)
+    before = (first / "scores.parquet").read_bytes()
+
+    second = ("judge.model=second", "generator.model=second", "metrics=[clarity]")
+    output += experiment(repo, *common, *second).stdout
+    assert latest(repo) != first
+    assert (first / "scores.parquet").read_bytes() == before
+    assert set(pl.read_parquet(latest(repo) / "scores.parquet")["metric"]) == {"clarity"}
+    assert "also generated the answers" in output
+    assert "also generated the answers" in (latest(repo) / "report.md").read_text()
+    assert "clarity" in shell("dvc exp show --csv", repo).stdout
+
+    assert KEY not in output + shell("git log --all -p --text", repo, errors="replace").stdout
+    files = [path for root in (repo, cache) for path in root.rglob("*") if path.is_file()]
+    assert not [path for path in files if KEY.encode() in path.read_bytes()]
+
+
+def test_bad_replies_cost_their_rows_and_the_printed_command_retries_only_those(repo, server):
+    server.script = lambda r: "No idea." if r.kind == "claims" and "Eiffel" in r.user else None
+    small = ("dataset.questions=2", "metrics=[clarity,strict_faithfulness]")
+    output = experiment(repo, *server.arguments(), *small).stdout
+    assert "5 of 20 rows are errors" in (latest(repo) / "report.md").read_text()
+    frozen = (repo / "data/samples.parquet").read_bytes()
+
+    server.script, server.requests = lambda request: None, []
+    retried = shell(re.findall(r"To retry only those: (.*)", output)[-1], repo).stdout
+    assert "Running stage 'freeze'" not in retried
+    assert len(server.requests) == 5
+    assert set(pl.read_parquet(latest(repo) / "scores.parquet")["status"]) == {"ok"}
+    assert (repo / "data/samples.parquet").read_bytes() == frozen
+
+
+def test_a_missing_key_stops_the_pipeline_with_advice(repo, server):
+    done = experiment(repo, "judge=openai", f"judge.base_url={server.url}", check=False)
+    assert done.returncode != 0
+    assert "OPENAI_API_KEY is not set" in done.stdout
+    assert "Traceback" not in done.stdout
+    assert not server.requests
+
+
+def test_the_run_name_differs_with_whatever_makes_another_experiment():
+    changes = [
+        {},
+        {"judge.model": "a/b"},
+        {"judge.model": "c/b"},
+        {"judge.temperature": 0.7},
+        {"judge.base_url": "http://127.0.0.1:1/v1"},
+        {"judge.replicate": 1},
+        {"dataset.seed": 1},
+        {"dataset": "strategyqa"},
+        {"dataset": "strategyqa", "dataset.path": "other.json"},
+    ]
+    names = [run_name(load_settings({"judge": "openai", **change})) for change in changes]
+    assert len(set(names)) == len(changes)
+    assert run_name(load_settings({"judge": "openai", "judge.concurrency": 3})) == names[0]

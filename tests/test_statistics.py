@@ -1,0 +1,93 @@
+import numpy as np
+import polars as pl
+import pytest
+from scipy.stats import spearmanr
+
+from ragtriage.analysis.intervals import mean_interval
+from ragtriage.analysis.statistics import latency, spearman, summary
+from ragtriage.judges.protocol import Call
+from ragtriage.metrics.base import Score
+from ragtriage.samples.table import to_frame
+from ragtriage.scoring.results import Results, totals
+from ragtriage.scoring.tables import calls_frame, score_row, scores_frame
+from ragtriage.settings import Price, Stats
+from tests.helpers import sample
+
+STATS = Stats(seed=0, resamples=1000)
+
+
+def results(rows, calls=()):
+    samples = to_frame([sample(id, question=id) for id in dict.fromkeys(row[0] for row in rows)])
+    return Results(samples, scores_frame([score_row(*row) for row in rows]), calls_frame(calls), {})
+
+
+def test_the_summary_uses_scored_rows_and_counts_the_rest():
+    scores = [
+        *map(Score, (0.0, 0.2, 0.6, 1.0)),
+        Score.error("bad_reply"),
+        Score.not_applicable("no_claims"),
+    ]
+    rows = [(str(n), "m", one) for n, one in enumerate(scores)] + [("0", "none", scores[4])]
+    found, empty = summary(results(rows), STATS).to_dicts()
+    assert (found["n"], found["not_applicable"], found["error"]) == (4, 1, 1)
+    assert found["mean"] == pytest.approx(1.8 / 4)
+    assert found["sd"] == pytest.approx(((0.45**2 + 0.25**2 + 0.15**2 + 0.55**2) / 3) ** 0.5)
+    assert (found["q1"], found["median"], found["q3"]) == pytest.approx((0.15, 0.4, 0.7))
+    assert found["ci_low"] is None
+    assert (empty["n"], empty["mean"]) == (0, None)
+
+
+def test_copies_of_an_answer_do_not_narrow_the_interval():
+    values, questions = pl.Series(np.linspace(0, 1, 12)), pl.Series(range(12))
+    once = mean_interval(values, questions, STATS)
+    assert mean_interval(
+        pl.concat([values] * 5), pl.concat([questions] * 5), STATS
+    ) == pytest.approx(once)
+    half_width = 2.201 * values.std() / 12**0.5  # Student's t with 11 degrees of freedom
+    assert once == pytest.approx((0.5 - half_width, 0.5 + half_width), abs=0.02)
+    assert mean_interval(pl.concat([values[:9]] * 5), pl.concat([questions[:9]] * 5), STATS) == (
+        None,
+        None,
+    )
+
+
+def test_intervals_cover_the_true_mean_of_clustered_scores():
+    rng, questions = np.random.default_rng(1), pl.Series(np.repeat(np.arange(20), 5))
+    covered = 0
+    for _ in range(300):
+        values = pl.Series((rng.random((20, 5)) < rng.beta(2, 2, (20, 1))).ravel())
+        low, high = mean_interval(values, questions, STATS)
+        covered += low <= 0.5 <= high
+    assert 0.92 <= covered / 300 <= 0.98
+
+
+def test_spearman_ranks_ties_by_average_on_the_rows_that_both_scored():
+    table = pl.DataFrame(
+        {"a": [0, 0.5, 0.5, 1, None, 0.2], "b": [0.1, 0.9, 0.3, 0.9, 1, None], "flat": [1.0] * 6},
+        strict=False,
+    )
+    found = {(a, b): (rho, n) for a, b, rho, n in spearman(table).iter_rows()}
+    assert found["a", "b"] == (
+        pytest.approx(spearmanr([0, 0.5, 0.5, 1], [0.1, 0.9, 0.3, 0.9])[0]),
+        4,
+    )
+    assert found["a", "flat"] == (None, 5)
+
+
+def test_latency_counts_shared_calls_in_full_and_totals_count_them_once():
+    calls = [Call("shared", "k", 2.0, 100, 10, cached=True), Call("own", "k", 0.5, 300, 30)]
+    rows = [
+        ("a", "m", Score(1), ["shared", "own"]),
+        ("a", "n", Score(1), ["shared"]),
+        ("b", "m", Score(1), ["shared"]),
+        ("c", "m", Score(0), []),
+    ]
+    run = results(rows, calls)
+    assert latency(run)["seconds"].to_list() == [2.5, 2.0, 0.0]
+    found = totals(run.calls, Price(input=2, output=10))
+    assert found["spent"]["cost"] == pytest.approx((300 * 2 + 30 * 10) / 1e6)
+    assert (
+        found["cold"]["requests"],
+        found["cold"]["prompt_tokens"],
+        found["cold"]["seconds"],
+    ) == (2, 400, 2.5)
