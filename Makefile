@@ -17,7 +17,7 @@ test: install
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
-	"$(BIN)/pytest" -n 2 --dist worksteal
+	"$(BIN)/pytest" -n 2 --dist loadgroup
 
 install: .venv/installed
 

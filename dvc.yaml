@@ -12,6 +12,15 @@ stages:
       - data/exports/items.jsonl
       - data/exports/ragas.json
 
+  watch:
+    foreach: ${generator.deps}
+    do:
+      cmd: python stages/watch.py "${item}" "data/build/deps/${item}.digest"
+      deps:
+        - ${item}
+      outs:
+        - data/build/deps/${item}.digest
+
   freeze:
     cmd: python stages/freeze.py data/build/items.parquet data/samples.parquet
     deps:
@@ -51,7 +60,9 @@ stages:
       - src/ragtriage/analysis
     params:
       - metrics
+      - diagnosis
       - stats
+      - report
     outs:
       - data/stats
     metrics:
@@ -70,6 +81,7 @@ stages:
       - dataset
       - generator
       - judge
+      - report
       - run
     outs:
       - data/latest_report.txt

@@ -8,6 +8,8 @@ generator:
   model: null
   temperature: null
   top_k: null
+  deps: []
+  version: null
 judge:
   name: local
   replicate: 0
@@ -20,6 +22,18 @@ metrics:
 - strict_faithfulness
 scoring:
   tau: 0.7
+  k: 5
+  factual_mode: recall
+  weights:
+    strict_faithfulness: 0.4
+    answer_relevance: 0.25
+    answer_completeness: 0.25
+    clarity: 0.1
+diagnosis:
+  low: 0.5
+  high: 0.8
+report:
+  slice_by: []
 stats:
   seed: 0
   resamples: 2000

@@ -15,6 +15,20 @@ metrics:
 
 scoring:
   tau: 0.7  # a chunk is relevant from this relevance up
+  k: 5  # the depth of precision, recall and NDCG
+  factual_mode: recall  # or precision, or f1
+  weights:  # of answer_overall, in agentic mode
+    strict_faithfulness: 0.4
+    answer_relevance: 0.25
+    answer_completeness: 0.25
+    clarity: 0.1
+
+diagnosis:
+  low: 0.5  # a score under this is low
+  high: 0.8  # a score from this up is high
+
+report:
+  slice_by: []  # columns of yours to break the scores and the causes down by
 
 stats:
   seed: 0

@@ -9,7 +9,6 @@ import yaml
 
 from ragtriage import parquet
 from ragtriage.config import load_settings
-from ragtriage.pipeline import run_name
 from tests.helpers import ROOT, clone, commit, shell
 
 KEY = "sk-test-5f1c0d9e7a3b42c68e01"
@@ -130,6 +129,29 @@ def test_the_run_name_differs_with_whatever_makes_another_experiment():
         {"dataset": "strategyqa"},
         {"dataset": "strategyqa", "dataset.path": "other.json"},
     ]
-    names = [run_name(load_settings({"judge": "openai", **change})) for change in changes]
+    names = [load_settings({"judge": "openai", **change}).named("x").run.name for change in changes]
     assert len(set(names)) == len(changes)
-    assert run_name(load_settings({"judge": "openai", "judge.concurrency": 3})) == names[0]
+    assert (
+        load_settings({"judge": "openai", "judge.concurrency": 3}).named("x").run.name == names[0]
+    )
+
+
+def test_the_users_system_is_frozen_again_when_its_code_or_version_changes(repo):
+    system = (
+        "dataset=file",
+        "dataset.path=examples/library/golden.jsonl",
+        "generator=python",
+        "generator.function=examples/library/rag.py:answer",
+        "generator.deps=[examples/library/rag.py,examples/library/docs]",
+        "metrics=[keyword_coverage]",
+    )
+    experiment(repo, *system)
+    assert "12 books" in pl.read_parquet(latest(repo) / "samples.parquet")["answer"][0]
+    assert "Running stage" not in shell("dvc repro freeze", repo).stdout
+    page = repo / "examples/library/docs/borrowing.txt"
+    page.write_text(page.read_text().replace("12 books", "30 books"))
+    shell("dvc repro freeze", repo)
+    assert "30 books" in pl.read_parquet(repo / "data/samples.parquet")["answer"][0]
+    params = repo / "params.yaml"
+    params.write_text(re.sub(r" version:.*", " version: 2", params.read_text()))
+    assert "Running stage 'freeze'" in shell("dvc repro freeze", repo).stdout

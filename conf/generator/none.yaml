@@ -1,5 +1,7 @@
-# The answers are already in the dataset.
+# The answers are already in the dataset. The other generators add to these keys.
 name: none
-model: null  # what wrote them, if you know: it is recorded with the samples
+model: null  # these three are recorded with the samples
 temperature: null
 top_k: null
+deps: []  # the files and folders of your system: the pipeline freezes again when one changes
+version: null  # change it to freeze again when something out of sight did, such as an index

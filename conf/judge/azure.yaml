@@ -7,3 +7,5 @@ name: azure
 model: null  # your deployment's name
 base_url: null  # https://RESOURCE.openai.azure.com/openai/v1
 api_key_env: AZURE_OPENAI_API_KEY
+embedding:
+  model: local

@@ -11,3 +11,5 @@ concurrency: 2
 timeout: 600
 context_tokens: 4096
 max_tokens: 1024
+embedding:
+  model: local

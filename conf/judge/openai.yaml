@@ -13,3 +13,7 @@ max_tokens: 4096  # for one reply
 price:  # for a million tokens, in any one currency
   input: null
   output: null
+embedding:  # for answer_relevancy only
+  model: text-embedding-3-small  # local: a small model on this machine
+  base_url: null  # null: the judge's own endpoint and key
+  api_key_env: null

@@ -10,3 +10,5 @@ api_key_env: null
 concurrency: 16
 context_tokens: 8192
 max_tokens: 2048
+embedding:
+  model: local

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import logging
-import re
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 import yaml
 
 from ragtriage import parquet
-from ragtriage.files import digest, write_json, write_text
+from ragtriage.console import progress
+from ragtriage.errors import UserError
+from ragtriage.files import write_json, write_text
 from ragtriage.metrics.registry import resolve
-from ragtriage.scoring.results import Results, describe_run, warnings
+from ragtriage.scoring.results import Results, check_slices, describe_run, warnings
 from ragtriage.scoring.tables import distinct
 from ragtriage.settings import Settings, validated
 
@@ -24,28 +24,34 @@ def build(items: Path, jsonl: Path, ragas_json: Path) -> None:
     from ragtriage.samples.datasets import build_dataset
     from ragtriage.samples.exports import write_exports
 
-    samples, source = build_dataset(_settings())
+    settings = _settings()
+    samples, source = build_dataset(settings)
+    check_slices(samples, settings)
     parquet.write(items, samples, source)
     write_exports(samples, jsonl, ragas_json)
     print(f"Built {samples.height} items.")
 
 
-def freeze(items: Path, frozen: Path) -> None:
-    from ragtriage.samples.provenance import git_state
+def watch(dependency: Path, stamp: Path) -> None:
+    """DVC cannot take a list as a stage's deps, so each entry has a stage that freeze depends on."""
+    from ragtriage.generators.journal import content_digest
 
-    generator = _settings().generator
+    if ".." in dependency.parts:
+        raise UserError(f"generator.deps: give {dependency} as an absolute path, without '..'.")
+    write_text(stamp, content_digest(dependency))
+
+
+def freeze(items: Path, frozen: Path) -> None:
+    """It exits 0 even if some questions failed: they are recorded, and scored as errors."""
+    from ragtriage.generators.freeze import freeze
+
     samples, source = parquet.read(items)
-    recorded = {
-        "generator_model": generator.model,
-        "temperature": generator.temperature,
-        "top_k": generator.top_k,
-    }
-    parquet.write(frozen, samples, source | git_state() | recorded)
+    with progress("freeze", samples.height) as advance:
+        freeze(samples, source, _settings().generator, frozen, advance)
 
 
 def score(metric: str, frozen: Path, scores_path: Path, calls_path: Path) -> None:
     """It exits 0 even with `error` rows, since DVC would otherwise make no report."""
-    from ragtriage.console import progress
     from ragtriage.judges.factory import make_judge
     from ragtriage.scoring.engine import score_inline
 
@@ -72,7 +78,8 @@ def stats(frozen: Path, scores: Path, tables: Path, means: Path) -> None:
 
     settings = _settings()
     results = _results(settings, frozen, scores)
-    found = statistics(results, settings.stats)
+    check_slices(results.samples, settings)
+    found = statistics(results)
     for name, table in found.items():
         parquet.write(tables / f"{name}.parquet", table)
     scored = found["summary"].drop_nulls("mean").select("metric", pl.col("mean").round(4))
@@ -91,23 +98,11 @@ def report(frozen: Path, scores: Path, tables: Path, reports: Path, pointer: Pat
     print(f"Report: {folder}")
 
 
-def run_name(settings: Settings) -> str:
-    """Readable, and with a digest of whatever else makes two runs different experiments."""
-    judge = settings.judge
-    different: list[Any] = [
-        settings.dataset.model_dump(exclude_unset=True),
-        settings.generator.model_dump(exclude_unset=True, exclude={"concurrency", "timeout"}),
-        [judge.name, judge.model, judge.base_url, judge.temperature, judge.replicate],
-    ]
-    model = re.sub(r"[^A-Za-z0-9.]+", "-", (judge.model or "").split("/")[-1])[:40].strip("-")
-    return "-".join(filter(None, [settings.dataset.name, judge.name, model, digest(different)[:6]]))
-
-
 def _settings() -> Settings:
     settings = validated(yaml.safe_load(Path("params.yaml").read_bytes()))
     resolve(settings.metrics)
-    named = settings.run.model_copy(update={"name": settings.run.name or run_name(settings)})
-    return settings.model_copy(update={"run": named})
+    dataset = settings.dataset
+    return settings.named(Path(dataset.path or "").stem if dataset.name == "file" else dataset.name)
 
 
 def _results(settings: Settings, frozen: Path, folder: Path) -> Results:

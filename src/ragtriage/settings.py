@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
+import webencodings
 from platformdirs import user_cache_path
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from ragtriage.errors import UserError
+from ragtriage.files import digest
 
 
 def _variable_name(name: str) -> str:
@@ -37,6 +39,12 @@ def _folder_name(name: str) -> str:
     return name
 
 
+def _encoding(label: str) -> str:
+    if webencodings.lookup(label) is None:
+        raise ValueError("give the name of an encoding, such as utf-8, windows-1252 or gbk")
+    return label
+
+
 KeyVariable = Annotated[str, AfterValidator(_variable_name)]
 Url = Annotated[str, AfterValidator(_address)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -52,8 +60,10 @@ class Section(BaseModel):
 
 
 class Dataset(Section):
-    name: Literal["starter", "strategyqa"]
+    name: Literal["starter", "strategyqa", "file"]
     path: str | None
+    encoding: Annotated[str, AfterValidator(_encoding)] = "utf-8"
+    columns: dict[str, str | None] = {}
     questions: Count | None = None
     seed: int = 0
     url: Url | None = None
@@ -74,8 +84,21 @@ class Endpoint(Section):
 
 
 class Generator(Endpoint):
-    name: Literal["none"]
+    name: Literal["none", "python", "http", "openai"]
     top_k: Count | None = None
+    deps: list[str] = []
+    version: str | None = None
+    function: str | None = None
+    url: Url | None = None
+    question_field: str = "question"
+    answer_field: str | None = None
+    contexts_field: str | None = None
+
+
+class Embedding(Section):
+    model: str = "local"
+    base_url: Url | None = None
+    api_key_env: KeyVariable | None = None
 
 
 class Price(Section):
@@ -93,10 +116,23 @@ class JudgeSettings(Endpoint):
     replicate: int = 0
     context_tokens: Annotated[int, Field(ge=1024)] = 4096
     price: Price = Price()
+    embedding: Embedding = Embedding()
 
 
 class Scoring(Section):
     tau: Share
+    k: Count
+    factual_mode: Literal["recall", "precision", "f1"]
+    weights: dict[str, NonNegative]
+
+
+class Diagnosis(Section):
+    low: Share
+    high: Share
+
+
+class Report(Section):
+    slice_by: list[str]
 
 
 class Stats(Section):
@@ -117,17 +153,34 @@ class RunSettings(Section):
 
 
 class Settings(Section):
+    """Stored runs are read through this too, so a key added in a later release needs a default."""
+
     dataset: Dataset
     generator: Generator
     judge: JudgeSettings
     metrics: Annotated[list[str], Field(min_length=1)]
     scoring: Scoring
+    diagnosis: Diagnosis
     stats: Stats
+    report: Report
     cache: CacheSettings
     run: RunSettings
 
     def as_written(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_unset=True)
+
+    def named(self, data: str) -> Settings:
+        """With a run.name: readable, plus a digest of all else that makes another experiment."""
+        judge = self.judge
+        different = [
+            self.dataset.model_dump(exclude_unset=True),
+            self.generator.model_dump(exclude_unset=True, exclude={"concurrency", "timeout"}),
+            [data, judge.name, judge.model, judge.base_url, judge.temperature, judge.replicate],
+        ]
+        parts = [data, judge.name, (judge.model or "").split("/")[-1], digest(different)[:6]]
+        words = (re.sub(r"[^\w.]+", "-", part)[:40].strip("-.") for part in parts)
+        name = self.run.name or "-".join(filter(None, words))
+        return self.model_copy(update={"run": RunSettings(name=name)})
 
 
 def validated(values: Any) -> Settings:

@@ -7,6 +7,8 @@ from typing import Any
 
 import polars as pl
 
+from ragtriage.analysis.causes import NOT_FAULTS
+from ragtriage.analysis.diagnosis import diagnose
 from ragtriage.analysis.intervals import mean_interval
 from ragtriage.scoring.results import Results
 from ragtriage.scoring.tables import wide
@@ -18,9 +20,13 @@ _COUNTS = dict.fromkeys(("n", "not_applicable", "error", "questions"), pl.Int64)
 _SUMMARY = {"metric": pl.String, **_COUNTS, **_SPREAD, "ci_low": pl.Float64, "ci_high": pl.Float64}
 
 
-def statistics(results: Results, stats: Stats) -> Tables:
+def statistics(results: Results) -> Tables:
+    """Every table that a report shows. A stored run keeps the diagnoses that it was saved with."""
+    settings, stats = results.settings, results.settings.stats
     per_item = latency(results)
+    stored = results.extras.get("diagnoses")
     tables = {
+        "diagnoses": diagnose(results, settings.diagnosis) if stored is None else stored,
         "summary": summary(results, stats),
         "spearman": spearman(wide(results.samples, results.scores)),
         "latency": latency_summary(per_item),
@@ -28,6 +34,8 @@ def statistics(results: Results, stats: Stats) -> Tables:
     }
     if results.samples["variant"].is_not_null().any():
         tables["by_variant"] = sliced(results, "variant", stats)
+    for number, column in enumerate(settings.report.slice_by, 1):
+        tables[f"slice_{number}"] = sliced(results, column, stats)
     if "planted_error" in results.samples and "strict_faithfulness" in results.metrics:
         tables["planted_errors"] = planted_errors(results)
     return tables
@@ -40,10 +48,23 @@ def summary(results: Results, stats: Stats) -> pl.DataFrame:
 
 def sliced(results: Results, column: str, stats: Stats) -> pl.DataFrame:
     """The summary for each value of a column of the samples, which the result calls `group`."""
-    rows = _joined(results, pl.col(column).cast(pl.String).fill_null("(not given)").alias("group"))
+    rows = _joined(results, group_of(column).alias("group"))
     return pl.concat(
         _described(part, stats).insert_column(0, pl.lit(group, pl.String).alias("group"))
         for (group,), part in rows.group_by("group", maintain_order=True)
+    )
+
+
+def group_of(column: str) -> pl.Expr:
+    return pl.selectors.by_name(column).cast(pl.String).fill_null("(not given)")
+
+
+def ranked_causes(diagnoses: pl.DataFrame) -> pl.DataFrame:
+    """The primary causes by how many items they cost, with `undetermined` and `ok` last."""
+    counts = diagnoses.group_by("cause").agg(items=pl.len().cast(pl.Int64))
+    last = [pl.col("cause") == cause for cause in reversed(NOT_FAULTS)]
+    return counts.sort(*last, -pl.col("items"), "cause").with_columns(
+        share=pl.col("items") / diagnoses.height
     )
 
 

@@ -31,4 +31,8 @@ def _fits(question: p.Question, verdict: p.Verdict) -> bool:
             return 0 <= clarity <= 1
         case p.ClaimsQuestion(), p.ClaimsVerdict(claims=claims):
             return all(claim.verdict in get_args(p.Support) for claim in claims)
+        case p.UsefulQuestion(chunks=chunks), p.UsefulVerdict(useful=useful):
+            return len(useful) == len(chunks)
+        case p.RoundTripQuestion(), p.RoundTripVerdict(questions=written, cosines=cosines):
+            return len(written) == len(cosines) > 0 and all(abs(c) <= 1.001 for c in cosines)
     return type(question).__module__ != p.__name__  # a user's own kind of question

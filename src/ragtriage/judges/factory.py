@@ -21,6 +21,12 @@ def make_judge(settings: JudgeSettings, cache_folder: Path, api_key: str | None 
     return LLMJudge(settings, Cache(cache_folder), api_key)
 
 
+def make_estimator(settings: JudgeSettings, cache_folder: Path) -> Judge:
+    from ragtriage.judges.llm.estimate import EstimatingJudge
+
+    return EstimatingJudge(settings, Cache(cache_folder))
+
+
 def identity(settings: JudgeSettings) -> dict[str, Any]:
     """What must be equal for two runs' scores to be on one scale."""
     if settings.name == "local":
@@ -33,11 +39,14 @@ def identity(settings: JudgeSettings) -> dict[str, Any]:
             },
             "prompts": f"{judge.VERSION}-{digest(weights.WEIGHTS)[:8]}",
         }
+    if settings.name == "custom":
+        return {"name": "custom", "model": settings.model}
     from ragtriage.judges.llm import prompts
 
     return {
         "name": settings.name,
         "model": settings.model,
         "temperature": settings.temperature,
+        "embedding_model": settings.embedding.model,
         "prompts": digest(prompts.INSTRUCTIONS)[:8],
     }

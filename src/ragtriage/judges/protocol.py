@@ -147,6 +147,34 @@ class ClaimsVerdict(Verdict):
     claims: tuple[Claim, ...]
 
 
+@dataclass(frozen=True)
+class UsefulQuestion(Question):
+    """Which chunks help to arrive at the reference answer?"""
+
+    question: str
+    reference: str
+    chunks: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class UsefulVerdict(Verdict):
+    useful: tuple[bool, ...]
+
+
+@dataclass(frozen=True)
+class RoundTripQuestion(Question):
+    """Which questions does the answer seem to answer, and how close is each to the real one?"""
+
+    question: str
+    answer: str
+
+
+@dataclass(frozen=True)
+class RoundTripVerdict(Verdict):
+    questions: tuple[str, ...]
+    cosines: tuple[float, ...]
+
+
 class Judge(Protocol):
     def judge(self, questions: Sequence[Question]) -> Iterable[Verdict]:
         """One verdict for each question, in order. Yielding each when ready shows progress."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import logging
+import math
 import os
 import random
 import re
@@ -89,6 +90,18 @@ class Client:
             content = "".join(str(p.get("text", "")) for p in content if isinstance(p, dict))
         return self._scrubbed(str(content))
 
+    def embed(self, texts: list[str], usage: Usage) -> list[list[float]]:
+        def read(reply: Any) -> list[list[float]]:
+            ordered = sorted(reply["data"], key=lambda entry: entry.get("index") or 0)
+            vectors = [[float(number) for number in entry["embedding"]] for entry in ordered]
+            sound = all(0 < math.hypot(*vector) < math.inf for vector in vectors)
+            if not sound or len(vectors) != len(texts) or len(set(map(len, vectors))) != 1:
+                raise ValueError
+            return vectors
+
+        body = {"model": self._endpoint.model, "input": texts}
+        return list(self._send("/embeddings", lambda: body, read, usage))
+
     def _body(
         self, messages: list[dict[str, str]], schema: dict[str, Any] | None
     ) -> dict[str, Any]:
@@ -147,7 +160,7 @@ class Client:
                 failures, weight = failures + 1, 1 if slow else 8
                 if not (slow or self.breaker.has_worked) and "Connect" in repr(error.__cause__)[:8]:
                     failures += 2  # nothing has ever answered there: one more try is enough
-            except (ValueError, LookupError, TypeError):
+            except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
                 failures, trouble, weight = failures + 1, "the reply is not in the OpenAI format", 1
             else:
                 usage.seconds += time.perf_counter() - started

@@ -11,15 +11,26 @@ from ragtriage.report import markdown, tables
 from ragtriage.report.document import Document, Figure, Table
 from ragtriage.report.drawing import rendered
 from ragtriage.report.run_report import run_report
-from ragtriage.report.staging import staged
+from ragtriage.report.staging import adopt, staged
 from ragtriage.scoring.results import Results
+
+RUN_FILES = ("scores.parquet", "calls.parquet", "run.json", "report.md", "report.html")
 
 
 def write_run(results: Results, statistics: Tables, folder: Path) -> None:
+    frozen = folder / "samples.parquet"
+    if (
+        frozen.is_file()
+        and parquet.header(frozen)
+        and parquet.read(frozen)[0].equals(results.samples)
+    ):
+        adopt(frozen)  # the samples were frozen into the very folder that they are scored into
     with staged(folder) as scratch:
         parquet.write(scratch / "samples.parquet", results.samples, results.manifest["samples"])
         parquet.write(scratch / "scores.parquet", results.scores)
         parquet.write(scratch / "calls.parquet", results.calls)
+        for name, table in (results.extras | {"diagnoses": statistics["diagnoses"]}).items():
+            parquet.write(scratch / f"{name}.parquet", table)
         write_json(scratch / "run.json", results.manifest)
         write_document(run_report(results, statistics), scratch, "report")
 

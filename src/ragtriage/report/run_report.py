@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import polars as pl
 
-from ragtriage.analysis.statistics import Tables
-from ragtriage.report import score_sections
+from ragtriage.analysis.causes import ADVICE
+from ragtriage.analysis.statistics import Tables, ranked_causes
+from ragtriage.report import cause_sections, score_sections
 from ragtriage.report.document import (
     Block,
     Bullets,
@@ -22,17 +25,65 @@ from ragtriage.scoring.results import Results
 
 
 def run_report(results: Results, tables: Tables) -> Document:
-    sections = [score_sections.scores(results, tables), trust(results)]
+    sections = [
+        cause_sections.causes(results, tables),
+        score_sections.scores(results, tables),
+        trust(results),
+    ]
     if results.errors:
         sections.append(_errors(results))
     if "by_variant" in tables:
-        sections.append(score_sections.variants(results, tables))
+        causes = cause_sections.causes_by(
+            results, tables["diagnoses"], "variant", "causes_by_variant"
+        )
+        sections.append(score_sections.variants(results, tables, causes))
+    sections += cause_sections.slices(results, tables)
+    if "plan" in results.extras:
+        sections.append(cause_sections.plan(results.extras["plan"]))
     sections += [
         score_sections.correlations(results, tables),
         score_sections.latency(results, tables),
         _provenance(results),
     ]
     return Document(f"ragtriage report: {results.manifest['name']}", _lead(results), sections)
+
+
+def closing_summary(results: Results, tables: Tables) -> list[Block]:
+    """The report in a few lines, for the end of a command."""
+    means = score_sections.summary_table(tables["summary"]).shown.drop("SD", "Q1", "Median", "Q3")
+    ranked = ranked_causes(tables["diagnoses"])
+    blocks = [*_lead(results), Table(means)]
+    blocks.append(
+        "Causes: " + ", ".join(f"{cause} {items}" for cause, items, _ in ranked.iter_rows())
+    )
+    if advice := ADVICE[ranked["cause"][0]]:
+        blocks.append(f"Try first: {advice}")
+    unjudged = results.scores.filter(
+        (pl.col("status") == "error") | (pl.col("reason") == "judge_cannot")
+    )
+    for (status,), rows in unjudged.group_by("status", maintain_order=True):
+        blocks.append(
+            f"{counted(rows.height, 'row')} {status}, the first: {clipped(rows['explanation'][0])}"
+        )
+    return [*blocks, f"Spent: {score_sections.spending(results.manifest['totals']['spent'])}."]
+
+
+def estimate_summary(items: int, totals: dict[str, Any] | None) -> list[Block]:
+    if totals is None:
+        return [f"{counted(items, 'item')}. This judge runs here: 0 requests, 0 tokens, no cost."]
+    spent, cold = totals["spent"], totals["cold"]
+    cost = (
+        "Set judge.price.input and judge.price.output, for a million tokens, to see the cost."
+        if spent["cost"] is None
+        else f"Estimated cost: {spent['cost']:.4f}."
+    )
+    return [
+        f"{counted(items, 'item')}: {counted(spent['requests'], 'request')} to send, and "
+        f"{cold['calls'] - spent['calls']:,} already cached.",
+        f"About {spent['prompt_tokens']:,} prompt and {spent['completion_tokens']:,} completion "
+        "tokens, at four bytes a token, without retries or hidden reasoning.",
+        cost,
+    ]
 
 
 def judge_name(results: Results) -> str:

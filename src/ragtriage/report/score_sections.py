@@ -71,8 +71,8 @@ def by_group(table: pl.DataFrame, column: str, name: str) -> list[Block]:
     return blocks
 
 
-def variants(results: Results, tables: Tables) -> Section:
-    blocks = by_group(tables["by_variant"], "variant", "by_variant")
+def variants(results: Results, tables: Tables, causes: Table) -> Section:
+    blocks = [*by_group(tables["by_variant"], "variant", "by_variant"), causes]
     if (planted := tables.get("planted_errors")) is not None:
         shown = planted.rename(label).with_columns(pl.col("Planted").str.replace("_", " "))
         caption = (

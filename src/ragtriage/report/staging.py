@@ -34,6 +34,11 @@ def check_writable(folder: Path, names: Iterable[str] = ()) -> None:
         )
 
 
+def adopt(path: Path) -> None:
+    """Count a file as one that we wrote."""
+    write_text(path.parent / _LEDGER, "\n".join(sorted({*_ledger(path.parent), path.name})))
+
+
 @contextmanager
 def staged(folder: Path) -> Iterator[Path]:
     """Yield an empty folder, whose files then replace those that we wrote in `folder` before."""

@@ -22,16 +22,18 @@ _ANY_ENGINE = re.compile(r"[ -~¡¿À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿ]")
 
 
 def save(table: d.Table, folder: Path) -> None:
-    write_csv(folder / f"{table.name}.csv", table.shown if table.data is None else table.data)
+    write_text(
+        folder / f"{table.name}.csv", csv_text(table.shown if table.data is None else table.data)
+    )
     write_text(folder / f"{table.name}.tex", latex(table))
 
 
-def write_csv(path: Path, frame: pl.DataFrame) -> None:
+def csv_text(frame: pl.DataFrame) -> str:
     """Text that a spreadsheet would take for a formula gets a leading apostrophe."""
     guarded = frame.with_columns(pl.col(pl.String).str.replace(_FORMULA, "'${1}"))
     text = guarded.rename(lambda name: re.sub(_FORMULA, r"'\1", name)).write_csv()
     # Excel reads UTF-8 only after a byte order mark, which ASCII can do without.
-    write_text(path, text if text.isascii() else "\ufeff" + text)
+    return text if text.isascii() else "\ufeff" + text
 
 
 def latex(table: d.Table) -> str:

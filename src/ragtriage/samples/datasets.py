@@ -8,6 +8,7 @@ import polars as pl
 
 from ragtriage.errors import UserError
 from ragtriage.files import checksum
+from ragtriage.samples.loading import load_samples
 from ragtriage.samples.strategyqa import download, read_entries
 from ragtriage.samples.table import to_frame
 from ragtriage.samples.variants import build_variants
@@ -17,12 +18,15 @@ from ragtriage.settings import Settings, project_path
 def build_dataset(settings: Settings) -> tuple[pl.DataFrame, dict[str, Any]]:
     """The samples, and where they came from."""
     dataset = settings.dataset
-    if dataset.url and dataset.sha256 and (dataset.path or ".yaml").endswith(".yaml"):
+    unset = (dataset.path or ".yaml").endswith(".yaml")
+    if dataset.url and dataset.sha256 and unset:
         path = download(dataset.url, dataset.sha256, settings.cache.folder / "downloads")
-    elif dataset.path:
+    elif dataset.path and not unset:
         path = project_path(dataset.path)
     else:
         raise UserError(f"dataset={dataset.name} needs dataset.path.")
+    if dataset.name == "file":
+        return load_samples(path, dataset)
     entries = read_entries(path)
     questions = dataset.questions or len(entries)
     if questions > len(entries):

@@ -11,9 +11,12 @@ from functools import partial
 from typing import Any
 from weakref import WeakValueDictionary
 
+import numpy as np
+
 from ragtriage.files import digest
 from ragtriage.judges.cache import Cache
 from ragtriage.judges.llm import prompts
+from ragtriage.judges.llm.embeddings import Embedder
 from ragtriage.judges.llm.verdicts import HANDLERS, Asker
 from ragtriage.judges.protocol import Call, CannotJudge, Failed, Question, Verdict
 from ragtriage.llm.client import Client, Usage
@@ -29,6 +32,7 @@ class LLMJudge:
         self._reply_limit = min(settings.max_tokens, settings.context_tokens // 3)
         capped = settings.model_copy(update={"max_tokens": self._reply_limit})
         self._client = Client(capped, "judge", api_key)
+        self._embedder = Embedder(settings, api_key)
         self._keyed_by = digest(
             [
                 str(settings.base_url).rstrip("/"),
@@ -55,10 +59,11 @@ class LLMJudge:
         if (handler := HANDLERS.get(type(question))) is None:
             return CannotJudge()
         calls: list[Call] = []
+        ask, cosines = partial(self._ask, calls=calls), partial(self._cosines, calls=calls)
         limit = self._settings.context_tokens - self._reply_limit
         for halvings in range(_HALVINGS + 1):
             try:
-                asker = Asker(partial(self._ask, calls=calls), limit >> halvings, self._reply_limit)
+                asker = Asker(ask, cosines, limit >> halvings, self._reply_limit)
                 return replace(handler(question, asker), calls=tuple(calls))
             except RequestFailed as error:
                 failure = error
@@ -74,6 +79,19 @@ class LLMJudge:
             [self._keyed_by, self._reply_limit, request.system, request.user, request.schema]
         )
         return self._once(key, request.kind, partial(self._validated, request), calls)
+
+    def _cosines(self, text: str, others: list[str], calls: list[Call]) -> list[float]:
+        def fetch(usage: Usage) -> list[float]:
+            vectors = np.array(self._embedded([text, *others], usage))
+            vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+            return list((vectors[1:] @ vectors[0]).round(6).tolist())
+
+        return list(
+            self._once(digest([self._embedder.name, text, others]), "embedding", fetch, calls)
+        )
+
+    def _embedded(self, texts: list[str], usage: Usage) -> list[list[float]]:
+        return self._embedder.embed(texts, usage)
 
     def _validated(self, request: prompts.Request, usage: Usage) -> dict[str, Any]:
         def attempt(user: str) -> dict[str, Any]:

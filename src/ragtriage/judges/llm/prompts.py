@@ -48,6 +48,11 @@ what "yes" or "it" refers to. {_DATA}
 "declines" if it only refuses or says that information is missing; "no_claim" for a heading or a pleasantry.
 Names, places, numbers, units and dates must match the sources; the same value in another form matches. \
 A bare yes or no, and a hedged guess, are claims about the question.""",
+    "useful": f"""Judge which chunks help to arrive at the reference answer to a question. {_DATA}
+"useful": for each chunk in order, true if it gives a fact that the reference relies on, else false.""",
+    "questions": f"""Write three different questions that the text would be a direct answer to, in its \
+language. {_DATA}
+"questions": the three questions.""",
 }
 
 
@@ -109,6 +114,16 @@ def claims(question: str, units: Sequence[str], sources: Sequence[Span]) -> Requ
     return Request(
         "claims", _parts(shown, _question(question), _numbered("Text:", "S{}:", units)), schema
     )
+
+
+def useful(question: str, reference: str, sentences: Sequence[Span]) -> Request:
+    count = len({span.chunk for span in sentences})
+    user = _parts(_question(question), f"Reference: {_line(reference)}", _chunks(sentences))
+    return Request("useful", user, _object(useful=_list({"type": "boolean"}, count, count)))
+
+
+def questions(answer: str) -> Request:
+    return Request("questions", f"Answer:\n{answer}", _object(questions=_list(_text(200), 3, 3)))
 
 
 def repair(request: Request, fault: str) -> str:

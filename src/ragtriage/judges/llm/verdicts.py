@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from operator import attrgetter
 from statistics import fmean
 from typing import Any
@@ -23,6 +24,7 @@ class Asker:
     """`ask` returns a reply that fits the request's schema. The limits are in tokens."""
 
     ask: Callable[[prompts.Request], dict[str, Any]]
+    cosines: Callable[[str, list[str]], list[float]]
     prompt_limit: int
     reply_limit: int
 
@@ -77,10 +79,7 @@ def answer(question: p.AnswerQuestion, asker: Asker) -> p.Verdict:
 
 def clarity(question: p.ClarityQuestion, asker: Asker) -> p.Verdict:
     """The mean over the parts of a long text, by their length."""
-    parts, room = [question.text], asker.room("clarity")
-    if tokens_at_most(question.text) > room:
-        windows = pack(sentences(question.text, None, asker.longest), _TEXT, room)
-        parts = [question.text[window[0].start : window[-1].end] for window in windows]
+    parts = _in_parts(question.text, asker.room("clarity"), asker)
     replies = [asker.ask(prompts.clarity(part)) for part in parts]
     worst = min(replies, key=lambda reply: reply["clarity"])
     mean = fmean([reply["clarity"] for reply in replies], [len(part) for part in parts])
@@ -108,6 +107,32 @@ def claims(question: p.ClaimsQuestion, asker: Asker) -> p.Verdict:
             _retry_open(judged, question.question, window, asker, size(texts))
         found += judged
     return p.ClaimsVerdict(tuple(found))
+
+
+def useful(question: p.UsefulQuestion, asker: Asker) -> p.Verdict:
+    """A chunk is useful if any part of it is, for any part of the reference."""
+    found: set[int | None] = set()
+    spans = chunk_sentences(question.chunks, asker.longest)
+    room = asker.room("useful", question.question)
+    for reference in _in_parts(question.reference, room // 2, asker):
+        for window in pack(spans, _TEXT, room - size([reference]), _most_sentences(spans, asker)):
+            reply = asker.ask(prompts.useful(question.question, reference, window))
+            found.update(compress(dict.fromkeys(span.chunk for span in window), reply["useful"]))
+    return p.UsefulVerdict(tuple(index in found for index in range(len(question.chunks))))
+
+
+def round_trip(question: p.RoundTripQuestion, asker: Asker) -> p.Verdict:
+    parts = _in_parts(question.answer, asker.room("questions"), asker)
+    written = [text for part in parts for text in asker.ask(prompts.questions(part))["questions"]]
+    return p.RoundTripVerdict(tuple(written), tuple(asker.cosines(question.question, written)))
+
+
+def _in_parts(text: str, room: int, asker: Asker) -> list[str]:
+    """The text as it was laid out, in as few parts as fit."""
+    if tokens_at_most(text) <= room:
+        return [text]
+    windows = pack(sentences(text, None, asker.longest), _TEXT, room)
+    return [text[window[0].start : window[-1].end] for window in windows]
 
 
 def _retry_open(
@@ -164,4 +189,6 @@ HANDLERS: dict[type, Callable[[Any, Asker], p.Verdict]] = {
     p.AnswerQuestion: answer,
     p.ClarityQuestion: clarity,
     p.ClaimsQuestion: claims,
+    p.UsefulQuestion: useful,
+    p.RoundTripQuestion: round_trip,
 }

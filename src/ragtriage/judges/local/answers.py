@@ -8,7 +8,7 @@ from statistics import fmean
 import numpy as np
 
 from ragtriage.judges.local.needs import Need, need_named
-from ragtriage.judges.local.passages import best_passage
+from ragtriage.judges.local.passages import Finding, best_passage
 from ragtriage.judges.local.retrieval import mentions
 from ragtriage.judges.local.statements import Statement, declines, evades, statements
 from ragtriage.judges.local.steps import Steps, together
@@ -16,6 +16,7 @@ from ragtriage.judges.local.words import share_found, terms, words
 from ragtriage.judges.protocol import AnswerQuestion, AnswerVerdict, CannotJudge, Verdict
 from ragtriage.text import Span
 
+_HEDGES = "It hedges, and commits to nothing."
 _UNRELATED, _RELATED = 0.15, 0.5  # cosines between a question and a sentence
 _VERB = re.compile(
     r"^(?:it|he|she|they|there|you|we|I) |\b(?:is|are|was|were|has|have|can)\b", re.I
@@ -38,7 +39,7 @@ def judge_answer(question: AnswerQuestion) -> Steps[Verdict]:
     if declines(parts):
         return AnswerVerdict(0.0, nothing, "declines", reason="It declines to answer.")
     if evades(parts):
-        return AnswerVerdict(0.3, nothing, "evasive", reason="It hedges, and commits to nothing.")
+        return AnswerVerdict(0.3, nothing, "evasive", reason=_HEDGES)
     said = [part for part in parts if part.kind in ("claim", "heading")]
     asked = [need for need in wanted if need.form != "subject"]
     vectors = yield [
@@ -63,6 +64,10 @@ def judge_answer(question: AnswerQuestion) -> Steps[Verdict]:
     ]
     focus = 1 - 0.5 * len(astray) / max(len(said), 1)
     relevance = round((0.4 * on_topic + 0.6 * direct) * focus, 3)
+    if not any(addressed) and any(part.kind == "hedge" for part in parts):
+        return AnswerVerdict(0.3, nothing, "evasive", reason=_HEDGES)
+    if not any(addressed) and any(part.kind == "declines" for part in parts):
+        return AnswerVerdict(relevance, nothing, "declines", reason="It declines what was asked.")
     if not any(addressed) and on_topic < 0.5:
         everything = tuple(part.span for part in said)
         return AnswerVerdict(
@@ -107,17 +112,23 @@ def _addressed(need: Need, parts: tuple[Statement, ...], only: bool) -> Steps[Sp
         return verdicts[0]
     if not any(part.kind == "claim" for part in parts):
         return None
-    finding = yield from best_passage(need, said)
-    if need.form == "polar":
-        return finding.sentence if finding.features["relevance"] > 0 else None
-    # An answer, unlike a passage, need not repeat the question's subject, so it ranks lower.
+    # Where several things were asked, the parts that answer the others would drown this one's.
+    closest = max(said, key=lambda span: share_found(need.text, span.text))
+    for spans in [said] if only or len(said) == 1 else [said, [closest]]:
+        finding = yield from best_passage(need, spans)
+        if _answers(need, finding, only) and need.could_be_met_by(" ".join(s.text for s in spans)):
+            return finding.sentence
+    return None
+
+
+def _answers(need: Need, finding: Finding, only: bool) -> bool:
+    """An answer, unlike a passage, need not repeat the question's subject, so it ranks lower."""
     relevance, extraction = finding.features["relevance"], finding.features["extraction"]
-    if only and not need.wants:
-        answered = relevance > -2
-    else:
-        answered = relevance > 0 and (extraction > -10 or (only and finding.chance >= 0.5))
-    fits = need.could_be_met_by(" ".join(span.text for span in said))
-    return finding.sentence if fits and (answered or extraction > 2) else None
+    if need.form == "polar":
+        return relevance > 0
+    if extraction > 2 or (only and not need.wants and relevance > -2):
+        return True
+    return relevance > 0 and (extraction > -10 or (only and finding.chance >= 0.5))
 
 
 def _stands_apart(index: int, said: list[Statement], question: AnswerQuestion) -> bool:

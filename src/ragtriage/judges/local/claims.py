@@ -13,7 +13,7 @@ from ragtriage.judges.local.steps import Steps, together
 from ragtriage.judges.local.support import NO_SOURCES, Check, check_claim, lacking, verbatim
 from ragtriage.judges.local.values import disagreements, unknown_names
 from ragtriage.judges.local.words import share_found, terms
-from ragtriage.judges.protocol import Claim, ClaimsQuestion, ClaimsVerdict, Verdict
+from ragtriage.judges.protocol import Claim, ClaimsQuestion, ClaimsVerdict
 
 _OPEN = Check(
     "unverifiable", (), "The sources neither confirm nor refute this conclusion directly."
@@ -21,7 +21,7 @@ _OPEN = Check(
 _SAME_ANSWER = "The sources give this answer to the question."
 
 
-def judge_claims(question: ClaimsQuestion) -> Steps[Verdict]:
+def judge_claims(question: ClaimsQuestion) -> Steps[ClaimsVerdict]:
     reading = _Reading(question)
     checks = yield from together([reading.check(part) for part in reading.parts])
     checked = list(zip(reading.parts, checks, strict=True))
@@ -131,7 +131,9 @@ class _Reading:
             ("entailment", premise, statement),
             ("extraction", need.text, premise),
         ]
-        if entailed > 0.5 or (margin > 0 and share_found(part.text, premise[start:end]) >= 0.75):
+        extracted = premise[start:end] if margin > 0 else ""
+        shared = share_found(part.text, extracted)
+        if shared >= 0.75 or (entailed > 0.5 and (shared > 0 or not (extracted and need.wants))):
             return Check("supported", evidence, _SAME_ANSWER)
         return Check(
             "unsupported", evidence, "The sources do not give this answer to the question."

@@ -28,11 +28,11 @@ class Sources:
         self._spread = Counter(term for found in self._terms for term in found)
         self.terms = set(self._spread)
         self.pairs = {pair for span in self.spans for pair in pairwise(terms(span.text))}
-        self._spelled = [" ".join(words(span.text)) for span in self.spans]
+        self._spelled = [_spelled(span.text) for span in self.spans]
 
     def verbatim(self, claim: str) -> Span | None:
         """The sentence that the claim repeats whole. Part of one may have lost a "not" or "if"."""
-        spelled = " ".join(words(claim))
+        spelled = _spelled(claim)
         return self.spans[self._spelled.index(spelled)] if spelled in self._spelled else None
 
     def premise(self, claim: str) -> Steps[tuple[tuple[Span, ...], float]]:
@@ -75,6 +75,11 @@ class Sources:
         span = self.spans[index]
         follows = index > 0 and self.spans[index - 1].chunk == span.chunk
         return follows and bool(_LEANS_BACK.match(span.text))
+
+
+def _spelled(text: str) -> list[str]:
+    """The words, and the signs that change what a number means."""
+    return words(text) + re.findall(r"[$€£¥%<>≤≥]|(?<![\w-])[-−+](?=\d)", text)
 
 
 def joined(spans: tuple[Span, ...]) -> str:

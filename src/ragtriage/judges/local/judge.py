@@ -15,6 +15,7 @@ from ragtriage.judges.local.language import readable
 from ragtriage.judges.local.needs import needs
 from ragtriage.judges.local.retrieval import judge_chunks
 from ragtriage.judges.local.steps import Runner, Steps
+from ragtriage.judges.local.usefulness import judge_usefulness
 
 # Raise this with any change of rules that can move a verdict: gates refuse to compare across it.
 VERSION = 1
@@ -26,6 +27,7 @@ _HANDLERS: dict[type, Callable[[Any], Steps[p.Verdict]]] = {
     p.AnswerQuestion: judge_answer,
     p.ClarityQuestion: judge_clarity,
     p.ClaimsQuestion: judge_claims,
+    p.UsefulQuestion: judge_usefulness,
 }
 
 

@@ -70,10 +70,14 @@ class Need:
         return self.wants != "amount" or has_number(text) or bool(_AMOUNT.search(text))
 
 
+def names_nothing(question: str) -> bool:
+    """Whether it is a request, such as "Summarise the article", with nothing to look for."""
+    return set(terms(question)) <= _ABOUT_THE_SOURCES
+
+
 @lru_cache(maxsize=1024)
 def needs(question: str) -> tuple[Need, ...]:
-    """Empty for a request, such as "Summarise the article", that names nothing to look for."""
-    if set(terms(question)) <= _ABOUT_THE_SOURCES:
+    if names_nothing(question):
         return ()
     found: list[Need] = []
     for text in _asked(question):

@@ -1,0 +1,3 @@
+from ragtriage.cli.main import main
+
+main()

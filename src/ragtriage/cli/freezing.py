@@ -1,0 +1,28 @@
+"""freeze."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+
+from ragtriage import parquet
+from ragtriage.config import load_settings, parse_overrides
+from ragtriage.console import progress
+from ragtriage.errors import UserError
+from ragtriage.generators.freeze import freeze
+from ragtriage.samples.loading import load_samples
+
+
+def freeze_file(arguments: Namespace) -> int:
+    [source], output = arguments.paths, arguments.out
+    if output.suffix != ".parquet":
+        raise UserError(
+            f"--out is the file for the samples, and must end in .parquet: not {output}."
+        )
+    if output.exists() and not parquet.header(output):
+        raise UserError(f"{output} exists, and ragtriage did not write it. Choose another name.")
+    settings = load_settings({"dataset": "file", **parse_overrides(arguments.overrides)})
+    items, origin = load_samples(source, settings.dataset)
+    with progress("Freezing", items.height) as advance:
+        failed = freeze(items, origin, settings.generator, output, advance)
+    print(f"Froze {items.height} items in {output}. Next: ragtriage agentic {output}")
+    return int(failed > 0)

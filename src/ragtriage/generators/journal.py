@@ -1,0 +1,53 @@
+"""The answers of an unfinished freeze. They are reused only by the very same job."""
+
+from __future__ import annotations
+
+import inspect
+import json
+import threading
+from pathlib import Path
+from typing import Any
+
+from ragtriage.errors import UserError
+from ragtriage.files import cannot_write, checksum, digest, write_text
+from ragtriage.importing import imported
+from ragtriage.settings import Generator
+
+
+class Journal:
+    """A file beside the output: the job's digest, then one line for each answer."""
+
+    def __init__(self, output: Path, job: str) -> None:
+        self._path = output.with_name(f".{output.name}.resume")
+        self._lock = threading.Lock()
+        lines = self._path.read_bytes().split(b"\n") if self._path.exists() else []
+        # The last piece is empty, or a line that a crash cut short.
+        kept = [line.decode() for line in lines[1:-1]] if lines[:1] == [job.encode()] else []
+        self.answers: dict[str, dict[str, Any]] = dict(map(json.loads, kept))
+        write_text(self._path, "\n".join([job, *kept, ""]))
+
+    def add(self, key: str, fields: dict[str, Any]) -> None:
+        try:
+            with self._lock, self._path.open("a", encoding="ascii", newline="\n") as stream:
+                stream.write(json.dumps([key, fields]) + "\n")
+        except OSError as error:
+            raise cannot_write(self._path, error) from error
+
+    def remove(self) -> None:
+        self._path.unlink(missing_ok=True)
+
+
+def job_digest(settings: Generator) -> str:
+    """Changes with the settings that shape an answer, and with the user's code."""
+    module = settings.function and inspect.getmodule(imported(settings.function))
+    code = [*settings.deps, *filter(None, [getattr(module, "__file__", None)])]
+    shaping = settings.model_dump(exclude={"concurrency", "timeout", "requests_per_minute"})
+    return digest([shaping, [content_digest(Path(path)) for path in code]])
+
+
+def content_digest(path: Path) -> str:
+    if not path.exists():
+        raise UserError(f"generator.deps names {path}, which does not exist.")
+    inside = sorted(path.rglob("*")) if path.is_dir() else [path]
+    files = [file for file in inside if file.is_file() and file.suffix not in (".resume", ".pyc")]
+    return digest([(file.relative_to(path).as_posix(), checksum(file)) for file in files])

@@ -1,0 +1,40 @@
+"""Embeddings, from the judge's endpoint, from another, or from a model on this machine."""
+
+from __future__ import annotations
+
+import threading
+
+from ragtriage.judges.local import models
+from ragtriage.llm.client import Client, Usage
+from ragtriage.llm.replies import RequestFailed
+from ragtriage.settings import JudgeSettings
+
+
+class Embedder:
+    def __init__(self, judge: JudgeSettings, api_key: str | None) -> None:
+        """The judge's key goes to no endpoint but the judge's."""
+        own = judge.embedding
+        changes: dict[str, str | None] = {"model": own.model}
+        if own.base_url or own.api_key_env:
+            changes |= {"base_url": own.base_url or judge.base_url, "api_key_env": own.api_key_env}
+            api_key = None
+        endpoint = judge.model_copy(update=changes)
+        self._client = (
+            None if own.model == "local" else Client(endpoint, "judge.embedding", api_key)
+        )
+        self._lock = threading.Lock()
+        self.name = [endpoint.base_url, own.model] if self._client else models.MODELS["embedding"]
+
+    def embed(self, texts: list[str], usage: Usage) -> list[list[float]]:
+        if self._client:
+            return self._client.embed(texts, usage)
+        with self._lock:
+            outputs = dict(models.infer("embedding", [(text,) for text in texts]))
+        found = [one for n in range(len(texts)) if isinstance(one := outputs[n], models.Output)]
+        if len(found) < len(texts):
+            raise RequestFailed(
+                "too_long", "the question is too long for the local embedding model"
+            )
+        usage.seconds += sum(output.seconds for output in found)
+        usage.add({"prompt_tokens": 0, "completion_tokens": 0})
+        return [output.value for output in found]

@@ -1,0 +1,24 @@
+from __future__ import annotations
+
+from statistics import fmean
+
+from ragtriage.judges.protocol import UsefulQuestion
+from ragtriage.metrics.base import Judged, Score, metric
+from ragtriage.samples.sample import Sample
+from ragtriage.settings import Scoring
+
+
+@metric(needs=["reference", "contexts"])
+def context_precision(sample: Sample, scoring: Scoring) -> Judged:
+    """The average precision over the ranks of the chunks that are useful for the reference.
+
+    With no useful chunk, or none at all, it is 0.
+    """
+    if not sample.contexts:
+        return Score(0.0, "Nothing was retrieved.", {"useful": []})
+    useful = (yield UsefulQuestion(sample.question, sample.reference or "", sample.contexts)).useful
+    ranks = [rank for rank, is_useful in enumerate(useful, 1) if is_useful]
+    if not ranks:
+        return Score(0.0, "No chunk is useful for the reference.", {"useful": useful})
+    precision = fmean(hits / rank for hits, rank in enumerate(ranks, 1))
+    return Score(precision, f"Useful chunks are at ranks {ranks}.", {"useful": useful})

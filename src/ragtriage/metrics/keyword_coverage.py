@@ -1,0 +1,23 @@
+from __future__ import annotations
+
+import unicodedata
+
+from ragtriage.metrics.base import Score, metric
+from ragtriage.samples.sample import Sample
+from ragtriage.settings import Scoring
+
+
+@metric(needs=["answer", "keywords"])
+def keyword_coverage(sample: Sample, scoring: Scoring) -> Score:
+    """The share of the required strings that the answer contains, letter case aside."""
+    required = {_folded(keyword): keyword for keyword in sample.keywords or ()}
+    if not required:
+        return Score.not_applicable("no_labels", "No keyword is required.")
+    answer = _folded(sample.answer or "")
+    missing = [keyword for folded, keyword in required.items() if folded not in answer]
+    explanation = f"Missing: {', '.join(missing)}" if missing else "Every keyword is there."
+    return Score((len(required) - len(missing)) / len(required), explanation, {"missing": missing})
+
+
+def _folded(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())

@@ -1,0 +1,84 @@
+"""Agentic mode: each item gets the metrics that its fields and its question allow."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Generator, Sequence
+from dataclasses import replace
+from functools import partial
+
+import polars as pl
+
+from ragtriage.judges.local.needs import names_nothing
+from ragtriage.metrics.base import Judged, Metric, Score
+from ragtriage.metrics.composites import COMPOSITES
+from ragtriage.metrics.registry import BUILT_IN
+from ragtriage.samples.sample import Sample
+from ragtriage.samples.table import from_frame
+from ragtriage.scoring.tables import score_row, scores_frame
+from ragtriage.settings import Scoring
+
+_NEED_A_SEARCH = ("retrieval_relevance", "retrieval_coverage")
+_ONLY_WHEN_NAMED = {
+    "answer_relevancy": "It needs an LLM judge and embeddings, so it runs only when named."
+}
+
+
+def plan(
+    samples: pl.DataFrame, named: Sequence[Metric] | None
+) -> tuple[list[Metric], pl.DataFrame]:
+    """The metrics that run on some item, and for each item and metric whether it runs and why."""
+    offered = list(BUILT_IN.values()) if named is None else named
+    rows = []
+    for sample in from_frame(samples):
+        for metric in offered:
+            skipped = (named is None and _ONLY_WHEN_NAMED.get(metric.name)) or _why_not(
+                metric, sample
+            )
+            why = skipped or f"The item has its {' and '.join(('question', *metric.needs))}."
+            rows.append((sample.id, metric.name, not skipped, why))
+    table = pl.DataFrame(rows, schema=["id", "metric", "ran", "why"], orient="row")
+    running = set(table.filter("ran")["metric"])
+    return [_selective(metric) for metric in offered if metric.name in running], table
+
+
+def with_composites(scores: pl.DataFrame, scoring: Scoring) -> pl.DataFrame:
+    items: dict[str, dict[str, Score]] = defaultdict(dict)
+    for id, metric, value, status, reason in scores.select(
+        "id", "metric", "score", "status", "reason"
+    ).iter_rows():
+        items[id][metric] = Score(value, status=status, reason=reason)
+    rows = [
+        score_row(id, name, composite(parts, scoring))
+        for id, parts in items.items()
+        for name, composite in COMPOSITES.items()
+    ]
+    return pl.concat([scores, scores_frame(rows)])
+
+
+def _why_not(metric: Metric, sample: Sample) -> str | None:
+    if sample.generation_error is not None:  # it runs, and is an error, wherever an answer was due
+        made = ("answer", "contexts", "context_ids")
+        missing = [name for name in metric.missing(sample) if name not in made]
+    else:
+        missing = metric.missing(sample)
+    if missing:
+        return f"The item has no {' or '.join(missing)}."
+    if metric.name in _NEED_A_SEARCH and names_nothing(sample.question):
+        return "The question names nothing to search for."
+    return None
+
+
+def _selective(metric: Metric) -> Metric:
+    return (
+        replace(metric, function=partial(_unless_skipped, metric))
+        if metric.name in _NEED_A_SEARCH
+        else metric
+    )
+
+
+def _unless_skipped(metric: Metric, sample: Sample, scoring: Scoring) -> Judged:
+    if why := _why_not(metric, sample):
+        return Score.not_applicable("skipped", why)
+    result = metric.function(sample, scoring)
+    return (yield from result) if isinstance(result, Generator) else result

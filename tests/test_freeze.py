@@ -1,0 +1,139 @@
+import json
+import sys
+
+import pytest
+
+import ragtriage
+from ragtriage import parquet
+from ragtriage.cli.main import dispatch
+from ragtriage.errors import UserError
+from tests.helpers import shell
+from tests.scripted import Raw, error
+
+SYSTEM = """
+import asyncio, os, pathlib
+
+def answer(question, top_k=1):
+    with open("calls", "a") as calls:
+        calls.write(question)
+    if question == "3" and pathlib.Path("crash").exists():
+        os._exit(9)
+    if question == "1":
+        raise RuntimeError("no luck with " + os.environ.get("MY_API_KEY", ""))
+    chunks = [{"id": n, "text": f"chunk {n}"} for n in range(top_k)]
+    return {"response": "first " + question, "contexts": chunks, "model": "mine"}
+
+everyone = asyncio.Barrier(4)
+
+async def together(question):
+    await asyncio.wait_for(everyone.wait(), 20)
+    return question
+"""
+FREEZE = ["freeze", "golden.jsonl", "--out", "samples.parquet"]
+PYTHON = [
+    *FREEZE,
+    "generator=python",
+    "generator.function=system:answer",
+    "generator.concurrency=1",
+]
+
+
+@pytest.fixture(autouse=True)
+def project(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    sys.modules.pop("system", None)
+    (tmp_path / "system.py").write_text(SYSTEM)
+    rows = [
+        {"question": str(n), "answer": "stale", "contexts": ["a", "b"], "context_ids": [1, 2]}
+        for n in range(4)
+    ]
+    (tmp_path / "golden.jsonl").write_text("\n".join(map(json.dumps, rows)))
+
+
+def test_a_function_is_recorded_exactly_and_its_failure_is_an_error(tmp_path, monkeypatch, server):
+    monkeypatch.setenv("MY_API_KEY", "sk-very-secret")
+    assert dispatch([*PYTHON, "generator.top_k=2", "generator.temperature=0.3"]) == 1
+    samples, header = parquet.read(tmp_path / "samples.parquet")
+    assert samples.select("answer", "contexts", "context_ids").row(0) == (
+        "first 0",
+        ["chunk 0", "chunk 1"],
+        ["0", "1"],
+    )
+    assert samples["generation_seconds"][0] > 0
+    assert samples.select("answer", "generation_error").row(1) == (
+        None,
+        "RuntimeError: no luck with [key]",
+    )
+    assert (header["generator_model"], header["temperature"], header["top_k"]) == ("mine", 0.3, 2)
+    run = ragtriage.evaluate("samples.parquet", overrides=server.overrides(), agentic=True)
+    assert set(run.scores.filter(id=samples["id"][1])["reason"]) == {"generation_failed"}
+    assert run.diagnoses["cause"][1] == "undetermined"
+
+
+def test_coroutines_run_at_once_on_one_loop(tmp_path):
+    assert dispatch([*FREEZE, "generator=python", "generator.function=system.py:together"]) == 0
+    assert parquet.read(tmp_path / "samples.parquet")[0]["answer"].to_list() == list("0123")
+
+
+@pytest.mark.parametrize(("edited", "calls"), [(False, "13"), (True, "0123")])
+def test_a_crash_resumes_unless_the_code_changed_and_a_finished_freeze_never_does(
+    tmp_path, edited, calls
+):
+    (tmp_path / "crash").touch()
+    assert shell(["ragtriage", *PYTHON], tmp_path, check=False).returncode == 9
+    assert not (tmp_path / "samples.parquet").exists()
+    for name in ("crash", "calls"):
+        (tmp_path / name).unlink()
+    (tmp_path / "system.py").write_text(SYSTEM + "# edited" * edited)
+    dispatch(PYTHON)
+    assert (tmp_path / "calls").read_text() == calls
+    assert parquet.read(tmp_path / "samples.parquet")[0]["contexts"][2].to_list() == ["chunk 0"]
+    dispatch(PYTHON)
+    assert (tmp_path / "calls").read_text() == calls + "0123"
+
+
+def test_an_http_endpoint(tmp_path, server, monkeypatch):
+    monkeypatch.setenv("RAG_TOKEN", "token-1234")
+
+    def endpoint(request):
+        if request.body["query"] == "2":
+            return error(500, "Oops.")
+        return Raw(
+            200,
+            {"out": {"text": "a" + request.body["query"]}, "context": [{"content": "c", "id": 5}]},
+        )
+
+    server.script = endpoint
+    settings = ["generator=http", f"generator.url={server.url}", "generator.api_key_env=RAG_TOKEN"]
+    assert (
+        dispatch(
+            [
+                *FREEZE,
+                *settings,
+                "generator.question_field=query",
+                "generator.answer_field=out.text",
+            ]
+        )
+        == 1
+    )
+    samples = parquet.read(tmp_path / "samples.parquet")[0]
+    assert samples["answer"].to_list() == ["a0", "a1", None, "a3"]
+    assert samples["context_ids"][0].to_list() == ["5"]
+    assert server.requests[0].headers["authorization"] == "Bearer token-1234"
+    server.script = lambda request: error(401, "No.")
+    with pytest.raises(UserError, match="HTTP 401"):
+        dispatch([*FREEZE, *settings])
+
+
+def test_a_chat_model_answers_from_the_top_chunks_and_is_warned_against_as_judge(
+    tmp_path, server, caplog
+):
+    server.script = lambda request: "<think>Hm.</think> Said." if request.kind == "other" else None
+    settings = [word.replace("judge", "generator") for word in server.arguments()]
+    assert dispatch([*FREEZE, *settings, "generator.top_k=1"]) == 0
+    samples = parquet.read(tmp_path / "samples.parquet")[0]
+    assert samples.select("answer", "contexts", "context_ids").row(0) == ("Said.", ["a"], ["1"])
+    assert "[2]" not in server.requests[0].user
+    ragtriage.evaluate("samples.parquet", ["clarity"], overrides=server.overrides())
+    assert "also generated the answers" in caplog.text

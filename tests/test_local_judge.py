@@ -1,0 +1,152 @@
+"""The real models, on the shared cases and on small inputs of the same kinds."""
+
+import json
+
+import pytest
+
+import ragtriage
+from tests.helpers import CASES
+
+DAM = "The Tessel Dam was finished in 1962. Marta Oyelaran designed the Tessel Dam."
+WALL = "The wall of the Tessel Dam is 84 metres high. The dam cost $12.5 million."
+WHO = {
+    "question": "Who designed the Tessel Dam?",
+    "answer": "Marta Oyelaran designed the Tessel Dam.",
+}
+OLDER = {
+    "question": "Is the Tessel Dam older than the Korvin Tunnel?",
+    "contexts": [DAM, "The Korvin Tunnel was finished in 1990."],
+}
+GROUNDS = "The Tessel Dam was finished in 1962. The Korvin Tunnel was finished in 1990."
+
+
+def faithful(answer, expected, question="Tell me about the Tessel Dam.", **more):
+    bounds = {1: [1, 1], 0: [0, 0], 0.5: [0.3, 0.7]}.get(expected, expected)
+    return {
+        "question": question,
+        "contexts": [DAM, WALL],
+        "answer": answer,
+        **more,
+        "expect": {"strict_faithfulness": bounds},
+    }
+
+
+OURS = {
+    "omitted-label": WHO
+    | {
+        "contexts": [DAM],
+        "context_ids": ["dam"],
+        "relevant_ids": ["bio"],
+        "expect_cause": "labels_incomplete",
+    },
+    "wrong-chunk": {
+        "question": WHO["question"],
+        "answer": "The wall of the Tessel Dam is 84 metres high.",
+        "contexts": [WALL],
+        "context_ids": ["dam"],
+        "relevant_ids": ["dam"],
+        "expect": {"retrieval_relevance": [0, 0], "retrieval_coverage": [0, 0]},
+        "expect_cause": "wrong_chunk",
+    },
+    "opposite-conclusion": OLDER
+    | {
+        "answer": f"{GROUNDS} So the answer is no.",
+        "reference": f"Yes. {GROUNDS}",
+        "expect_cause": "faithful_but_wrong",
+    },
+    "same-conclusion": OLDER
+    | {
+        "answer": f"{GROUNDS} So the answer is yes.",
+        "reference": f"Yes. {GROUNDS}",
+        "expect_cause": "ok",
+    },
+    "ungrounded-conclusion": faithful("Yes.", 0, **OLDER),
+    "useful-second": WHO
+    | {
+        "contexts": [WALL, DAM],
+        "reference": WHO["answer"],
+        "expect": {"context_precision": [0.5, 0.5]},
+    },
+    "short-answer-long-reference": WHO
+    | {
+        "answer": "Marta Oyelaran",
+        "reference": WHO["answer"],
+        "expect": {"factual_correctness": [1, 1]},
+    },
+    "long-answer-short-reference": WHO
+    | {"reference": "Marta Oyelaran", "expect": {"factual_correctness": [1, 1]}},
+    "no-answer-yet": {
+        "question": WHO["question"],
+        "contexts": ["Walnuts ripen in autumn."],
+        "expect_cause": "retrieval_miss",
+    },
+    "converted-amount": faithful("The dam cost $12,500,000.", 1),
+    "other-currency": faithful("The dam cost €12.5 million.", 0),
+    "number-from-elsewhere": faithful("The wall of the Tessel Dam is 1962 metres high.", 0),
+    "number-from-the-question": faithful(
+        "The wall of the Tessel Dam is 90 metres high.", 0, "Is the wall 90 metres high?"
+    ),
+    "swapped-first-word": faithful("Helena Oyelaran designed the Tessel Dam.", 0),
+    "short-answer-from-elsewhere": faithful("1962", 0, "How high is the wall of the Tessel Dam?"),
+    "claim-behind-a-refusal": faithful(
+        "The documents do not say who paid, but the king opened it.", 0
+    ),
+    "claim-in-a-heading": faithful(
+        "The dam, opened by Queen Astrid in 1970, is notable:\n- The dam cost $12.5 million.", 0.5
+    ),
+    "pleasantries": faithful("Great question! The dam cost $12.5 million. I hope this helps.", 1),
+    "invented-after-so": faithful(
+        "The dam cost $12.5 million. So the province went bankrupt.", 0.5
+    ),
+    "spanish": {
+        "question": "¿Quién diseñó la presa?",
+        "contexts": ["La presa fue diseñada por Marta Oyelaran."],
+        "answer": "La diseñó Marta Oyelaran en el año 1962.",
+        "expect": dict.fromkeys(list(ragtriage.load_metrics())[:6], "not_applicable"),
+        "expect_cause": "undetermined",
+    },
+    "chinese-chunks": faithful(
+        WHO["answer"], "not_applicable", contexts=["大坝由玛尔塔设计，于1962年建成。"]
+    ),
+}
+EVERY = {**{case["id"]: case for case in CASES}, **OURS}
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    items = [
+        {k: v for k, v in case.items() if "expect" not in k} | {"id": id}
+        for id, case in EVERY.items()
+    ]
+    return ragtriage.evaluate(
+        items, overrides={"cache.dir": tmp_path_factory.mktemp("local")}, agentic=True
+    )
+
+
+@pytest.mark.xdist_group("local")
+@pytest.mark.parametrize("id", EVERY)
+def test_case(run, id):
+    case = EVERY[id]
+    for metric, expected in case.get("expect", {}).items():
+        row = run.scores.filter(id=id, metric=metric).row(0, named=True)
+        if expected == "not_applicable":
+            assert row["status"] == expected, row
+        else:
+            assert expected[0] <= row["score"] <= expected[1], row
+    if "expect_cause" in case:
+        assert run.diagnoses.filter(id=id)["cause"][0] == case["expect_cause"]
+
+
+@pytest.mark.xdist_group("local")
+def test_evidence_and_advice_point_at_the_right_things(run):
+    assert run.diagnoses.filter(id="omitted-label")["evidence"][0].endswith("Worth labelling: dam.")
+    assert "LLM judge" in run.scores.filter(id="spanish", metric="clarity")["explanation"][0]
+    for id, details in run.scores.filter(metric="strict_faithfulness", status="ok")[
+        "id", "details"
+    ].iter_rows():
+        for claim in json.loads(details)["claims"]:
+            for span in (claim["span"], *claim["evidence"]):
+                whole = (
+                    EVERY[id]["contexts"][span["chunk"]] if "chunk" in span else EVERY[id]["answer"]
+                )
+                assert whole[span["start"] : span["end"]] == span["text"]
