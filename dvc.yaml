@@ -51,6 +51,24 @@ stages:
         - data/scores/${item}.parquet
         - data/scores/${item}.calls.parquet
 
+  calibrate:
+    foreach: ${calibration.metrics}
+    do:
+      cmd: python stages/calibrate.py ${item} data/samples.parquet data/scores/calibration_${item}.parquet data/scores/calibration_${item}.calls.parquet
+      deps:
+        - stages/calibrate.py
+        - data/samples.parquet
+        - src/ragtriage/judges
+        - src/ragtriage/metrics
+        - src/ragtriage/scoring
+      params:
+        - calibration.judges
+        - judge
+        - scoring
+      outs:
+        - data/scores/calibration_${item}.parquet
+        - data/scores/calibration_${item}.calls.parquet
+
   stats:
     cmd: python stages/stats.py data/samples.parquet data/scores data/stats metrics.json
     deps:
@@ -60,6 +78,7 @@ stages:
       - src/ragtriage/analysis
     params:
       - metrics
+      - calibration.metrics
       - diagnosis
       - stats
       - report

@@ -32,6 +32,9 @@ scoring:
 diagnosis:
   low: 0.5
   high: 0.8
+calibration:
+  metrics: []
+  judges: []
 report:
   slice_by: []
 stats:

@@ -27,6 +27,10 @@ diagnosis:
   low: 0.5  # a score under this is low
   high: 0.8  # a score from this up is high
 
+calibration:  # the pipeline's optional stage
+  metrics: []  # each gets a stage
+  judges: []  # two or more, such as [local, 'ollama judge.model=llama3.1']
+
 report:
   slice_by: []  # columns of yours to break the scores and the causes down by
 

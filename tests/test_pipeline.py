@@ -2,6 +2,7 @@
 
 import json
 import re
+import uuid
 
 import polars as pl
 import pytest
@@ -11,7 +12,7 @@ from ragtriage import parquet
 from ragtriage.config import load_settings
 from tests.helpers import ROOT, clone, commit, shell
 
-KEY = "sk-test-5f1c0d9e7a3b42c68e01"
+KEY = f"sk-{uuid.uuid4().hex}"
 
 
 @pytest.fixture
@@ -155,3 +156,15 @@ def test_the_users_system_is_frozen_again_when_its_code_or_version_changes(repo)
     params = repo / "params.yaml"
     params.write_text(re.sub(r" version:.*", " version: 2", params.read_text()))
     assert "Running stage 'freeze'" in shell("dvc repro freeze", repo).stdout
+
+
+def test_the_optional_calibration_stage(repo, server):
+    panel = "calibration.judges=['judge.temperature=0','judge.temperature=1']"
+    small = ("dataset.questions=1", "metrics=[clarity]", "calibration.metrics=[clarity]")
+    experiment(repo, *server.arguments(), *small, panel)
+    assert {request.body["temperature"] for request in server.requests} == {0, 1}
+    assert (
+        pl.read_parquet(latest(repo) / "scores.parquet").filter(metric="calibration_clarity").height
+        == 5
+    )
+    assert "## Calibration" in (latest(repo) / "report.md").read_text()

@@ -11,6 +11,8 @@ from typing import Any
 _HOMES = {
     "errors": "UserError",
     "evaluation": "aevaluate evaluate",
+    "auditing": "audit calibrate",
+    "changes": "compare gate",
     "run": "Run load_run",
     "metrics.registry": "load_metrics",
     "metrics.base": "Score metric",

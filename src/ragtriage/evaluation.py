@@ -13,6 +13,7 @@ from typing import Any
 
 import polars as pl
 
+from ragtriage.analysis.labels import check_labels
 from ragtriage.config import load_settings
 from ragtriage.console import progress
 from ragtriage.errors import UserError
@@ -121,6 +122,7 @@ def prepare(
     source = provenance(
         source if "git_commit" in source else source | git_state(), settings.generator
     )
+    check_labels(samples, settings.metrics)
     return Job(samples, source, settings, chosen, settings.cache.folder, plan, own_judge)
 
 

@@ -13,20 +13,23 @@ from ragtriage.console import progress
 from ragtriage.errors import UserError
 from ragtriage.files import write_json, write_text
 from ragtriage.metrics.registry import resolve
-from ragtriage.scoring.results import Results, check_slices, describe_run, warnings
+from ragtriage.scoring.results import Results, check_slices, describe_run, totals, warnings
 from ragtriage.scoring.tables import distinct
-from ragtriage.settings import Settings, validated
+from ragtriage.settings import Price, Settings, validated
 
 log = logging.getLogger(__name__)
+_RETRY = "%d rows are errors. To retry only those: %s"
 
 
 def build(items: Path, jsonl: Path, ragas_json: Path) -> None:
+    from ragtriage.analysis.labels import check_labels
     from ragtriage.samples.datasets import build_dataset
     from ragtriage.samples.exports import write_exports
 
     settings = _settings()
     samples, source = build_dataset(settings)
     check_slices(samples, settings)
+    check_labels(samples, settings.metrics)
     parquet.write(items, samples, source)
     write_exports(samples, jsonl, ragas_json)
     print(f"Built {samples.height} items.")
@@ -63,14 +66,20 @@ def score(metric: str, frozen: Path, scores_path: Path, calls_path: Path) -> Non
     judge = make_judge(settings.judge, settings.cache.folder)
     with progress(metric, samples.height) as advance:
         scores, calls = score_inline(samples, resolve([metric]), judge, settings.scoring, advance)
-    parquet.write(scores_path, scores)
-    parquet.write(calls_path, calls)
-    if retry := _retry(scores):
-        log.warning(
-            "%d rows are errors. To retry only those: %s",
-            (scores["status"] == "error").sum(),
-            retry,
+    _write_scores(scores, calls, scores_path, calls_path)
+
+
+def calibrate(metric: str, frozen: Path, scores_path: Path, calls_path: Path) -> None:
+    from ragtriage.scoring.calibration import panel, score_with_each
+
+    settings = _settings()
+    samples, _ = parquet.read(frozen)
+    members = panel(settings.calibration.judges, settings.judge)
+    with progress(f"calibration_{metric}", samples.height * len(members)) as advance:
+        _, scores, calls = score_with_each(
+            samples, resolve([metric]), members, settings.scoring, settings.cache.folder, advance
         )
+    _write_scores(scores, calls, scores_path, calls_path)
 
 
 def stats(frozen: Path, scores: Path, tables: Path, means: Path) -> None:
@@ -94,7 +103,7 @@ def report(frozen: Path, scores: Path, tables: Path, reports: Path, pointer: Pat
     write_run(results, {p.stem: parquet.read(p)[0] for p in tables.glob("*.parquet")}, folder)
     write_text(pointer, f"{folder.as_posix()}\n")
     if retry := results.manifest["retry"]:
-        log.warning("%d rows are errors. To retry only those: %s", results.errors, retry)
+        log.warning(_RETRY, results.errors, retry)
     print(f"Report: {folder}")
 
 
@@ -105,19 +114,35 @@ def _settings() -> Settings:
     return settings.named(Path(dataset.path or "").stem if dataset.name == "file" else dataset.name)
 
 
+def _write_scores(
+    scores: pl.DataFrame, calls: pl.DataFrame, scores_path: Path, calls_path: Path
+) -> None:
+    parquet.write(scores_path, scores)
+    parquet.write(calls_path, calls)
+    if retry := _retry(scores):
+        log.warning(_RETRY, (scores["status"] == "error").sum(), retry)
+
+
 def _results(settings: Settings, frozen: Path, folder: Path) -> Results:
-    """Only the files that the params name: DVC leaves those of a metric that was dropped."""
+    """Only the files that the params name: DVC leaves those of a stage that was dropped."""
     samples, provenance = parquet.read(frozen)
-    scores = pl.concat(parquet.read(folder / f"{name}.parquet")[0] for name in settings.metrics)
-    calls = distinct(
-        [parquet.read(folder / f"{name}.calls.parquet")[0] for name in settings.metrics]
-    )
+    names = [*settings.metrics, *(f"calibration_{name}" for name in settings.calibration.metrics)]
+    scores = pl.concat(parquet.read(folder / f"{name}.parquet")[0] for name in names)
+    calls = distinct([parquet.read(folder / f"{name}.calls.parquet")[0] for name in names])
     manifest = describe_run(settings, resolve(settings.metrics), provenance, calls)
+    if settings.calibration.metrics:
+        manifest["panel"] = settings.calibration.judges
+        manifest["totals"] = totals(calls, Price())  # the judges have different prices
     return Results(samples, scores, calls, manifest | {"retry": _retry(scores)})
 
 
 def _retry(scores: pl.DataFrame) -> str | None:
     """Without -s, DVC would also force freeze, and replace the answers."""
     failed = scores.filter(pl.col("status") == "error", pl.col("reason") != "generation_failed")
-    stages = " ".join(f"score@{name}" for name in failed["metric"].unique(maintain_order=True))
+    stages = " ".join(map(_stage_of, failed["metric"].unique(maintain_order=True)))
     return f"dvc repro -f -s {stages} && dvc repro" if stages else None
+
+
+def _stage_of(metric: str) -> str:
+    kind, _, rest = metric.partition("_")
+    return f"calibrate@{rest}" if kind == "calibration" else f"score@{metric}"

@@ -55,3 +55,10 @@ class Run:
 def load_run(folder: str | os.PathLike[str]) -> Run:
     """Open a run folder."""
     return Run(read_results(Path(folder)))
+
+
+RunOrFolder = Run | str | os.PathLike[str]
+
+
+def results_of(run: RunOrFolder) -> Results:
+    return run._results if isinstance(run, Run) else read_results(Path(run))

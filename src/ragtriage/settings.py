@@ -131,6 +131,11 @@ class Diagnosis(Section):
     high: Share
 
 
+class Calibration(Section):
+    metrics: list[str]
+    judges: list[str]
+
+
 class Report(Section):
     slice_by: list[str]
 
@@ -161,6 +166,7 @@ class Settings(Section):
     metrics: Annotated[list[str], Field(min_length=1)]
     scoring: Scoring
     diagnosis: Diagnosis
+    calibration: Calibration
     stats: Stats
     report: Report
     cache: CacheSettings

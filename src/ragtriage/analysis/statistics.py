@@ -10,6 +10,7 @@ import polars as pl
 from ragtriage.analysis.causes import NOT_FAULTS
 from ragtriage.analysis.diagnosis import diagnose
 from ragtriage.analysis.intervals import mean_interval
+from ragtriage.analysis.labels import audit_tables
 from ragtriage.scoring.results import Results
 from ragtriage.scoring.tables import wide
 from ragtriage.settings import Stats
@@ -38,7 +39,7 @@ def statistics(results: Results) -> Tables:
         tables[f"slice_{number}"] = sliced(results, column, stats)
     if "planted_error" in results.samples and "strict_faithfulness" in results.metrics:
         tables["planted_errors"] = planted_errors(results)
-    return tables
+    return tables | audit_tables(results)
 
 
 def summary(results: Results, stats: Stats) -> pl.DataFrame:
@@ -89,7 +90,8 @@ def latency(results: Results) -> pl.DataFrame:
     """Seconds for each item and system: its distinct calls, each at its full original time."""
     theirs = pl.col("metric").str.starts_with("ragas_")
     system = pl.when(theirs).then(pl.lit("RAGAS")).otherwise(pl.lit("ragtriage"))
-    used = results.scores.select("id", system=system, call="call_ids").explode(
+    one_judge = results.scores.filter(~pl.col("metric").str.starts_with("calibration_"))
+    used = one_judge.select("id", system=system, call="call_ids").explode(
         "call", empty_as_null=True
     )
     times = results.calls.select("seconds", call="id")

@@ -102,15 +102,78 @@ def _parser() -> argparse.ArgumentParser:
     freeze.add_argument(
         "--out", type=Path, default=Path("samples.parquet"), help="default: samples.parquet"
     )
+
+    help = "score with several judges or temperatures, and show where they differ"
+    calibrate = command("calibrate", "auditing:calibrate", help, "FILE", settable=True)
+    _judging_flags(calibrate)
+    help = 'once for each judge: a preset and overrides, as in "ollama judge.model=llama3.1"'
+    calibrate.add_argument("--judge", action="append", default=[], help=help)
+    calibrate.add_argument(
+        "--temperatures", metavar="0,0.7", help="add the run's judge at each of these"
+    )
+
+    audit = command(
+        "audit", "auditing:audit", "check a run's judge against labels or planted errors", "DIR"
+    )
+    audit.add_argument(
+        "--export", type=Path, metavar="SHEET", help="write random items to label, as .xlsx or .csv"
+    )
+    audit.add_argument("--rows", type=int, default=50, help="how many to export; default: 50")
+    audit.add_argument("--labels", type=Path, metavar="SHEET", help="read a labelled sheet back")
+    audit.add_argument(
+        "--random", action="store_true", help="the labelled rows are a random sample"
+    )
+    audit.add_argument(
+        "--plant", action="store_true", help="plant errors even though there are labels"
+    )
+    audit.add_argument(
+        "--out", type=Path, metavar="DIR", help="write the audited run here, not in place"
+    )
+
+    compare = command(
+        "compare", "changes:compare", "show what changed from run A to run B", "DIR_A DIR_B"
+    )
+    compare.add_argument(
+        "--out", type=Path, metavar="DIR", help="write the page, figure and tables here"
+    )
+
+    baseline = command(
+        "baseline",
+        "changes:baseline",
+        "make a gate's baseline from independent runs",
+        "DIR DIR...",
+        1000,
+    )
+    baseline.add_argument(
+        "--out", type=Path, default=Path("baseline.json"), help="default: baseline.json"
+    )
+
+    gate = command("gate", "changes:gate", "exit with 1 if a run is worse than its baseline", "DIR")
+    gate.add_argument("--baseline", type=Path, required=True, metavar="FILE")
+    gate.add_argument("--metrics", metavar="a,b", help="default: the baseline's")
+    gate.add_argument(
+        "--min", action="append", default=[], metavar="metric=x", help="a floor under a mean"
+    )
+    gate.add_argument(
+        "--max-errors", type=int, default=0, metavar="N", help="failed calls to allow; default: 0"
+    )
+    gate.add_argument("--require-keywords", action="store_true", help="fail on any missing keyword")
+    gate.add_argument(
+        "--summary", type=Path, metavar="FILE", help="also write the Markdown summary here"
+    )
     return parser
 
 
-def _scoring_flags(sub: argparse.ArgumentParser) -> None:
+def _judging_flags(sub: argparse.ArgumentParser) -> None:
     sub.add_argument(
         "--out", type=Path, metavar="DIR", help="the run folder; default: reports/<run.name>"
     )
     sub.add_argument("--metrics", metavar="a,b", help="names, or module:name for your own")
     sub.add_argument("--no-cache", action="store_true", help="judge afresh, as an independent draw")
+
+
+def _scoring_flags(sub: argparse.ArgumentParser) -> None:
+    _judging_flags(sub)
     sub.add_argument(
         "--dry-run", action="store_true", help="estimate requests, tokens and cost; call nothing"
     )

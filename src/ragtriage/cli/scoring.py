@@ -5,6 +5,8 @@ from __future__ import annotations
 import inspect
 import tempfile
 from argparse import Namespace
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -22,6 +24,7 @@ from ragtriage.report.flat import FORMATS, write_flat
 from ragtriage.report.folder import RUN_FILES, write_run
 from ragtriage.report.run_report import closing_summary, estimate_summary
 from ragtriage.report.staging import check_writable
+from ragtriage.scoring.results import Results
 
 
 def list_metrics(arguments: Namespace) -> None:
@@ -50,14 +53,20 @@ def evaluate(arguments: Namespace) -> int:
     for _, folder, base in [] if arguments.dry_run else work:
         _check_outputs(source, folder, base, formats)
     errors = 0
-    with tempfile.TemporaryDirectory(prefix="ragtriage-") as fresh_cache:
+    with cache_of(arguments) as fresh:
         for job, folder, base in work:
-            job = replace(job, cache_folder=Path(fresh_cache)) if arguments.no_cache else job
             if arguments.dry_run:
-                show(estimate_summary(job.samples.height, job.estimate()))
+                show(estimate_summary(job.samples.height, fresh(job).estimate()))
             else:
-                errors += _run(job, folder, base, formats)
+                errors += finish(fresh(job).run(), folder, base, formats)
     return int(errors > 0)
+
+
+@contextmanager
+def cache_of(arguments: Namespace) -> Iterator[Callable[[Job], Job]]:
+    """--no-cache is an empty cache for this command alone, so equal requests still go once."""
+    with tempfile.TemporaryDirectory(prefix="ragtriage-") as empty:
+        yield lambda job: replace(job, cache_folder=Path(empty)) if arguments.no_cache else job
 
 
 def _check_outputs(
@@ -73,8 +82,10 @@ def _check_outputs(
             )
 
 
-def _run(job: Job, folder: Path | None, base: Path | None, formats: list[str]) -> int:
-    results = job.run()
+def finish(
+    results: Results, folder: Path | None, base: Path | None = None, formats: Sequence[str] = ()
+) -> int:
+    """Write and sum up a run, and return its count of errors."""
     tables = statistics(results)
     if folder:
         write_run(results, tables, folder)

@@ -10,13 +10,18 @@ from ragtriage.settings import Scoring
 @metric(needs=["answer", "keywords"])
 def keyword_coverage(sample: Sample, scoring: Scoring) -> Score:
     """The share of the required strings that the answer contains, letter case aside."""
-    required = {_folded(keyword): keyword for keyword in sample.keywords or ()}
+    required = set(map(_folded, sample.keywords or ()))
     if not required:
         return Score.not_applicable("no_labels", "No keyword is required.")
-    answer = _folded(sample.answer or "")
-    missing = [keyword for folded, keyword in required.items() if folded not in answer]
+    missing = missing_keywords(sample)
     explanation = f"Missing: {', '.join(missing)}" if missing else "Every keyword is there."
     return Score((len(required) - len(missing)) / len(required), explanation, {"missing": missing})
+
+
+def missing_keywords(sample: Sample) -> list[str]:
+    answer = _folded(sample.answer or "")
+    required = {_folded(keyword): keyword for keyword in sample.keywords or ()}
+    return [keyword for folded, keyword in required.items() if folded not in answer]
 
 
 def _folded(text: str) -> str:

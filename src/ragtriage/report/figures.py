@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from ragtriage.report.document import clipped, label
-from ragtriage.report.drawing import BLUE, GREY, ORANGE, canvas, panels
+from ragtriage.report.drawing import BLUE, GREEN, GREY, ORANGE, VERMILION, canvas, panels
 
 _MOST_POINTS = 500
 
@@ -98,4 +98,33 @@ def score_distributions(scores: pl.DataFrame) -> Figure:
         axes.grid(axis="y")
     figure.supxlabel("Score", size=7)
     figure.supylabel("Items", size=7)
+    return figure
+
+
+def scores_against_labels(pairs: pl.DataFrame) -> Figure:
+    figure, grid = panels(pairs["metric"].unique(maintain_order=True).to_list(), 1.45)
+    for metric, axes in grid.items():
+        counts = pairs.filter(metric=metric).group_by(pl.col("score", "label").round(1)).len()
+        axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.5, linestyle=":")
+        area = 150 * counts["len"] / counts["len"].max() + 2
+        axes.scatter(counts["score"], counts["label"], area, BLUE, alpha=0.65, linewidths=0)
+        axes.set(xlim=(-0.13, 1.13), ylim=(-0.15, 1.15), yticks=[0, 0.5, 1])
+    figure.supxlabel("The judge's score", size=7)
+    figure.supylabel("People's label", size=7)
+    return figure
+
+
+def differences(metrics: pl.DataFrame) -> Figure:
+    figure, axes = canvas(0.55 + 0.19 * metrics.height)
+    marks = {"better": (GREEN, ">"), "worse": (VERMILION, "<")}
+    axes.axvline(0, color="black", linewidth=0.6)
+    for y, row in enumerate(metrics.iter_rows(named=True)):
+        colour, marker = marks.get(row["verdict"], (GREY, "o"))
+        if row["ci_low"] is not None:
+            axes.hlines(y, row["ci_low"], row["ci_high"], color=colour, linewidth=1.2)
+        if row["difference"] is not None:
+            axes.plot(row["difference"], y, marker, color=colour, markersize=4)
+    axes.set_yticks(range(metrics.height), map(label, metrics["metric"]))
+    axes.set(xlabel="Mean score, B less A", ylim=(metrics.height - 0.4, -0.6))
+    axes.grid()
     return figure

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
 import polars as pl
@@ -55,7 +56,7 @@ def as_csv(results: Results, tables: Tables) -> str:
 FORMATS = {"json": as_json, "md": as_markdown, "csv": as_csv}
 
 
-def write_flat(results: Results, tables: Tables, base: Path, formats: list[str]) -> list[Path]:
+def write_flat(results: Results, tables: Tables, base: Path, formats: Sequence[str]) -> list[Path]:
     paths = [base.with_name(f"{base.name}.{suffix}") for suffix in formats]
     for path, suffix in zip(paths, formats, strict=True):
         write_text(path, FORMATS[suffix](results, tables))

@@ -8,7 +8,7 @@ import polars as pl
 
 from ragtriage.analysis.causes import ADVICE
 from ragtriage.analysis.statistics import Tables, ranked_causes
-from ragtriage.report import cause_sections, score_sections
+from ragtriage.report import audit_sections, cause_sections, score_sections
 from ragtriage.report.document import (
     Block,
     Bullets,
@@ -30,6 +30,7 @@ def run_report(results: Results, tables: Tables) -> Document:
         score_sections.scores(results, tables),
         trust(results),
     ]
+    sections += [*audit_sections.audit(results, tables), *audit_sections.calibration(results)]
     if results.errors:
         sections.append(_errors(results))
     if "by_variant" in tables:

@@ -15,32 +15,32 @@ from pathlib import Path
 from ragtriage.errors import UserError
 from ragtriage.files import cannot_write, write_text
 
-_LEDGER = ".ragtriage-files"
 _SCRATCH = ".ragtriage-scratch-"
 
 
-def check_writable(folder: Path, names: Iterable[str] = ()) -> None:
+def check_writable(folder: Path, names: Iterable[str] = (), kind: str = "run") -> None:
     """Fail now, rather than after the judge has been paid."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
         raise cannot_write(folder, error) from error
-    ours = _ledger(folder)
+    ours = _listed(_ledger(folder, kind))
     if foreign := [name for name in names if name not in ours and (folder / name).exists()]:
         raise UserError(
-            f"{folder / foreign[0]} exists, and ragtriage did not write it there. Move it, or "
+            f"{folder / foreign[0]} exists, and is not from an earlier run of this command. Move it, or "
             "choose another folder."
         )
 
 
 def adopt(path: Path) -> None:
     """Count a file as one that we wrote."""
-    write_text(path.parent / _LEDGER, "\n".join(sorted({*_ledger(path.parent), path.name})))
+    ledger = _ledger(path.parent, "run")
+    write_text(ledger, "\n".join(sorted({*_listed(ledger), path.name})))
 
 
 @contextmanager
-def staged(folder: Path) -> Iterator[Path]:
+def staged(folder: Path, kind: str = "run") -> Iterator[Path]:
     """Yield an empty folder, whose files then replace those that we wrote in `folder` before."""
     check_writable(folder)
     try:
@@ -48,7 +48,7 @@ def staged(folder: Path) -> Iterator[Path]:
             shutil.rmtree(left_by_a_crash, ignore_errors=True)
         with tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=folder) as name:
             yield Path(name)
-            _move_in(Path(name), folder)
+            _move_in(Path(name), folder, kind)
     except OSError as error:
         raise cannot_write(folder, error) from error
     except UserError as error:
@@ -57,22 +57,27 @@ def staged(folder: Path) -> Iterator[Path]:
         raise
 
 
-def _move_in(scratch: Path, folder: Path) -> None:
+def _move_in(scratch: Path, folder: Path, kind: str) -> None:
     made = sorted(p.relative_to(scratch).as_posix() for p in scratch.rglob("*") if p.is_file())
-    check_writable(folder, made)
-    earlier = _ledger(folder)
-    write_text(folder / _LEDGER, "\n".join(sorted({*earlier, *made})))
+    check_writable(folder, made, kind)
+    earlier = _listed(_ledger(folder, kind))
+    write_text(_ledger(folder, kind), "\n".join(sorted({*earlier, *made})))
     for name in made:
         (folder / name).parent.mkdir(exist_ok=True)
     for name in made:
         (scratch / name).replace(folder / name)
     for name in earlier.difference(made):
         (folder / name).unlink(missing_ok=True)
-    write_text(folder / _LEDGER, "\n".join(made))
+    write_text(_ledger(folder, kind), "\n".join(made))
 
 
-def _ledger(folder: Path) -> set[str]:
+def _ledger(folder: Path, kind: str) -> Path:
+    """Each kind of output has its own, so a comparison saved beside a run does not sweep it away."""
+    return folder / f".ragtriage-{kind}-files"
+
+
+def _listed(ledger: Path) -> set[str]:
     """A folder may come from someone else, so a name that leads out of it is ignored."""
-    path = folder / _LEDGER
-    names = path.read_text(encoding="utf-8").splitlines() if path.is_file() else []
-    return {name for name in names if folder.resolve() in (folder / name).resolve().parents}
+    names = ledger.read_text(encoding="utf-8").splitlines() if ledger.is_file() else []
+    folder = ledger.parent.resolve()
+    return {name for name in names if folder in (folder / name).resolve().parents}

@@ -15,6 +15,7 @@ _DATE = re.compile(rf"{_YEAR}|(?<=\w )(?:{'|'.join(_MONTHS)})\b")
 _NUMBER = re.compile(
     rf"(?<![\w.,\[#])(?!{_YEAR})\d+(?:,\d{{3}})*\b(?![)\]])|\b(?:{'|'.join(_COUNTS)})\b"
 )
+_AUXILIARY = re.compile(r"\b(is|are|was|were|can|will|should|must|may|does|did)( not)?(?= )")
 _CITES = re.compile(r"(?:passage|source|document|step)s? $", re.I)
 _OTHER_NAMES = ("Lithuania", "Marseille", "Paraguay", "Helena Brandt", "Victor Okafor")
 _INVENTIONS = (
@@ -66,6 +67,13 @@ def change_date(text: str, sources: str, rng: Random) -> str | None:
         return _one_of(text, old, _MONTHS, sources, rng)
     years = [str(int(old.group()) + shift) for shift in (-23, -11, -4, -2, 3, 7)]
     return _one_of(text, old, years, sources, rng)
+
+
+def negate(text: str) -> str | None:
+    """Add or remove a "not" after the first auxiliary verb."""
+    if found := _AUXILIARY.search(text):
+        return _replaced(text, found, found[1] if found[2] else f"{found[1]} not")
+    return None
 
 
 def invent(topic: str, rng: Random) -> str:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import platform
+import uuid
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
 from importlib.metadata import PackageNotFoundError, version
@@ -24,7 +25,7 @@ from ragtriage.samples.sample import Sample
 from ragtriage.samples.table import from_frame
 from ragtriage.settings import Price, Settings, validated
 
-EXTRAS = ("diagnoses", "plan")
+EXTRAS = ("diagnoses", "plan", "labels", "planted")
 _ITEMS_AT_ONCE = 2000
 _MOST_SLICES = 500
 _PACKAGES = ("ragtriage", "polars", "openai", "torch", "transformers", "sentencex")
@@ -43,6 +44,9 @@ class Results:
     @cached_property
     def settings(self) -> Settings:
         return validated(self.manifest["config"])
+
+    def only(self, metrics: Sequence[str]) -> Results:
+        return replace(self, scores=self.scores.filter(pl.col("metric").is_in(metrics)))
 
     def items(self) -> Iterator[tuple[Sample, dict[str, dict[str, Any]]]]:
         """Each sample with its score rows by metric, a few thousand in memory at a time."""
@@ -95,6 +99,7 @@ def describe_run(
     return {
         "format_version": FORMAT_VERSION,
         "name": settings.run.name,
+        "run_id": uuid.uuid4().hex,
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
         "judge": identity(settings.judge),
         "metrics": {metric.name: metric.version for metric in metrics},

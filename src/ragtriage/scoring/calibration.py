@@ -1,0 +1,118 @@
+"""One metric under several judges. It measures their agreement, not their truth."""
+
+from __future__ import annotations
+
+import shlex
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from ragtriage.config import load_settings, parse_overrides
+from ragtriage.errors import UserError
+from ragtriage.judges.factory import make_judge
+from ragtriage.judges.protocol import Judge
+from ragtriage.metrics.base import Metric, Score
+from ragtriage.scoring.engine import score_inline
+from ragtriage.scoring.runner import Advance, Timed
+from ragtriage.scoring.tables import distinct, score_row, scores_frame
+from ragtriage.settings import JudgeSettings, Scoring
+
+Spec = str | Mapping[str, Any] | Judge
+
+
+@dataclass(frozen=True)
+class Member:
+    name: str
+    settings: JudgeSettings
+    own: Judge | None = None
+
+
+def panel(specs: Sequence[Spec], base: JudgeSettings) -> list[Member]:
+    """A spec is overrides, as in "ollama judge.model=m". Unless it names another preset, it
+    changes the run's own judge."""
+    if len(specs) < 2:
+        raise UserError("Calibration needs at least two judges, or two temperatures.")
+    members = [_member(spec, base) for spec in specs]
+    drawn_from = ("name", "model", "base_url", "temperature", "replicate")
+    draws = [(id(m.own), *(getattr(m.settings, key) for key in drawn_from)) for m in members]
+    if len(set(draws)) < len(draws):
+        raise UserError(
+            "Two of the judges are the same. For a second draw, add judge.replicate=1 to one."
+        )
+    names = Counter(member.name for member in members)
+    return [
+        Member(f"{m.name} #{n}" if names[m.name] > 1 else m.name, m.settings, m.own)
+        for n, m in enumerate(members, 1)
+    ]
+
+
+def score_with_each(
+    samples: pl.DataFrame,
+    metrics: Sequence[Metric],
+    members: Sequence[Member],
+    scoring: Scoring,
+    cache: Path,
+    advance: Advance,
+) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
+    """The first judge's scores, the calibration scores, and every judge's calls."""
+    judges = [Timed(m.own) if m.own else make_judge(m.settings, cache) for m in members]
+    scores, calls = zip(
+        *(score_inline(samples, metrics, j, scoring, advance) for j in judges), strict=True
+    )
+    rows = []
+    for each in zip(
+        *(table.drop("details").iter_rows(named=True) for table in scores), strict=True
+    ):
+        call_ids = dict.fromkeys(id for row in each for id in row["call_ids"])
+        views = [
+            {
+                "judge": member.name,
+                **{key: row[key] for key in ("score", "status", "reason", "explanation")},
+            }
+            for member, row in zip(members, each, strict=True)
+        ]
+        rows.append(
+            score_row(each[0]["id"], f"calibration_{each[0]['metric']}", agreed(views), call_ids)
+        )
+    return scores[0], scores_frame(rows), distinct(calls)
+
+
+def agreed(views: list[dict[str, Any]]) -> Score:
+    """1 − (max − min). A judge with no score leaves the item without one: that is no agreement."""
+    for status, unscored in (("error", Score.error), ("not_applicable", Score.not_applicable)):
+        if view := next((view for view in views if view["status"] == status), None):
+            return unscored(view["reason"], f"{view['judge']}: {view['explanation']}", judges=views)
+    values = [view["score"] for view in views]
+    said = ", ".join(f"{view['judge']} {view['score']:.2f}" for view in views)
+    return Score(1 - (max(values) - min(values)), said, {"judges": views})
+
+
+def _member(spec: Spec, base: JudgeSettings) -> Member:
+    if isinstance(spec, str):
+        try:
+            spec = parse_overrides(w if "=" in w else f"judge={w}" for w in shlex.split(spec))
+        except ValueError as error:
+            raise UserError(f"Cannot read a judge's description: {error}.") from error
+    if not isinstance(spec, Mapping):
+        return Member(
+            type(spec).__qualname__,
+            JudgeSettings(name="custom", model=type(spec).__qualname__),
+            spec,
+        )
+    if stray := [key for key in spec if key.partition(".")[0] != "judge"]:
+        raise UserError(f"A judge is described by judge.* settings only, not {stray[0]}.")
+    inherited = (
+        base.model_dump(exclude_unset=True) if spec.get("judge", base.name) == base.name else {}
+    )
+    overrides = {
+        "judge": base.name,
+        **{f"judge.{key}": value for key, value in inherited.items()},
+        **spec,
+    }
+    judge = load_settings(overrides).judge
+    name = judge.name if judge.model is None else f"{judge.model} at {judge.temperature}"
+    return Member(name, judge)
