@@ -22,7 +22,7 @@ from ragtriage.report.document import (
 )
 from ragtriage.scoring.results import Results
 
-_MEASURES = {
+MEASURES = {
     "balanced_accuracy": "Balanced accuracy",
     "balanced_accuracy_all_rows": "Balanced accuracy, no score as a pass",
     "auroc": "AUROC",
@@ -37,7 +37,7 @@ def agreement_table(agreement: pl.DataFrame) -> Table:
     shown = pl.DataFrame(
         {
             "Metric": label(row["metric"]),
-            "Measure": _MEASURES[row["measure"]],
+            "Measure": MEASURES[row["measure"]],
             "Value": number(row["value"], 3),
             "95% interval": interval(row["ci_low"], row["ci_high"], 3),
             "Rows": row["n"],

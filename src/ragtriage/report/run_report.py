@@ -28,7 +28,7 @@ def run_report(results: Results, tables: Tables) -> Document:
     sections = [
         cause_sections.causes(results, tables),
         score_sections.scores(results, tables),
-        trust(results),
+        trust(results, tables),
     ]
     sections += [*audit_sections.audit(results, tables), *audit_sections.calibration(results)]
     if results.errors:

@@ -16,6 +16,7 @@ from ragtriage.judges.local.words import share_found, terms, words
 from ragtriage.judges.protocol import AnswerQuestion, AnswerVerdict, CannotJudge, Verdict
 from ragtriage.text import Span
 
+_SAID = ("claim", "heading", "aside")
 _HEDGES = "It hedges, and commits to nothing."
 _UNRELATED, _RELATED = 0.15, 0.5  # cosines between a question and a sentence
 _VERB = re.compile(
@@ -40,7 +41,7 @@ def judge_answer(question: AnswerQuestion) -> Steps[Verdict]:
         return AnswerVerdict(0.0, nothing, "declines", reason="It declines to answer.")
     if evades(parts):
         return AnswerVerdict(0.3, nothing, "evasive", reason=_HEDGES)
-    said = [part for part in parts if part.kind in ("claim", "heading")]
+    said = [part for part in parts if part.kind in _SAID]
     asked = [need for need in wanted if need.form != "subject"]
     vectors = yield [
         ("embedding", text) for text in (*(n.text for n in asked), *(p.text for p in said))
@@ -104,13 +105,13 @@ def _judge_fragment(short: Statement, wanted: list[Need], closeness: float) -> V
 
 
 def _addressed(need: Need, parts: tuple[Statement, ...], only: bool) -> Steps[Span | None]:
-    said = [part.span for part in parts if part.kind in ("claim", "heading")]
+    said = [part.span for part in parts if part.kind in _SAID]
     if need.form == "subject":
         return mentions(need.text, said)
     verdicts = [part.span for part in parts if part.kind == "verdict"]
     if need.form == "polar" and verdicts:
         return verdicts[0]
-    if not any(part.kind == "claim" for part in parts):
+    if not any(part.kind in ("claim", "aside") for part in parts):
         return None
     # Where several things were asked, the parts that answer the others would drown this one's.
     closest = max(said, key=lambda span: share_found(need.text, span.text))

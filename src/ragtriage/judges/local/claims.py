@@ -10,7 +10,14 @@ from ragtriage.judges.local.needs import as_statement, needs
 from ragtriage.judges.local.polar import settle
 from ragtriage.judges.local.statements import Statement, statements
 from ragtriage.judges.local.steps import Steps, together
-from ragtriage.judges.local.support import NO_SOURCES, Check, check_claim, lacking, verbatim
+from ragtriage.judges.local.support import (
+    NO_SOURCES,
+    Check,
+    check_claim,
+    lacking,
+    not_in_sources,
+    verbatim,
+)
 from ragtriage.judges.local.values import disagreements, unknown_names
 from ragtriage.judges.local.words import share_found, terms
 from ragtriage.judges.protocol import Claim, ClaimsQuestion, ClaimsVerdict
@@ -21,10 +28,14 @@ _OPEN = Check(
 _SAME_ANSWER = "The sources give this answer to the question."
 
 
-def judge_claims(question: ClaimsQuestion) -> Steps[ClaimsVerdict]:
+def check_statements(question: ClaimsQuestion) -> Steps[list[tuple[Statement, Check]]]:
     reading = _Reading(question)
     checks = yield from together([reading.check(part) for part in reading.parts])
-    checked = list(zip(reading.parts, checks, strict=True))
+    return list(zip(reading.parts, checks, strict=True))
+
+
+def judge_claims(question: ClaimsQuestion) -> Steps[ClaimsVerdict]:
+    checked = yield from check_statements(question)
     grounded = any(part.kind == "claim" and check.verdict == "supported" for part, check in checked)
     claims = []
     for part, check in checked:
@@ -58,6 +69,8 @@ class _Reading:
             return Check("no_claim", (), "It asserts nothing.")
         if len(terms(part.text)) > 2 and (same := verbatim(part.text, self.sources)):
             return same
+        if part.kind == "aside" and not lacking(part.text, self.sources, self.question):
+            return Check("no_claim", (), "It is about the answer or the sources, not the subject.")
         if part.kind == "declines":
             return Check("declines", (), "It declines to answer.")
         if part.kind == "hedge" and self.substantial:
@@ -118,10 +131,10 @@ class _Reading:
             (need for need in self.wanted if need.could_be_met_by(part.text)), self.wanted[0]
         )
         statement = as_statement(need, part.text)
-        evidence, _ = yield from self.sources.premise(statement)
+        evidence = yield from self.sources.premise(statement)
         wrong = disagreements(part.text, self.sources.text, "")
         if wrong := wrong or unknown_names(part.text, self.sources.text):
-            return Check("unsupported", evidence, f"The sources do not have: {', '.join(wrong)}.")
+            return Check("unsupported", evidence, not_in_sources(wrong))
         premise = (
             as_statement(need, self.their_fragment.text)
             if self.their_fragment

@@ -35,11 +35,8 @@ class Sources:
         spelled = _spelled(claim)
         return self.spans[self._spelled.index(spelled)] if spelled in self._spelled else None
 
-    def premise(self, claim: str) -> Steps[tuple[tuple[Span, ...], float]]:
-        """The sentences that cover the claim's rarer words or are closest to it in meaning.
-
-        Also returns the best cosine between the claim and a sentence.
-        """
+    def premise(self, claim: str) -> Steps[tuple[Span, ...]]:
+        """The sentences that cover the claim's rarer words or are closest to it in meaning."""
         wanted = set(terms(claim))
         overlap = [self._weight(wanted & found) for found in self._terms]
         ranked = sorted(range(len(self.spans)), key=lambda i: -overlap[i])[:_EMBEDDED]
@@ -62,7 +59,7 @@ class Sources:
         for extra in (*antecedents, closest):
             if extra not in chosen and self._fits([*chosen, extra]):
                 chosen.append(extra)
-        return tuple(self.spans[i] for i in sorted(chosen)), float(cosine[closest])
+        return tuple(self.spans[i] for i in sorted(chosen))
 
     def _weight(self, found: set[str]) -> float:
         # fsum, because the order of a set changes from one process to the next.

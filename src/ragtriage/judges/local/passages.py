@@ -6,6 +6,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from ragtriage.judges.local.needs import Need
 from ragtriage.judges.local.steps import Steps
 from ragtriage.judges.local.weights import chance
@@ -33,10 +35,18 @@ def best_passage(need: Need, sentences: Sequence[Span]) -> Steps[Finding]:
     logits = yield [("relevance", query, " ".join(map(_tidy, window))) for window in windows]
     relevance = max(logits)
     window = windows[logits.index(relevance)]
-    margin, start = _NO_ANSWER, 0
+    features, start = {"relevance": relevance, "gain": 0.0, "extraction": _NO_ANSWER, "cosine": 0.0}, 0
     if relevance > _HOPELESS:
-        [(margin, start, _)] = yield [("extraction", need.text, " ".join(map(_tidy, window)))]
-    features = {"relevance": relevance, "extraction": max(margin, _NO_ANSWER)}
+        text = " ".join(map(_tidy, window))
+        (margin, start, _), opening, asked, said = yield [
+            ("extraction", need.text, text),
+            ("relevance", query, _tidy(window[0])),
+            ("embedding", need.text),
+            ("embedding", text[:700]),
+        ]
+        # An opening sentence names the topic. What the rest gains over it tends to be the answer.
+        features |= {"gain": relevance - opening, "extraction": max(margin, _NO_ANSWER)}
+        features["cosine"] = float(np.dot(asked, said))
     found = chance("answers", features)
     if not need.could_be_met_by(" ".join(span.text for span in window)):
         found = min(found, 0.4)

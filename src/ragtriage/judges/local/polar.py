@@ -18,7 +18,7 @@ def settle(need: Need, sources: Sources) -> Steps[tuple[bool | None, tuple[Span,
     if not sources.spans:
         return None, ()
     statement = as_statement(need)
-    evidence, _ = yield from sources.premise(statement)
+    evidence = yield from sources.premise(statement)
     by_chunk = [tuple(s for s in evidence if s.chunk == span.chunk) for span in evidence]
     closest = max(by_chunk, key=lambda spans: share_found(statement, joined(spans)))
     if share_found(statement, joined(closest)) < (0.8 if need.inferred else 0.5):

@@ -11,7 +11,7 @@ from typing import Literal
 from ragtriage.judges.local.words import NEGATION, terms
 from ragtriage.text import Span, sentences
 
-Kind = Literal["claim", "heading", "padding", "declines", "verdict", "hedge"]
+Kind = Literal["claim", "heading", "padding", "aside", "declines", "verdict", "hedge"]
 
 _SOURCE = (
     r"(?:passages?|documents?|docs|contexts?|sources?|articles?|texts?|excerpts?|chunks?|"
@@ -43,11 +43,13 @@ _LEAD_IN = re.compile(
     r"(?:but|and)\s|(?:step \d+|note|answer|summary|passage \d+)\s*[:.]|"
     r"(?:it(?: is|['’]s) (?:also )?(?:important to note|worth noting)|(?:please )?note|"
     r"keep in mind) that\b|"
-    r"it is worth mentioning that\b|in fact,|as far as I know,)+",
+    r"it is worth mentioning that\b|in fact,|as far as I know,|to summari[sz]e,|"
+    r"on the other hand,|(?:it (?:is clear|appears|seems)|we (?:can see|know)) that\b)+",
     re.I,
 )
 _SOURCE_SAYS = re.compile(
-    rf"\b(?:(?:the|these|this) (?:{_GIVEN} )?{_SOURCE}|(?:passage|document|source)s? {_NUMBERS})"
+    rf"\b(?:(?:the|these|this) (?:{_GIVEN} |first |second |third )?{_SOURCE}|"
+    rf"(?:passage|document|source)s? {_NUMBERS})"
     rf"(?: {_GIVEN})?\s+(?:also |\w+ly )?(?:(?:state|say|mention|note|explain|suggest|indicate|"
     rf"report|highlight|discuss|describe|list|add|emphasi[sz]e|focus)(?:e?s)?\b(?: that| on)?|"
     rf"(?:provide|give|offer)s?(?: (?:\w+ ){{0,2}}(?:information|instructions|details|tips|steps) "
@@ -78,7 +80,12 @@ _DECLINES = re.compile(
     rf"\b(?:I|we)(?:['’]m| am| was| are)? (?:\w+ )?{_CANNOT} (?:\w+ )?(?:find|answer|say|tell|help|"
     rf"provide|determine|give|locate|confirm|assist|verify|offer|share|see)\b|"
     rf"\bI (?:\w+ )?{_DOES_NOT} (?:\w+ )?(?:know|have|see|find)\b|\bI have no\b|"
-    rf"^(?:unable to|cannot|can['’]t) (?:answer|determine|find|say)\b|\bI(?:['’]m| am) not aware\b|"
+    rf"(?:^|: |\bit(?: is|['’]s) )(?:unable to|cannot|can['’]t) (?:answer|determine|find|say|provide an?)\b|"
+    rf"\b{_DOES_NOT} {_TELL} (?:\w+ ){{0,3}}(?:information|details)\b|^it {_DOES_NOT} (?:mention|say|state|specify)\b|"
+    rf"\b(?:is|are) not (?:\w+ly )?(?:mentioned|specified|stated)\b|\banswer {_CANNOT} be \w+|"
+    rf"\b(?:more|further|additional) (?:information|context|details?) (?:\w+ )?(?:is|are|be) (?:needed|required)|"
+    rf"^without (?:more|further|additional) (?:information|context|details)\b[^,]*, (?:it|I|we)\b|"
+    rf"\bI(?:['’]m| am) not aware\b|"
     rf"\b{_SOURCE}(?: {_NUMBERS})?(?: (?:you |I have )?{_GIVEN})? (?:\w+ly )?"
     rf"(?:{_DOES_NOT} (?:\w+ly |seem to |appear to )?{_TELL}\b|{_TELL}s? (?:no|nothing)\b|"
     rf"(?:is|are) (?:silent|insufficient|not enough)|lacks?\b)|"
@@ -86,10 +93,18 @@ _DECLINES = re.compile(
     rf"\b(?:no|not enough|insufficient|n['’]t enough) (?:\w+ ){{0,2}}(?:information|mention)\b|"
     rf"\b(?:not|n['’]t) (?:\w+ly )?(?:\w+ed|given|found|available|clear|present)"
     rf" (?:anywhere )?(?:in|by|from) {_THE_SOURCE}\b|"
-    rf"^{_DOES_NOT} {_TELL} (?:\w+ )?(?:information|details)\b|"
     rf"\b(?:not possible|impossible) to (?:answer|determine|provide)\b|"
     rf"\bcannot be (?:answered|determined)\b|"
     rf"^(?:unknown|n/a|no idea|no answer|not (?:found|available|specified|mentioned))\W*$",
+    re.I,
+)
+# Talk about the answer or the sources, a question back, or advice to ask someone else.
+_ASIDE = re.compile(
+    rf"^(?:here(?:['’]s| is)|this is) (?:the|my|an?) (?:\w+ )?(?:answer|summary)\b[^:]*$|\?$|"
+    rf"^I can (?:\w+ly )?answer\b[^:,]*$|\b(?:refer to|see|check) {_THE_SOURCE}\b[^:,]*$|"
+    rf"^(?:the (?:first|second|third|last|other) {_SOURCE}|{_SOURCE} {_NUMBERS}) (?:repeats|is not|are not)\b|"
+    rf"(?:^|\b(?:to|please|should|consider) )(?:consult|speak|talk|seek)\w* (?:\w+ ){{0,5}}"
+    rf"(?:professional|doctor|expert|lawyer|attorney|advis[eo]r|provider|resources)\b",
     re.I,
 )
 _HEDGE = re.compile(
@@ -186,6 +201,8 @@ def _read(span: Span) -> Iterator[Statement]:
     elif _HEADING.fullmatch(span.text):
         text = re.sub(r"\s*1\.$", "", text)
         yield Statement(span, text, "padding" if _ANNOUNCES.fullmatch(text) else "heading")
+    elif _ASIDE.search(text):
+        yield Statement(span, text, "aside")
     else:
         for clause in _clauses(span):
             text = plain(clause.text)

@@ -1,8 +1,7 @@
-"""Whether sources bear out one claim."""
+"""Whether sources bear out one claim: exact checks, then a small model, then a larger if unsure."""
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -10,9 +9,12 @@ from ragtriage.judges.local.evidence import Sources, joined
 from ragtriage.judges.local.steps import Steps
 from ragtriage.judges.local.values import disagreements, unknown_names
 from ragtriage.judges.local.weights import chance, logit
-from ragtriage.judges.local.words import terms
+from ragtriage.judges.local.words import NEGATION, share_found, terms
 from ragtriage.judges.protocol import Support
 from ragtriage.text import Span
+
+_SURE = 0.97  # of entailment by the small model, past which the larger one seldom changes a verdict
+_OPPOSED = logit(0.95)
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,7 @@ class Check:
     evidence: tuple[Span, ...]
     reason: str
     contradicted: bool = False
+    features: dict[str, float] | None = None  # what the fitted model saw, where it decided
 
 
 NO_SOURCES = Check("unsupported", (), "There are no sources.")
@@ -37,30 +40,46 @@ def lacking(claim: str, sources: Sources, question: str) -> list[str]:
     return wrong or unknown_names(claim, f"{sources.text}\n{question}")
 
 
+def not_in_sources(values: list[str]) -> str:
+    return f"The sources do not have: {', '.join(dict.fromkeys(values))}."
+
+
 def check_claim(claim: str, sources: Sources, question: str) -> Steps[Check]:
     if not sources.spans:
         return NO_SOURCES
     if same := verbatim(claim, sources):
         return same
-    evidence, _ = yield from sources.premise(claim)
-    features = overlap(claim, joined(evidence), sources, question)
-    if wrong := lacking(claim, sources, question):
-        return Check("unsupported", evidence, f"The sources do not have: {', '.join(wrong)}.")
-    [(entailed, contradicted)] = yield [("entailment", joined(evidence), claim)]
-    if contradicted > 0.95:
-        return Check("unsupported", evidence, "The sources contradict it.", contradicted=True)
-    if chance("claim", features | {"entailment": logit(entailed)}) >= 0.5:
-        return Check("supported", evidence, "The sources imply it.")
-    return Check("unsupported", evidence, "The sources do not say this.")
+    evidence = yield from sources.premise(claim)
+    if wrong := disagreements(claim, sources.text, question):
+        return Check("unsupported", evidence, not_in_sources(wrong))
+    premise = joined(evidence)
+    names = unknown_names(claim, f"{sources.text}\n{question}")
+    [quick] = yield [("quick_entailment", premise, claim)]
+    careful = quick
+    if quick[0] < _SURE or names or bool(NEGATION.search(claim)) != bool(NEGATION.search(premise)):
+        [careful] = yield [("entailment", premise, claim)]
+    features = _overlap(claim, sources, question) | {
+        "unknown_name": float(bool(names)),
+        "entailment": (logit(quick[0]) + logit(careful[0])) / 2,
+        "contradiction": logit(quick[1]),
+    }
+    covered = share_found(claim, premise)
+    # Either model alone cries contradiction at sentences that are merely about different things.
+    if min(logit(quick[1]), logit(careful[1])) > _OPPOSED and covered >= 0.66:
+        return Check("unsupported", evidence, "The sources contradict it.", True, features)
+    if chance("claim", features) >= 0.5:
+        return Check("supported", evidence, "The sources imply it.", features=features)
+    if names:
+        return Check("unsupported", evidence, not_in_sources(names), features=features)
+    if covered >= 0.5 and careful[1] < 0.5:
+        return Check("partial", evidence, "The sources say only some of this.", features=features)
+    return Check("unsupported", evidence, "The sources do not say this.", features=features)
 
 
-def overlap(claim: str, premise: str, sources: Sources, question: str) -> dict[str, float]:
+def _overlap(claim: str, sources: Sources, question: str) -> dict[str, float]:
     wanted = set(terms(claim))
-    absent = wanted - sources.terms - set(terms(question))
     pairs = list(pairwise(terms(claim)))
     return {
-        "absent_share": len(absent) / max(len(wanted), 1),
-        "absent_count": math.log1p(len(absent)),
-        "uncovered_share": len(wanted - set(terms(premise))) / max(len(wanted), 1),
-        "pairs_share": sum(pair in sources.pairs for pair in pairs) / len(pairs) if pairs else 0.5,
+        "absent_words": len(wanted - sources.terms - set(terms(question))) / max(len(wanted), 1),
+        "shared_pairs": sum(pair in sources.pairs for pair in pairs) / len(pairs) if pairs else 0.5,
     }

@@ -85,7 +85,9 @@ _DATES = [
 ]
 _CAPITALISED = re.compile(r"\b[A-ZÀ-Þ][^\W\d_]+")
 _RUN = re.compile(r"\b[A-Z]\w+(?: (?:of |and )?[A-Z]\w+)+")
-_POINTER = re.compile(r"\b(?:passage|source|document|option|question|step)s? \d+\b", re.I)
+_POINTER = re.compile(
+    r"\b(?:passage|source|document|option|question|step)s? \d+\b|\b\d+ steps\b", re.I
+)
 _LABEL = re.compile(r"^[^:.]{0,60}:")
 
 
