@@ -3,26 +3,35 @@ BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 export DVC_NO_ANALYTICS := 1
 export HF_HUB_DISABLE_TELEMETRY := 1
+export RAGAS_DO_NOT_TRACK := true
 
-.PHONY: run test install
+.PHONY: run test test-llama bench
 
-run: install
+run: .venv/has-local
 	@# A downloaded zip has no repository, and DVC needs one.
 	@test -e .git || git init --quiet
 	"$(BIN)/dvc" repro
 	@echo "The report is in:"
 	@cat data/latest_report.txt
 
-test: install
+test: .venv/has-dev
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
 	"$(BIN)/pytest" -n 2 --dist loadgroup
 
-install: .venv/installed
+# LLAMA_SIZE=1.7B is the full check, and takes several minutes.
+test-llama: .venv/has-dev
+	scripts/llama-setup.sh $(LLAMA_SIZE)
+	"$(BIN)/pytest" -s tests/llama_server.py
 
-.venv/installed: pyproject.toml constraints.txt
+# With DATA=folder, ragtruth_qa.jsonl from that folder is run too.
+bench: .venv/has-dev
+	"$(BIN)/python" -m benchmarks.versus_ragas $(DATA)
+	"$(BIN)/python" -m benchmarks.growth 10000
+
+.venv/has-%: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: try make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	"$(BIN)/pip" install --quiet --constraint constraints.txt --editable ".[local,dev]"
+	"$(BIN)/pip" install --quiet --no-compile --constraint constraints.txt --editable ".[$*]"
 	@touch $@

@@ -69,6 +69,21 @@ stages:
         - data/scores/calibration_${item}.parquet
         - data/scores/calibration_${item}.calls.parquet
 
+  ragas:
+    foreach: ${ragas.metrics}
+    do:
+      cmd: python stages/ragas_metric.py ${item} data/samples.parquet data/scores/ragas_${item}.parquet data/scores/ragas_${item}.calls.parquet
+      deps:
+        - stages/ragas_metric.py
+        - data/samples.parquet
+        - src/ragtriage/judges/ragas_bridge.py
+      params:
+        - judge
+        - scoring.factual_mode
+      outs:
+        - data/scores/ragas_${item}.parquet
+        - data/scores/ragas_${item}.calls.parquet
+
   stats:
     cmd: python stages/stats.py data/samples.parquet data/scores data/stats metrics.json
     deps:
@@ -79,6 +94,7 @@ stages:
     params:
       - metrics
       - calibration.metrics
+      - ragas
       - diagnosis
       - stats
       - report

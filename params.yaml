@@ -13,6 +13,8 @@ generator:
 judge:
   name: local
   replicate: 0
+ragas:
+  metrics: []
 metrics:
 - retrieval_relevance
 - retrieval_coverage

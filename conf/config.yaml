@@ -3,6 +3,7 @@ defaults:
   - dataset: starter
   - generator: none
   - judge: local
+  - ragas: 'off'
   - _self_
 
 metrics:

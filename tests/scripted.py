@@ -48,6 +48,8 @@ class Request:
             "questions": '"questions":',
         }
         system = self.body["messages"][0]["content"]
+        if '"properties"' in system:
+            return "ragas"
         return next((kind for kind, mark in marks.items() if mark in system), "other")
 
     def lines(self, mark):
@@ -111,7 +113,44 @@ def by_overlap(request):
             return {"useful": [overlap(reference, chunk) >= 0.5 for chunk in chunks]}
         case "questions":
             return {"questions": [request.user.removeprefix("Answer:\n")] * 3}
-    return request.user
+    return _for_ragas(request) if "response_format" in request.body else request.user
+
+
+def _for_ragas(request):
+    """RAGAS puts the schema in its system message, and its input as JSON at the end of the prompt."""
+    system, prompt = (message["content"] for message in request.body["messages"][:2])
+    schema = json.JSONDecoder().raw_decode(system, system.index("{"))[0]
+    given = json.JSONDecoder().raw_decode(
+        prompt, prompt.index("{", prompt.lower().rindex("input: {"))
+    )[0]
+    text = given.get("response") or given.get("answer") or ""
+    parts = [part for part in re.split(r"(?<=[.!?])\s+", text) if part]
+
+    def found(claim):
+        return int(overlap(claim, given["context"]) > 0.9)
+
+    match schema["title"]:
+        case "StatementGeneratorOutput":
+            return {"statements": parts}
+        case "ClaimDecompositionOutput":
+            return {"claims": parts}
+        case "NLIStatementOutput":
+            return {
+                "statements": [
+                    {"statement": s, "reason": "", "verdict": found(s)} for s in given["statements"]
+                ]
+            }
+        case "ContextRecallOutput":
+            return {
+                "classifications": [
+                    {"statement": s, "reason": "", "attributed": found(s)} for s in parts
+                ]
+            }
+        case "ContextPrecisionOutput":
+            return {"reason": "", "verdict": found(text)}
+        case "AnswerRelevanceOutput":
+            return {"question": text[:100], "noncommittal": 0}
+    return {"rating": round(2 * overlap(text or given["user_input"], given["context"]))}
 
 
 def _claim(text, sources):

@@ -158,13 +158,21 @@ def test_the_users_system_is_frozen_again_when_its_code_or_version_changes(repo)
     assert "Running stage 'freeze'" in shell("dvc repro freeze", repo).stdout
 
 
-def test_the_optional_calibration_stage(repo, server):
+def test_the_optional_stages(repo, server):
     panel = "calibration.judges=['judge.temperature=0','judge.temperature=1']"
     small = ("dataset.questions=1", "metrics=[clarity]", "calibration.metrics=[clarity]")
-    experiment(repo, *server.arguments(), *small, panel)
+    experiment(
+        repo,
+        *server.arguments(),
+        *small,
+        panel,
+        "ragas=on",
+        "ragas.metrics=[faithfulness,context_recall]",
+    )
     assert {request.body["temperature"] for request in server.requests} == {0, 1}
     assert (
         pl.read_parquet(latest(repo) / "scores.parquet").filter(metric="calibration_clarity").height
         == 5
     )
     assert "## Calibration" in (latest(repo) / "report.md").read_text()
+    assert "## Beside RAGAS" in (latest(repo) / "report.md").read_text()

@@ -20,7 +20,7 @@ from ragtriage.metrics.registry import BUILT_IN
 from ragtriage.run import Run, RunOrFolder, results_of
 from ragtriage.scoring.calibration import Spec, panel, score_with_each
 from ragtriage.scoring.results import Results, describe_run
-from ragtriage.settings import Price
+from ragtriage.settings import Price, Ragas
 
 
 class Audit(Run):
@@ -110,5 +110,12 @@ def _planted(results: Results, own_judge: Judge | None) -> pl.DataFrame:
             "The judge has changed since this run was scored. Score its samples again first."
         )
     spoiled, metrics = spoiled_samples(results), [BUILT_IN["strict_faithfulness"]]
-    job = Job(spoiled, {}, settings, metrics, settings.cache.folder, own_judge=own_judge)
+    job = Job(
+        spoiled,
+        {},
+        settings.model_copy(update={"ragas": Ragas(metrics=[])}),
+        metrics,
+        settings.cache.folder,
+        own_judge=own_judge,
+    )
     return catch_rates(spoiled, job.run().scores)

@@ -32,6 +32,7 @@ def load_settings(overrides: Mapping[str, Any] | None = None) -> Settings:
     for folder in sorted(path for path in shipped("conf").iterdir() if path.is_dir()):
         if folder.name in overrides:
             choice = overrides.pop(folder.name)
+            choice = ("on" if choice else "off") if isinstance(choice, bool) else choice
             options = sorted(path.stem for path in folder.glob("*.yaml"))
             if choice not in options:
                 raise UserError(f"There is no {folder.name} {choice!r}: use {', '.join(options)}.")

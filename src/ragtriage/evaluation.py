@@ -27,8 +27,10 @@ from ragtriage.samples.loading import load_samples
 from ragtriage.samples.provenance import git_state
 from ragtriage.scoring import agentic as agentic_mode
 from ragtriage.scoring.engine import score_inline
+from ragtriage.scoring.ragas_scores import check_ragas, ragas_metrics, score_with_ragas
 from ragtriage.scoring.results import Results, check_slices, describe_run, totals, warnings
 from ragtriage.scoring.runner import Advance, Timed
+from ragtriage.scoring.tables import distinct
 from ragtriage.settings import JudgeSettings, Settings
 
 log = logging.getLogger(__name__)
@@ -50,7 +52,11 @@ class Job:
 
     @property
     def rows(self) -> int:
-        return self.samples.height * len(self.metrics)
+        return self.samples.height * (len(self.metrics) + len(self._ragas))
+
+    @property
+    def _ragas(self) -> list[Metric]:
+        return ragas_metrics(self.samples, self.settings.ragas.metrics)
 
     def run(self, advance: Advance | None = None) -> Results:
         """Progress goes to `advance`, or else to the terminal."""
@@ -66,6 +72,11 @@ class Job:
             else make_judge(settings.judge, self.cache_folder, self.api_key)
         )
         scores, calls = score_inline(self.samples, self.metrics, judge, settings.scoring, advance)
+        if self._ragas:
+            theirs = score_with_ragas(
+                self.samples, self._ragas, settings, self.cache_folder, advance, self.api_key
+            )
+            scores, calls = pl.concat([scores, theirs[0]]), distinct([calls, theirs[1]])
         manifest = describe_run(settings, self.metrics, self.source, calls)
         if self.plan is None:
             return Results(self.samples, scores, calls, manifest)
@@ -122,6 +133,7 @@ def prepare(
     source = provenance(
         source if "git_commit" in source else source | git_state(), settings.generator
     )
+    check_ragas(settings)
     check_labels(samples, settings.metrics)
     return Job(samples, source, settings, chosen, settings.cache.folder, plan, own_judge)
 

@@ -13,6 +13,7 @@ from ragtriage.console import progress
 from ragtriage.errors import UserError
 from ragtriage.files import write_json, write_text
 from ragtriage.metrics.registry import resolve
+from ragtriage.scoring.ragas_scores import check_ragas, ragas_metrics, score_with_ragas
 from ragtriage.scoring.results import Results, check_slices, describe_run, totals, warnings
 from ragtriage.scoring.tables import distinct
 from ragtriage.settings import Price, Settings, validated
@@ -82,6 +83,15 @@ def calibrate(metric: str, frozen: Path, scores_path: Path, calls_path: Path) ->
     _write_scores(scores, calls, scores_path, calls_path)
 
 
+def ragas(metric: str, frozen: Path, scores_path: Path, calls_path: Path) -> None:
+    settings = _settings()
+    samples, _ = parquet.read(frozen)
+    metrics = ragas_metrics(samples, [metric])
+    with progress(f"ragas_{metric}", samples.height * len(metrics)) as advance:
+        scores, calls = score_with_ragas(samples, metrics, settings, settings.cache.folder, advance)
+    _write_scores(scores, calls, scores_path, calls_path)
+
+
 def stats(frozen: Path, scores: Path, tables: Path, means: Path) -> None:
     from ragtriage.analysis.statistics import statistics
 
@@ -110,6 +120,7 @@ def report(frozen: Path, scores: Path, tables: Path, reports: Path, pointer: Pat
 def _settings() -> Settings:
     settings = validated(yaml.safe_load(Path("params.yaml").read_bytes()))
     resolve(settings.metrics)
+    check_ragas(settings)
     dataset = settings.dataset
     return settings.named(Path(dataset.path or "").stem if dataset.name == "file" else dataset.name)
 
@@ -127,6 +138,7 @@ def _results(settings: Settings, frozen: Path, folder: Path) -> Results:
     """Only the files that the params name: DVC leaves those of a stage that was dropped."""
     samples, provenance = parquet.read(frozen)
     names = [*settings.metrics, *(f"calibration_{name}" for name in settings.calibration.metrics)]
+    names += [f"ragas_{name}" for name in settings.ragas.metrics]
     scores = pl.concat(parquet.read(folder / f"{name}.parquet")[0] for name in names)
     calls = distinct([parquet.read(folder / f"{name}.calls.parquet")[0] for name in names])
     manifest = describe_run(settings, resolve(settings.metrics), provenance, calls)
@@ -145,4 +157,6 @@ def _retry(scores: pl.DataFrame) -> str | None:
 
 def _stage_of(metric: str) -> str:
     kind, _, rest = metric.partition("_")
-    return f"calibrate@{rest}" if kind == "calibration" else f"score@{metric}"
+    return {"calibration": f"calibrate@{rest}", "ragas": f"ragas@{rest}"}.get(
+        kind, f"score@{metric}"
+    )

@@ -118,6 +118,17 @@ class JudgeSettings(Endpoint):
     price: Price = Price()
     embedding: Embedding = Embedding()
 
+    @property
+    def draw(self) -> list[Any]:
+        """What makes this judge's verdicts its own. Timeouts and limits do not."""
+        return [(self.base_url or "").rstrip("/"), self.model, self.temperature, self.replicate]
+
+    def capped(self) -> JudgeSettings:
+        """With replies kept to a third of the context: some servers need prompt and cap to fit."""
+        return self.model_copy(
+            update={"max_tokens": min(self.max_tokens, self.context_tokens // 3)}
+        )
+
 
 class Scoring(Section):
     tau: Share
@@ -129,6 +140,10 @@ class Scoring(Section):
 class Diagnosis(Section):
     low: Share
     high: Share
+
+
+class Ragas(Section):
+    metrics: list[str]
 
 
 class Calibration(Section):
@@ -163,6 +178,7 @@ class Settings(Section):
     dataset: Dataset
     generator: Generator
     judge: JudgeSettings
+    ragas: Ragas
     metrics: Annotated[list[str], Field(min_length=1)]
     scoring: Scoring
     diagnosis: Diagnosis
@@ -181,7 +197,7 @@ class Settings(Section):
         different = [
             self.dataset.model_dump(exclude_unset=True),
             self.generator.model_dump(exclude_unset=True, exclude={"concurrency", "timeout"}),
-            [data, judge.name, judge.model, judge.base_url, judge.temperature, judge.replicate],
+            [data, judge.name, *judge.draw],
         ]
         parts = [data, judge.name, (judge.model or "").split("/")[-1], digest(different)[:6]]
         words = (re.sub(r"[^\w.]+", "-", part)[:40].strip("-.") for part in parts)

@@ -6,7 +6,6 @@ import logging
 import os
 import time
 from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -25,6 +24,7 @@ from ragtriage.samples.provenance import git_state
 from ragtriage.samples.sample import Sample
 from ragtriage.samples.table import from_frame, to_frame
 from ragtriage.settings import Generator
+from ragtriage.threads import in_order
 
 log = logging.getLogger(__name__)
 _GENERATED = ("answer", "contexts", "context_ids", "generation_seconds", "generation_error")
@@ -105,15 +105,11 @@ def _replies(
         journal.add(key, fields)
         return fields
 
-    pool = ThreadPoolExecutor(settings.concurrency)
-    futures = [pool.submit(reply_to, sample) for sample in samples]
-    try:
-        for future in as_completed(futures):
-            future.result()
-            advance(1)
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
-    return [future.result() for future in futures]
+    replies = []
+    for reply in in_order(reply_to, samples, settings.concurrency):
+        replies.append(reply)
+        advance(1)
+    return replies
 
 
 def _fields(reply: Any, settings: Generator) -> dict[str, Any]:

@@ -75,9 +75,17 @@ class Client:
 
     def chat(self, system: str, user: str, schema: dict[str, Any] | None, usage: Usage) -> str:
         messages = [{"role": "system", "content": system}, {"role": "user", "content": user}]
-        choice = self._send(
-            "/chat/completions", lambda: self._body(messages, schema), _choice, usage
-        )
+        strict = {
+            "type": "json_schema",
+            "json_schema": {"name": "verdict", "strict": True, "schema": schema},
+        }
+        return self.complete(messages, strict if schema else None, usage)
+
+    def complete(
+        self, messages: list[dict[str, str]], form: dict[str, Any] | None, usage: Usage
+    ) -> str:
+        """The text of the reply. `form` is the response_format, which is weakened if it is refused."""
+        choice = self._send("/chat/completions", lambda: self._body(messages, form), _choice, usage)
         message, finish = choice["message"], choice.get("finish_reason")
         if finish == "content_filter" or message.get("refusal"):
             why = self._scrubbed(str(message.get("refusal") or "content filter"))[:200]
@@ -102,22 +110,14 @@ class Client:
         body = {"model": self._endpoint.model, "input": texts}
         return list(self._send("/embeddings", lambda: body, read, usage))
 
-    def _body(
-        self, messages: list[dict[str, str]], schema: dict[str, Any] | None
-    ) -> dict[str, Any]:
+    def _body(self, messages: list[dict[str, str]], form: dict[str, Any] | None) -> dict[str, Any]:
         body: dict[str, Any] = {"model": self._endpoint.model, "messages": messages}
         for parameter in ("max_tokens", "temperature"):
             value, name = getattr(self._endpoint, parameter), self._accepted(parameter)
             if name and value is not None:
                 body[name] = value
-        if schema and (kind := self._accepted("json_schema")):
-            body["response_format"] = {"type": kind}
-            if kind == "json_schema":
-                body["response_format"][kind] = {
-                    "name": "verdict",
-                    "strict": True,
-                    "schema": schema,
-                }
+        if form and (kind := self._accepted(form["type"])):
+            body["response_format"] = form if kind == form["type"] else {"type": kind}
         return body
 
     def _accepted(self, name: str | None) -> str | None:

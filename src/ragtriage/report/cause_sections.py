@@ -15,7 +15,7 @@ _EXAMPLES = 3
 
 def worst_first(results: Results, diagnoses: pl.DataFrame) -> pl.DataFrame:
     """The diagnoses with each item's `mean` score: faults first, and the lowest mean first."""
-    own = results.scores.filter(~pl.col("metric").str.contains("^(calibration|ragas)_"))
+    own = results.only(results.own_metrics).scores
     means = own.group_by("id").agg(mean=pl.mean("score"))
     joined = diagnoses.join(means, on="id", how="left", maintain_order="left")
     return joined.sort(pl.col("cause") == "ok", "mean", maintain_order=True)

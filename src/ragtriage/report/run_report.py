@@ -20,6 +20,7 @@ from ragtriage.report.document import (
     clipped,
     counted,
 )
+from ragtriage.report.ragas_section import ragas
 from ragtriage.report.trust import trust
 from ragtriage.scoring.results import Results
 
@@ -38,6 +39,7 @@ def run_report(results: Results, tables: Tables) -> Document:
             results, tables["diagnoses"], "variant", "causes_by_variant"
         )
         sections.append(score_sections.variants(results, tables, causes))
+    sections += ragas(results, tables)
     sections += cause_sections.slices(results, tables)
     if "plan" in results.extras:
         sections.append(cause_sections.plan(results.extras["plan"]))
@@ -82,7 +84,7 @@ def estimate_summary(items: int, totals: dict[str, Any] | None) -> list[Block]:
         f"{counted(items, 'item')}: {counted(spent['requests'], 'request')} to send, and "
         f"{cold['calls'] - spent['calls']:,} already cached.",
         f"About {spent['prompt_tokens']:,} prompt and {spent['completion_tokens']:,} completion "
-        "tokens, at four bytes a token, without retries or hidden reasoning.",
+        "tokens, at four bytes a token, without retries, hidden reasoning or RAGAS.",
         cost,
     ]
 

@@ -94,16 +94,17 @@ def spearman_table(pairs: pl.DataFrame, rows: list[str], columns: list[str], nam
         {" ": label(row), **{label(column): found[frozenset((row, column))] for column in columns}}
         for row in rows
     )
-    kept = pl.all_horizontal(pl.col("metric_a", "metric_b").is_in([*rows, *columns]))
+    crossing = pl.col("metric_a").is_in(rows) & pl.col("metric_b").is_in(columns)
+    crossing |= pl.col("metric_b").is_in(rows) & pl.col("metric_a").is_in(columns)
     caption = (
         "Spearman's ρ (rows where both metrics have a score). A dash: undefined, as one of the two "
         "is constant."
     )
-    return Table(shown, caption, name, pairs.filter(kept))
+    return Table(shown, caption, name, pairs.filter(crossing))
 
 
 def correlations(results: Results, tables: Tables) -> Section:
-    pairs, metrics = tables["spearman"], results.metrics
+    pairs, metrics = tables["spearman"], results.own_metrics or results.metrics
     draw = partial(figures.spearman_heatmap, pairs, metrics, metrics)
     figure = Figure("spearman_heatmap", "Rank correlation between the metrics.", draw)
     return Section("Correlations", [figure, spearman_table(pairs, metrics, metrics, "spearman")])

@@ -37,8 +37,7 @@ def panel(specs: Sequence[Spec], base: JudgeSettings) -> list[Member]:
     if len(specs) < 2:
         raise UserError("Calibration needs at least two judges, or two temperatures.")
     members = [_member(spec, base) for spec in specs]
-    drawn_from = ("name", "model", "base_url", "temperature", "replicate")
-    draws = [(id(m.own), *(getattr(m.settings, key) for key in drawn_from)) for m in members]
+    draws = [(id(member.own), *member.settings.draw) for member in members]
     if len(set(draws)) < len(draws):
         raise UserError(
             "Two of the judges are the same. For a second draw, add judge.replicate=1 to one."

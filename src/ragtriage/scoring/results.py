@@ -28,7 +28,7 @@ from ragtriage.settings import Price, Settings, validated
 EXTRAS = ("diagnoses", "plan", "labels", "planted")
 _ITEMS_AT_ONCE = 2000
 _MOST_SLICES = 500
-_PACKAGES = ("ragtriage", "polars", "openai", "torch", "transformers", "sentencex")
+_PACKAGES = ("ragtriage", "polars", "openai", "torch", "transformers", "sentencex", "ragas")
 
 
 @dataclass(frozen=True)
@@ -62,6 +62,11 @@ class Results:
     @property
     def metrics(self) -> list[str]:
         return self.scores["metric"].unique(maintain_order=True).to_list()
+
+    @property
+    def own_metrics(self) -> list[str]:
+        """Those about the system, by this run's judge."""
+        return [name for name in self.metrics if not name.startswith(("calibration_", "ragas_"))]
 
     @property
     def errors(self) -> int:

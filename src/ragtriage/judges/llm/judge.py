@@ -5,7 +5,6 @@ from __future__ import annotations
 import threading
 import uuid
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
@@ -22,6 +21,7 @@ from ragtriage.judges.protocol import Call, CannotJudge, Failed, Question, Verdi
 from ragtriage.llm.client import Client, Usage
 from ragtriage.llm.replies import RequestFailed, parse_reply
 from ragtriage.settings import JudgeSettings
+from ragtriage.threads import in_order
 
 _HALVINGS = 4
 
@@ -29,30 +29,20 @@ _HALVINGS = 4
 class LLMJudge:
     def __init__(self, settings: JudgeSettings, cache: Cache, api_key: str | None = None) -> None:
         self._settings, self._cache = settings, cache
-        self._reply_limit = min(settings.max_tokens, settings.context_tokens // 3)
-        capped = settings.model_copy(update={"max_tokens": self._reply_limit})
-        self._client = Client(capped, "judge", api_key)
+        self._reply_limit = settings.capped().max_tokens
+        self._client = Client(settings.capped(), "judge", api_key)
         self._embedder = Embedder(settings, api_key)
-        self._keyed_by = digest(
-            [
-                str(settings.base_url).rstrip("/"),
-                settings.model,
-                settings.temperature,
-                settings.replicate,
-            ]
-        )
         self._in_flight: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
         self._lock = threading.Lock()
 
     def judge(self, questions: Sequence[Question]) -> Iterator[Verdict]:
-        pool = ThreadPoolExecutor(self._settings.concurrency)
-        futures = [pool.submit(self._verdict, question) for question in questions]
         try:
-            yield from (future.result() for future in futures)
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
-            if not all(future.done() for future in futures):
-                self._client.breaker.trip("The run was interrupted.")
+            yield from in_order(self._verdict, questions, self._settings.concurrency)
+        except BaseException:
+            self._client.breaker.trip(
+                "The run was interrupted."
+            )  # so that no thread goes on retrying
+            raise
 
     def _verdict(self, question: Question) -> Verdict:
         """A server with less context than the settings say gets the item again in smaller parts."""
@@ -76,7 +66,7 @@ class LLMJudge:
 
     def _ask(self, request: prompts.Request, calls: list[Call]) -> Any:
         key = digest(
-            [self._keyed_by, self._reply_limit, request.system, request.user, request.schema]
+            [self._settings.draw, self._reply_limit, request.system, request.user, request.schema]
         )
         return self._once(key, request.kind, partial(self._validated, request), calls)
 

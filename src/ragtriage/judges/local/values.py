@@ -164,6 +164,8 @@ def _agrees(claimed: Quantity, known: Quantity) -> bool:
             celsius, fahrenheit = (claimed, known) if dimension == "celsius" else (known, claimed)
             return abs((fahrenheit.value - 32) / 1.8 - celsius.value) <= 1.5
         return {dimension, known_dimension} == {"sterling", "mass"} and claimed.value == known.value
+    if claimed.unit and re.fullmatch(r"(?:1\d|20)\d\d", known.text):
+        return False  # a year is no length, weight or price
     return abs(known.value - claimed.value) <= claimed.slack
 
 

@@ -1,0 +1,111 @@
+"""RAGAS's metrics as rows in our schema, named ragas_<name>."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from ragtriage.errors import UserError, require_extra
+from ragtriage.judges.cache import Cache
+from ragtriage.judges.protocol import Question, Verdict
+from ragtriage.metrics.base import Judged, Metric, Score
+from ragtriage.samples.sample import Sample
+from ragtriage.scoring.engine import score_inline
+from ragtriage.scoring.runner import Advance
+from ragtriage.settings import Scoring, Settings
+from ragtriage.threads import in_order
+
+if TYPE_CHECKING:
+    from ragtriage.judges.ragas_bridge import Ragas
+
+_READS = {
+    "faithfulness": ("question", "answer", "contexts"),
+    "answer_relevancy": ("question", "answer"),
+    "context_relevance": ("question", "contexts"),
+    "response_groundedness": ("answer", "contexts"),
+    "context_precision": ("question", "reference", "contexts"),
+    "context_recall": ("question", "reference", "contexts"),
+    "factual_correctness": ("answer", "reference"),
+}
+_THEIR_NAMES = {"question": "user_input", "answer": "response", "contexts": "retrieved_contexts"}
+
+
+def check_ragas(settings: Settings) -> None:
+    if not settings.ragas.metrics:
+        return
+    if settings.judge.name in ("local", "custom"):
+        raise UserError(
+            "RAGAS needs an LLM judge: add judge=openai, or ollama, llamacpp, vllm or azure."
+        )
+    require_extra("ragas", "ragas", "The comparison with RAGAS")
+    if unknown := [name for name in settings.ragas.metrics if name not in _READS]:
+        raise UserError(f"ragas.metrics has no {unknown[0]!r}: use {', '.join(_READS)}.")
+
+
+def ragas_metrics(samples: pl.DataFrame, names: Sequence[str]) -> list[Metric]:
+    wanted = [
+        name for name in names if "reference" not in _READS[name] or samples["reference"].count()
+    ]
+    return [Metric(f"ragas_{name}", _READS[name], partial(_scored, name), "") for name in wanted]
+
+
+def score_with_ragas(
+    samples: pl.DataFrame,
+    metrics: Sequence[Metric],
+    settings: Settings,
+    cache: Path,
+    advance: Advance,
+    api_key: str | None = None,
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    return score_inline(
+        samples, metrics, _RagasJudge(settings, cache, api_key), settings.scoring, advance
+    )
+
+
+@dataclass(frozen=True)
+class _RagasQuestion(Question):
+    metric: str
+    item: str
+    inputs: tuple[str | tuple[str, ...], ...]
+
+
+def _scored(name: str, sample: Sample, scoring: Scoring) -> Judged:
+    inputs = tuple(getattr(sample, field) for field in _READS[name])
+    if not all(inputs):
+        return Score.not_applicable("empty_field", "RAGAS takes no empty answer or retrieval.")
+    value = (yield _RagasQuestion(name, sample.id, inputs)).value
+    # Its cosine can be negative, and can pass 1 by a rounding error.
+    return Score(min(1.0, max(0.0, value)), "RAGAS gives no reasons.", {"raw": value})
+
+
+@dataclass
+class _RagasJudge:
+    settings: Settings
+    cache: Path
+    api_key: str | None
+
+    @cached_property
+    def _ragas(self) -> Ragas:
+        from ragtriage.judges.ragas_bridge import Ragas
+
+        return Ragas(
+            self.settings.judge, Cache(self.cache), self.settings.scoring.factual_mode, self.api_key
+        )
+
+    def judge(self, questions: Sequence[Question]) -> Iterator[Verdict]:
+        ragas = self._ragas
+
+        def verdict(question: Question) -> Verdict:
+            assert isinstance(question, _RagasQuestion)
+            names = (_THEIR_NAMES.get(field, field) for field in _READS[question.metric])
+            values = (list(one) if isinstance(one, tuple) else one for one in question.inputs)
+            return ragas.score(
+                question.metric, question.item, dict(zip(names, values, strict=True))
+            )
+
+        return in_order(verdict, questions, self.settings.judge.concurrency)

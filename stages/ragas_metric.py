@@ -1,0 +1,7 @@
+import sys
+from pathlib import Path
+
+from ragtriage import pipeline
+from ragtriage.console import run_command
+
+run_command(lambda: pipeline.ragas(sys.argv[1], *map(Path, sys.argv[2:])))
