@@ -18,6 +18,7 @@ test: .venv/has-dev
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
+	"$(BIN)/lint-imports"
 	"$(BIN)/pytest" -n 2 --dist loadgroup
 
 # LLAMA_SIZE=1.7B is the full check, and takes several minutes.

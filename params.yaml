@@ -15,6 +15,8 @@ judge:
   replicate: 0
 ragas:
   metrics: []
+engine:
+  name: inline
 metrics:
 - retrieval_relevance
 - retrieval_coverage

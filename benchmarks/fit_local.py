@@ -110,7 +110,8 @@ def cross_validate(examples: list[Example]) -> None:
     areas = by_source(examples, held_out, roc_auc_score)
     for source, accuracy in by_source(examples, held_out >= 0, balanced_accuracy_score).items():
         print(
-            f"{source}, cross-validated: balanced accuracy {accuracy:.3f}, AUROC of the weakest part {areas[source]:.3f}"
+            f"{source}, cross-validated: balanced accuracy {accuracy:.3f}, "
+            f"AUROC of the weakest part {areas[source]:.3f}"
         )
 
 

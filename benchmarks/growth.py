@@ -33,7 +33,8 @@ def main(*sizes: str) -> None:
                 run = timed(command)
                 page = Path(folder, "run/report.html").stat().st_size / 1e6
                 print(
-                    f"{count:,} items, {cache}: {run.seconds:.1f} s, {run.peak_mb:,.0f} MB, page {page:.1f} MB",
+                    f"{count:,} items, {cache}: {run.seconds:.1f} s, "
+                    f"{run.peak_mb:,.0f} MB, page {page:.1f} MB",
                     flush=True,
                 )
 

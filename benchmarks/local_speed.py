@@ -58,7 +58,8 @@ def main(folder: str, every: str = "13") -> None:
     for name, seconds, passed in (("ragtriage", ours, passes), ("plain", plain, plain_passes)):
         accuracy = balanced_accuracy_score(labels, passed)
         print(
-            f"{name}: {seconds / len(rows):.2f} s an item, balanced accuracy {accuracy:.3f} on {len(rows)} rows"
+            f"{name}: {seconds / len(rows):.2f} s an item, "
+            f"balanced accuracy {accuracy:.3f} on {len(rows)} rows"
         )
     print(f"{plain / ours:.1f} times as fast")
 

@@ -4,6 +4,7 @@ defaults:
   - generator: none
   - judge: local
   - ragas: 'off'
+  - engine: inline
   - _self_
 
 metrics:

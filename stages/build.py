@@ -4,4 +4,5 @@ from pathlib import Path
 from ragtriage import pipeline
 from ragtriage.console import run_command
 
-run_command(lambda: pipeline.build(*map(Path, sys.argv[1:])))
+if __name__ == "__main__":
+    run_command(lambda: pipeline.build(*map(Path, sys.argv[1:])))

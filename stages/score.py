@@ -4,4 +4,5 @@ from pathlib import Path
 from ragtriage import pipeline
 from ragtriage.console import run_command
 
-run_command(lambda: pipeline.score(sys.argv[1], *map(Path, sys.argv[2:])))
+if __name__ == "__main__":
+    run_command(lambda: pipeline.score(sys.argv[1], *map(Path, sys.argv[2:])))

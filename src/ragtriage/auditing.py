@@ -86,7 +86,7 @@ def calibrated(job: Job, judges: Sequence[Spec]) -> Results:
     members = panel(judges, job.settings.judge)
     with progress("Calibrating", job.rows * len(members)) as advance:
         first, agreement, calls = score_with_each(
-            job.samples, job.metrics, members, job.settings.scoring, job.cache_folder, advance
+            job.samples, job.metrics, members, job.settings, job.cache_folder, advance
         )
     prices = {member.settings.price for member in members}
     judge = members[0].settings.model_copy(

@@ -18,7 +18,7 @@ from ragtriage.config import load_settings
 from ragtriage.console import progress
 from ragtriage.errors import UserError
 from ragtriage.generators.freeze import provenance
-from ragtriage.judges.factory import make_estimator, make_judge
+from ragtriage.judges.factory import make_estimator
 from ragtriage.judges.protocol import Judge
 from ragtriage.metrics.base import Metric
 from ragtriage.metrics.registry import resolve
@@ -26,10 +26,10 @@ from ragtriage.run import Run
 from ragtriage.samples.loading import load_samples
 from ragtriage.samples.provenance import git_state
 from ragtriage.scoring import agentic as agentic_mode
-from ragtriage.scoring.engine import score_inline
+from ragtriage.scoring.engine import Recipe, score, score_inline
 from ragtriage.scoring.ragas_scores import check_ragas, ragas_metrics, score_with_ragas
 from ragtriage.scoring.results import Results, check_slices, describe_run, totals, warnings
-from ragtriage.scoring.runner import Advance, Timed
+from ragtriage.scoring.runner import Advance
 from ragtriage.scoring.tables import distinct
 from ragtriage.settings import JudgeSettings, Settings
 
@@ -66,12 +66,15 @@ class Job:
         settings = self.settings
         for warning in warnings(settings, self.source):
             log.warning(warning)
-        judge = (
-            Timed(self.own_judge)
-            if self.own_judge
-            else make_judge(settings.judge, self.cache_folder, self.api_key)
+        recipe = Recipe(
+            self.metrics,
+            settings.scoring,
+            settings.judge,
+            self.cache_folder,
+            self.own_judge,
+            self.api_key,
         )
-        scores, calls = score_inline(self.samples, self.metrics, judge, settings.scoring, advance)
+        scores, calls = score(self.samples, recipe, settings.engine, advance)
         if self._ragas:
             theirs = score_with_ragas(
                 self.samples, self._ragas, settings, self.cache_folder, advance, self.api_key

@@ -13,6 +13,7 @@ from ragtriage.console import progress
 from ragtriage.errors import UserError
 from ragtriage.files import write_json, write_text
 from ragtriage.metrics.registry import resolve
+from ragtriage.scoring import engine
 from ragtriage.scoring.ragas_scores import check_ragas, ragas_metrics, score_with_ragas
 from ragtriage.scoring.results import Results, check_slices, describe_run, totals, warnings
 from ragtriage.scoring.tables import distinct
@@ -56,17 +57,16 @@ def freeze(items: Path, frozen: Path) -> None:
 
 def score(metric: str, frozen: Path, scores_path: Path, calls_path: Path) -> None:
     """It exits 0 even with `error` rows, since DVC would otherwise make no report."""
-    from ragtriage.judges.factory import make_judge
-    from ragtriage.scoring.engine import score_inline
-
     settings = _settings()
     samples, provenance = parquet.read(frozen)
     if metric == settings.metrics[0]:
         for warning in warnings(settings, provenance):
             log.warning(warning)
-    judge = make_judge(settings.judge, settings.cache.folder)
+    recipe = engine.Recipe(
+        resolve([metric]), settings.scoring, settings.judge, settings.cache.folder
+    )
     with progress(metric, samples.height) as advance:
-        scores, calls = score_inline(samples, resolve([metric]), judge, settings.scoring, advance)
+        scores, calls = engine.score(samples, recipe, settings.engine, advance)
     _write_scores(scores, calls, scores_path, calls_path)
 
 
@@ -78,7 +78,7 @@ def calibrate(metric: str, frozen: Path, scores_path: Path, calls_path: Path) ->
     members = panel(settings.calibration.judges, settings.judge)
     with progress(f"calibration_{metric}", samples.height * len(members)) as advance:
         _, scores, calls = score_with_each(
-            samples, resolve([metric]), members, settings.scoring, settings.cache.folder, advance
+            samples, resolve([metric]), members, settings, settings.cache.folder, advance
         )
     _write_scores(scores, calls, scores_path, calls_path)
 

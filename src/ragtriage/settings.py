@@ -142,6 +142,13 @@ class Diagnosis(Section):
     high: Share
 
 
+class Engine(Section):
+    name: Literal["inline", "dask"]
+    address: str | None = None
+    workers: Count | None = None
+    partition: Count = 100
+
+
 class Ragas(Section):
     metrics: list[str]
 
@@ -179,6 +186,7 @@ class Settings(Section):
     generator: Generator
     judge: JudgeSettings
     ragas: Ragas
+    engine: Engine
     metrics: Annotated[list[str], Field(min_length=1)]
     scoring: Scoring
     diagnosis: Diagnosis

@@ -161,6 +161,17 @@ def _parser() -> argparse.ArgumentParser:
     gate.add_argument(
         "--summary", type=Path, metavar="FILE", help="also write the Markdown summary here"
     )
+
+    ui = command("ui", "project:ui", "open the local app in a browser")
+    ui.add_argument("--port", type=int, default=8501)
+    ui.add_argument(
+        "--runs",
+        type=Path,
+        default=Path("reports"),
+        metavar="DIR",
+        help="where runs are kept; default: reports",
+    )
+    command("init", "project:init", "make a DVC project that runs the pipeline", "DIR")
     return parser
 
 

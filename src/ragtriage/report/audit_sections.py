@@ -114,7 +114,7 @@ def _corrected(tables: Tables) -> Block:
     if "corrected" not in tables:
         return (
             "There is no bias-corrected mean, since the labelled rows are not known to be a random "
-            "sample. If they are one, run `ragtriage audit` with --random."
+            "sample. If they are one, run “ragtriage audit” with --random."
         )
     shown = pl.DataFrame(
         {

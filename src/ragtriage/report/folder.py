@@ -7,7 +7,7 @@ from pathlib import Path
 from ragtriage import parquet
 from ragtriage.analysis.statistics import Tables
 from ragtriage.files import write_json, write_text
-from ragtriage.report import markdown, tables
+from ragtriage.report import html, markdown, tables
 from ragtriage.report.document import Document, Figure, Table
 from ragtriage.report.drawing import rendered
 from ragtriage.report.run_report import run_report
@@ -32,15 +32,29 @@ def write_run(results: Results, statistics: Tables, folder: Path) -> None:
         for name, table in (results.extras | {"diagnoses": statistics["diagnoses"]}).items():
             parquet.write(scratch / f"{name}.parquet", table)
         write_json(scratch / "run.json", results.manifest)
-        write_document(run_report(results, statistics), scratch, "report")
+        write_document(run_report(results, statistics), scratch, "report", (results, statistics))
 
 
-def write_document(document: Document, folder: Path, name: str) -> None:
+def write_document(
+    document: Document, folder: Path, name: str, run: tuple[Results, Tables] | None = None
+) -> None:
     for block in document.blocks():
         if isinstance(block, Table) and block.name:
             tables.save(block, folder / "tables")
-        elif isinstance(block, Figure):
-            (folder / "figures").mkdir(exist_ok=True)
-            for suffix, content in rendered(block.draw).items():
-                (folder / "figures" / f"{block.name}.{suffix}").write_bytes(content)
+    drawn = _drawn(document)
+    for figure, files in drawn.items():
+        (folder / "figures").mkdir(exist_ok=True)
+        for suffix, content in files.items():
+            (folder / "figures" / f"{figure}.{suffix}").write_bytes(content)
     write_text(folder / f"{name}.md", markdown.render(document))
+    write_text(folder / f"{name}.html", html.render(document, drawn, run))
+
+
+def page_of(document: Document, run: tuple[Results, Tables] | None = None) -> str:
+    return html.render(document, _drawn(document), run)
+
+
+def _drawn(document: Document) -> dict[str, dict[str, bytes]]:
+    return {
+        block.name: rendered(block.draw) for block in document.blocks() if isinstance(block, Figure)
+    }

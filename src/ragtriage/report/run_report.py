@@ -71,7 +71,7 @@ def closing_summary(results: Results, tables: Tables) -> list[Block]:
     return [*blocks, f"Spent: {score_sections.spending(results.manifest['totals']['spent'])}."]
 
 
-def estimate_summary(items: int, totals: dict[str, Any] | None) -> list[Block]:
+def estimate_summary(items: int, totals: dict[str, Any] | None) -> list[str]:
     if totals is None:
         return [f"{counted(items, 'item')}. This judge runs here: 0 requests, 0 tokens, no cost."]
     spent, cold = totals["spent"], totals["cold"]

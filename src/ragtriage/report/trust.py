@@ -13,6 +13,7 @@ from ragtriage.report.audit_sections import MEASURES
 from ragtriage.report.document import Block, Notice, Section, Table, interval, label
 from ragtriage.scoring.results import Results
 
+TITLE = "How far to trust this judge"
 MEASURED = Path(__file__).with_name("local_agreement.json")  # written by benchmarks/accuracy.py
 _WEAK_UNDER = {"balanced_accuracy_all_rows": 0.75, "spearman": 0.5}
 _NEVER_MEASURED = ("context_recall", "context_precision", "factual_correctness")
@@ -25,8 +26,8 @@ def trust(results: Results, tables: Tables) -> Section:
     elif not blocks:
         blocks.append(Notice("No agreement with people was measured for this judge."))
     if "agreement" not in tables:
-        blocks.append("To measure it on your own data, run `ragtriage audit` on this folder.")
-    return Section("How far to trust this judge", blocks)
+        blocks.append("The command “ragtriage audit” measures it on your own data.")
+    return Section(TITLE, blocks)
 
 
 def _on_these_items(tables: Tables) -> list[str]:
@@ -34,7 +35,8 @@ def _on_these_items(tables: Tables) -> list[str]:
         return []
     first = tables["agreement"].group_by("metric", maintain_order=True).first().drop_nulls("value")
     said = [
-        f"{label(row['metric']).lower()}, {MEASURES[row['measure']].lower()} {row['value']:.2f} on {row['n']} rows"
+        f"{label(row['metric']).lower()}, {MEASURES[row['measure']].lower()} "
+        f"{row['value']:.2f} on {row['n']} rows"
         for row in first.iter_rows(named=True)
     ]
     return [f"Against this run's own labels: {'; '.join(said)}."] if said else []
@@ -72,5 +74,5 @@ def _local(results: Results, measured: list[dict[str, Any]]) -> list[Block]:
         }
         for row in rows
     ]
-    caption = "Agreement with people on public data, which the judge was tuned on. Chance is 0.5 for accuracy."
+    caption = "On the public data that the judge was tuned on. Chance is 0.5 for accuracy."
     return [*blocks, Table(pl.DataFrame(shown), caption)] if shown else blocks

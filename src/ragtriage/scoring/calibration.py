@@ -13,13 +13,12 @@ import polars as pl
 
 from ragtriage.config import load_settings, parse_overrides
 from ragtriage.errors import UserError
-from ragtriage.judges.factory import make_judge
 from ragtriage.judges.protocol import Judge
 from ragtriage.metrics.base import Metric, Score
-from ragtriage.scoring.engine import score_inline
-from ragtriage.scoring.runner import Advance, Timed
+from ragtriage.scoring.engine import Recipe, score
+from ragtriage.scoring.runner import Advance
 from ragtriage.scoring.tables import distinct, score_row, scores_frame
-from ragtriage.settings import JudgeSettings, Scoring
+from ragtriage.settings import JudgeSettings, Settings
 
 Spec = str | Mapping[str, Any] | Judge
 
@@ -53,14 +52,14 @@ def score_with_each(
     samples: pl.DataFrame,
     metrics: Sequence[Metric],
     members: Sequence[Member],
-    scoring: Scoring,
+    settings: Settings,
     cache: Path,
     advance: Advance,
 ) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
     """The first judge's scores, the calibration scores, and every judge's calls."""
-    judges = [Timed(m.own) if m.own else make_judge(m.settings, cache) for m in members]
+    recipes = [Recipe(metrics, settings.scoring, m.settings, cache, m.own) for m in members]
     scores, calls = zip(
-        *(score_inline(samples, metrics, j, scoring, advance) for j in judges), strict=True
+        *(score(samples, recipe, settings.engine, advance) for recipe in recipes), strict=True
     )
     rows = []
     for each in zip(

@@ -17,6 +17,7 @@ from ragtriage.metrics.base import Judged, Metric, Score
 from ragtriage.samples.sample import Sample
 from ragtriage.scoring.engine import score_inline
 from ragtriage.scoring.runner import Advance
+from ragtriage.scoring.tables import Scored
 from ragtriage.settings import Scoring, Settings
 from ragtriage.threads import in_order
 
@@ -61,7 +62,7 @@ def score_with_ragas(
     cache: Path,
     advance: Advance,
     api_key: str | None = None,
-) -> tuple[pl.DataFrame, pl.DataFrame]:
+) -> Scored:
     return score_inline(
         samples, metrics, _RagasJudge(settings, cache, api_key), settings.scoring, advance
     )

@@ -8,14 +8,12 @@ from collections import defaultdict
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-import polars as pl
-
 from ragtriage.errors import UserError
 from ragtriage.judges.checks import checked
 from ragtriage.judges.protocol import Call, CannotJudge, Failed, Judge, Question, Verdict
 from ragtriage.metrics.base import Judged, Metric, Score
 from ragtriage.samples.sample import Sample
-from ragtriage.scoring.tables import Row, calls_frame, score_row, scores_frame
+from ragtriage.scoring.tables import Row, Scored, calls_frame, score_row, scores_frame
 from ragtriage.settings import Scoring
 
 Advance = Callable[[int], None]
@@ -62,7 +60,7 @@ def score_partition(
     judge: Judge,
     scoring: Scoring,
     advance: Advance = lambda rows: None,
-) -> tuple[pl.DataFrame, pl.DataFrame]:
+) -> Scored:
     """The scores and the calls. There is one row for each sample and metric, whatever fails."""
     tasks = [_Task(s.id, m.name, _steps(s, m, scoring)) for s in samples for m in metrics]
     waiting: dict[Question, list[_Task]] = defaultdict(list)

@@ -38,6 +38,7 @@ CALLS = pl.Schema(
     }
 )
 Row = tuple[Any, ...]
+Scored = tuple[pl.DataFrame, pl.DataFrame]  # the scores, and the calls behind them
 
 
 def score_row(id: str, metric: str, score: Score, call_ids: Iterable[str] = ()) -> Row:

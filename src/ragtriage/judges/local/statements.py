@@ -80,8 +80,10 @@ _DECLINES = re.compile(
     rf"\b(?:I|we)(?:['’]m| am| was| are)? (?:\w+ )?{_CANNOT} (?:\w+ )?(?:find|answer|say|tell|help|"
     rf"provide|determine|give|locate|confirm|assist|verify|offer|share|see)\b|"
     rf"\bI (?:\w+ )?{_DOES_NOT} (?:\w+ )?(?:know|have|see|find)\b|\bI have no\b|"
-    rf"(?:^|: |\bit(?: is|['’]s) )(?:unable to|cannot|can['’]t) (?:answer|determine|find|say|provide an?)\b|"
-    rf"\b{_DOES_NOT} {_TELL} (?:\w+ ){{0,3}}(?:information|details)\b|^it {_DOES_NOT} (?:mention|say|state|specify)\b|"
+    rf"(?:^|: |\bit(?: is|['’]s) )(?:unable to|cannot|can['’]t) "
+    r"(?:answer|determine|find|say|provide an?)\b|"
+    rf"\b{_DOES_NOT} {_TELL} (?:\w+ ){{0,3}}(?:information|details)\b|"
+    rf"^it {_DOES_NOT} (?:mention|say|state|specify)\b|"
     rf"\b(?:is|are) not (?:\w+ly )?(?:mentioned|specified|stated)\b|\banswer {_CANNOT} be \w+|"
     rf"\b(?:more|further|additional) (?:information|context|details?) (?:\w+ )?(?:is|are|be) (?:needed|required)|"
     rf"^without (?:more|further|additional) (?:information|context|details)\b[^,]*, (?:it|I|we)\b|"
@@ -102,7 +104,8 @@ _DECLINES = re.compile(
 _ASIDE = re.compile(
     rf"^(?:here(?:['’]s| is)|this is) (?:the|my|an?) (?:\w+ )?(?:answer|summary)\b[^:]*$|\?$|"
     rf"^I can (?:\w+ly )?answer\b[^:,]*$|\b(?:refer to|see|check) {_THE_SOURCE}\b[^:,]*$|"
-    rf"^(?:the (?:first|second|third|last|other) {_SOURCE}|{_SOURCE} {_NUMBERS}) (?:repeats|is not|are not)\b|"
+    rf"^(?:the (?:first|second|third|last|other) {_SOURCE}|{_SOURCE} {_NUMBERS}) "
+    r"(?:repeats|is not|are not)\b|"
     rf"(?:^|\b(?:to|please|should|consider) )(?:consult|speak|talk|seek)\w* (?:\w+ ){{0,5}}"
     rf"(?:professional|doctor|expert|lawyer|attorney|advis[eo]r|provider|resources)\b",
     re.I,

@@ -1,0 +1,2 @@
+# In this process.
+name: inline

@@ -1,0 +1,102 @@
+"""The data behind the page's case explorer, worst case first, within a size that can be emailed."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
+
+from ragtriage.analysis.causes import ADVICE
+from ragtriage.analysis.statistics import Tables, group_of
+from ragtriage.report.cause_sections import worst_first
+from ragtriage.report.document import label
+from ragtriage.samples.sample import Sample
+from ragtriage.samples.table import SCHEMA
+from ragtriage.scoring.results import Results
+
+MOST_CASES = 10_000
+MOST_MEGABYTES = 20
+_MOST_COLUMNS = 30
+
+
+def explorer_data(results: Results, tables: Tables) -> dict[str, Any]:
+    worst = worst_first(results, tables["diagnoses"]).head(MOST_CASES)
+    samples = worst.select("id").join(results.samples, on="id", maintain_order="left")
+    scores = results.scores.filter(pl.col("id").is_in(worst["id"].implode()))
+    columns = [
+        column.name
+        for column in samples
+        if (column.name == "variant" or column.name not in SCHEMA)
+        and not (column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Duration))
+        and column.count()
+    ][:_MOST_COLUMNS]
+    values = samples.select("id", *(group_of(name).str.head(200) for name in columns)).iter_rows()
+    items = replace(results, samples=samples, scores=scores).items()
+    metrics, cases, size = results.metrics, [], 0
+    chunks: dict[str, int] = {}  # a chunk retrieved for many items is stored once
+    for (sample, rows), diagnosis, (_, *own) in zip(
+        items, worst.iter_rows(named=True), values, strict=True
+    ):
+        case = _case(sample, rows, metrics) | {
+            key: diagnosis[key] for key in ("cause", "other_causes", "evidence")
+        }
+        new = [text for text in sample.contexts or () if text not in chunks]
+        size += len(
+            json.dumps([case, own, new], ensure_ascii=False, separators=(",", ":")).encode()
+        )
+        if size > MOST_MEGABYTES * 1e6 and cases:
+            break
+        places = sample.contexts and [
+            chunks.setdefault(text, len(chunks)) for text in sample.contexts
+        ]
+        cases.append(case | {"chunks": places, "columns": own})
+    return {
+        "total": results.samples.height,
+        "metrics": [[metric, label(metric)] for metric in metrics],
+        "causes": {cause: [label(cause), advice] for cause, advice in ADVICE.items()},
+        "columns": columns,
+        "tau": results.settings.scoring.tau,
+        "chunks": list(chunks),
+        "cases": cases,
+    }
+
+
+def _case(sample: Sample, rows: dict[str, dict[str, Any]], metrics: list[str]) -> dict[str, Any]:
+    def details(metric: str) -> Any:
+        return json.loads(rows[metric]["details"]) if metric in rows else {}
+
+    faithfulness = details("strict_faithfulness")
+    claims = [*faithfulness.get("claims", ()), *faithfulness.get("set_aside", ())]
+    aspects: dict[str, dict[str, Any]] = {}
+    for side, metric in (("retrieved", "retrieval_coverage"), ("answered", "answer_completeness")):
+        for found in details(metric).get("aspects", ()):
+            aspects.setdefault(found["aspect"], {"text": found["aspect"]})[side] = _place(
+                found["span"]
+            )
+    return {
+        **{
+            name: getattr(sample, name)
+            for name in ("id", "question", "answer", "reference", "context_ids")
+        },
+        "scores": [[rows[m]["score"], rows[m]["status"], rows[m]["explanation"]] for m in metrics],
+        "relevance": details("retrieval_relevance").get("relevance"),
+        "aspects": list(aspects.values()),
+        "claims": [
+            {
+                "text": None
+                if claim["span"] and claim["claim"] == claim["span"]["text"]
+                else claim["claim"],
+                **{key: claim[key] for key in ("verdict", "reason")},
+                "span": _place(claim["span"]),
+                "evidence": list(map(_place, claim["evidence"])),
+            }
+            for claim in claims
+            if claim["verdict"] != "no_claim"
+        ],
+    }
+
+
+def _place(span: dict[str, Any] | None) -> list[int | None] | None:
+    return [span["start"], span["end"], span.get("chunk")] if span else None

@@ -1,0 +1,138 @@
+"use strict";
+// One case: its answer, its chunks, and the evidence between them.
+// Users' text enters the page as text nodes only.
+
+const VERDICTS = {
+  unsupported: ["✗", "Unsupported"],
+  partial: ["◐", "Partly supported"],
+  unverifiable: ["?", "Could not be verified"],
+  supported: ["✓", "Supported"],
+  declines: ["–", "Declines"],
+};
+const WORST_FIRST = Object.keys(VERDICTS);
+const NO_SCORE = { not_applicable: "n/a", error: "error" };
+
+function make(tag, attributes, ...children) {
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(name, value);
+    else element.setAttribute(name, value);
+  }
+  for (const child of children.flat()) if (child) element.append(child);
+  return element;
+}
+
+// Spans count code points, as Python does, while JavaScript's strings count UTF-16 units.
+function slice(text, [start, end]) {
+  return Array.from(text).slice(start, end).join("");
+}
+
+// Cut the text at the edges of the spans, and let `wrap` dress each piece that some of them cover.
+function marked(text, spans, wrap) {
+  const letters = Array.from(text);
+  const edges = new Set([0, letters.length, ...spans.flatMap((span) => (span ? span.slice(0, 2) : []))]);
+  const cuts = [...edges].sort((a, b) => a - b);
+  return cuts.slice(1).map((end, n) => {
+    const piece = letters.slice(cuts[n], end).join("");
+    const covering = spans.flatMap((span, i) => (span && span[0] <= cuts[n] && end <= span[1] ? [i] : []));
+    return covering.length ? wrap(piece, covering) : piece;
+  });
+}
+
+function causeTag(data, cause) {
+  return make("span", { class: `tag ${cause}` }, data.causes[cause][0]);
+}
+
+function chunksView(data, item) {
+  const texts = (item.chunks || []).map((place) => data.chunks[place]);
+  const bodies = texts.map((text) => make("div", { class: "text" }, text));
+  const cards = bodies.map((body, n) => {
+    const relevance = item.relevance?.[n];
+    const relevant = relevance >= data.tau;
+    const name = `Chunk ${n + 1}${item.context_ids ? ` · ${item.context_ids[n]}` : ""}`;
+    const rating = relevance !== undefined && make("span", { class: `tag ${relevant ? "ok" : "plain"}` },
+      `${relevant ? "relevant" : "not relevant"} ${relevance.toFixed(2)}`);
+    return make("div", { class: "chunk" }, make("div", {}, make("small", {}, name), rating), body);
+  });
+  const empty = item.chunks ? "Nothing was retrieved." : "No chunks were given.";
+  const view = make("div", { class: "chunks", tabindex: 0 }, cards.length ? cards : empty);
+
+  function light(evidence, reveal) {
+    bodies.forEach((body, n) => {
+      const spans = evidence.filter((span) => span[2] === n);
+      body.replaceChildren(...marked(texts[n], spans, (piece) => make("mark", {}, piece)));
+      cards[n].classList.toggle("cited", spans.length > 0);
+    });
+    const first = view.querySelector("mark");
+    if (first) view.scrollTop = first.offsetTop - 60;
+    if (reveal) first?.scrollIntoView({ block: "nearest" });
+  }
+  return { view, light };
+}
+
+function answerView(item, light) {
+  const rank = (n) => WORST_FIRST.indexOf(item.claims[n].verdict);
+  const worstOf = (numbers) => numbers.reduce((a, b) => (rank(b) < rank(a) ? b : a));
+  const pieces = [];
+
+  function choose(chosen, reveal = true) {
+    buttons.forEach((button, n) => button.setAttribute("aria-pressed", n === chosen));
+    for (const [piece, covering] of pieces) piece.classList.toggle("chosen", covering.includes(chosen));
+    light(item.claims[chosen].evidence, reveal);
+  }
+
+  const buttons = item.claims.map((claim, n) => {
+    const [sign, name] = VERDICTS[claim.verdict];
+    return make("button", { class: claim.verdict, "aria-pressed": false, click: () => choose(n) },
+      make("b", {}, `${sign} ${name}: `), claim.text ?? slice(item.answer, claim.span), make("small", {}, claim.reason));
+  });
+  const text = marked(item.answer ?? "", item.claims.map((claim) => claim.span), (words, covering) => {
+    const { verdict } = item.claims[worstOf(covering)];
+    const [sign, name] = VERDICTS[verdict];
+    const piece = make("span", { class: `claim ${verdict}`, "data-sign": sign, title: name, click: () => choose(worstOf(covering)) }, words);
+    pieces.push([piece, covering]);
+    return piece;
+  });
+  const view = [
+    make("h4", {}, "Answer"),
+    make("div", { class: "text answer" }, item.answer ? text : make("small", {}, item.answer === null ? "No answer was given." : "The answer is empty.")),
+    buttons.length && make("h4", {}, "Claims: choose one to see its evidence"),
+    make("ul", { class: "claims" }, buttons.map((button) => make("li", {}, button))),
+  ];
+  return { view, chooseWorst: () => buttons.length && choose(worstOf(item.claims.map((_, n) => n)), false) };
+}
+
+function aspectsView(item, light) {
+  if (!item.aspects.length) return [];
+  const cell = (span, shown) => make("td", {},
+    span === undefined ? "not judged" : span ? shown(span) : make("span", { class: "no" }, "✗ no"));
+  const rows = item.aspects.map((aspect) => make("tr", {},
+    make("th", { scope: "row" }, aspect.text),
+    cell(aspect.retrieved, (span) => make("button", { class: "yes", click: () => light([span], true) }, `✓ chunk ${span[2] + 1}`)),
+    cell(aspect.answered, (span) => make("span", { class: "yes", title: slice(item.answer, span) }, "✓ yes"))));
+  const head = make("tr", {}, ["Aspect", "Retrieved", "Answered"].map((name) => make("th", { scope: "col" }, name)));
+  return [make("h4", {}, "What the question needs"), make("table", { class: "aspects" }, make("thead", {}, head), make("tbody", {}, rows))];
+}
+
+function caseView(data, item, link) {
+  const chunks = chunksView(data, item);
+  const answer = answerView(item, chunks.light);
+  const advice = data.causes[item.cause][1];
+  const facts = data.columns.map((name, n) => ` · ${name}: ${item.columns[n]}`).join("");
+  const scores = item.scores.map(([score, status, why], n) => make("tr", {},
+    make("th", { scope: "row" }, data.metrics[n][1]),
+    make("td", { class: `number${status === "error" ? " alarm" : ""}` }, NO_SCORE[status] ?? score.toFixed(2)),
+    make("td", {}, why)));
+  const view = make("div", {},
+    make("h3", {}, item.question),
+    make("small", {}, make("a", { href: link, title: "The link to this case" }, item.id), facts),
+    make("p", {}, causeTag(data, item.cause), ` ${item.evidence} `,
+      item.other_causes.length && make("small", {}, `Also: ${item.other_causes.map((cause) => data.causes[cause][0].toLowerCase()).join(", ")}.`)),
+    advice && make("p", { class: "advice" }, make("b", {}, "Try. "), advice),
+    make("div", { class: "halves" },
+      make("div", {}, answer.view, item.reference && [make("h4", {}, "Reference"), make("div", { class: "text" }, item.reference)]),
+      make("div", {}, make("h4", {}, "Retrieved chunks"), chunks.view, aspectsView(item, chunks.light))),
+    make("h4", {}, "Scores"),
+    make("table", { class: "scores" }, make("tbody", {}, scores)));
+  return { view, mounted: answer.chooseWorst };
+}
