@@ -5,7 +5,7 @@ export DVC_NO_ANALYTICS := 1
 export HF_HUB_DISABLE_TELEMETRY := 1
 export RAGAS_DO_NOT_TRACK := true
 
-.PHONY: run test test-llama bench
+.PHONY: run test test-wheel test-llama bench
 
 run: .venv/has-local
 	@# A downloaded zip has no repository, and DVC needs one.
@@ -20,6 +20,9 @@ test: .venv/has-dev
 	"$(BIN)/mypy"
 	"$(BIN)/lint-imports"
 	"$(BIN)/pytest" -n 2 --dist loadgroup
+
+test-wheel: .venv/has-dev
+	"$(BIN)/pytest" tests/installs.py
 
 # LLAMA_SIZE=1.7B is the full check, and takes several minutes.
 test-llama: .venv/has-dev

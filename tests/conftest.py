@@ -1,4 +1,5 @@
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -32,3 +33,34 @@ def server():
 @pytest.fixture
 def quick_retries(monkeypatch):
     monkeypatch.setattr("ragtriage.llm.client._FIRST_BACKOFF", 0.001)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    path = (
+        shutil.which("chromium")
+        or shutil.which("chromium-browser")
+        or shutil.which("google-chrome")
+    )
+    assert path, "These tests need Chromium on the PATH."
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=quiet)
+
+
+@pytest.fixture
+def page(browser):
+    """A page on which a console error, or a request that leaves this machine, fails the test."""
+    page, faults = browser.new_page(viewport={"width": 1400, "height": 900}), []
+    page.requests = []
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("pageerror", faults.append)
+    page.on("request", lambda request: page.requests.append(request.url))
+    yield page
+    page.close()
+    assert not faults
+    assert all(
+        url.startswith(("file:", "data:", "blob:", "http://127.0.0.1:")) for url in page.requests
+    )

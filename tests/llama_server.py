@@ -4,17 +4,14 @@ A small model judges poorly, so this tests the protocol and not the verdicts.
 """
 
 import os
-import socket
 import subprocess
-import time
-import urllib.request
 
 import pytest
 
 import ragtriage
 from ragtriage.config import load_settings
 from ragtriage.samples.datasets import build_dataset
-from tests.helpers import ROOT
+from tests.helpers import ROOT, answers_at, free_port, running, wait_until
 
 SIZE = os.environ.get("LLAMA_SIZE", "135M")
 QUESTIONS = 2 if SIZE == "1.7B" else 1
@@ -22,9 +19,7 @@ QUESTIONS = 2 if SIZE == "1.7B" else 1
 
 @pytest.fixture(scope="module")
 def llama():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+    port = free_port()
     command = [ROOT / ".llama/env/bin/llama-server", "--model", ROOT / f".llama/{SIZE}.gguf"]
     command += [
         "--host",
@@ -38,23 +33,15 @@ def llama():
         "--threads",
         "2",
     ]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        try:
-            for _ in range(240):
-                try:
-                    urllib.request.urlopen(f"http://127.0.0.1:{port}/health").close()
-                    break
-                except OSError:
-                    time.sleep(0.5)
-            url = f"http://127.0.0.1:{port}/v1"
-            yield {
-                "judge": "llamacpp",
-                "judge.base_url": url,
-                "judge.model": SIZE,
-                "judge.concurrency": 1,
-            }
-        finally:
-            process.kill()
+    with running(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
+        wait_until(lambda: answers_at(f"http://127.0.0.1:{port}/health"))
+        url = f"http://127.0.0.1:{port}/v1"
+        yield {
+            "judge": "llamacpp",
+            "judge.base_url": url,
+            "judge.model": SIZE,
+            "judge.concurrency": 1,
+        }
 
 
 def benchmark():

@@ -69,6 +69,16 @@ def completion(content, finish="stop", prompt_tokens=100, **message):
     return Raw(200, {**head, "choices": [choice], "usage": usage})
 
 
+def stalling(server, count, released):
+    """A script that holds every request from the count-th on, until an event is set."""
+
+    def script(request):
+        if len(server.requests) >= count:
+            released.wait(90)
+
+    return script
+
+
 def words(text):
     return set(re.findall(r"\w{4,}|\d+", text.lower()))
 

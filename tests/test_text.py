@@ -14,6 +14,7 @@ from ragtriage.text import sentences
         ("¿Quién vino? Vino José.", ["¿Quién vino?", "Vino José."]),
         ("The line was\nwrapped here. Next.", ["The line was\nwrapped here.", "Next."]),
         ("42.", ["42."]),
+        ("The answer is no. See No. 5 again.", ["The answer is no.", "See No. 5 again."]),
         ("How many? 42. That is all.", ["How many?", "42.", "That is all."]),
         ("---\n\n", []),
     ],

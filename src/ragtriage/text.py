@@ -6,13 +6,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 import sentencex
 
 # A line that opens in lower case continues the one before: text from PDFs is hard-wrapped.
 _BLOCK = re.compile(r"\S(?:[^\n]|(?<![\n:.])\n(?=[a-z](?![.)] )))*")
 _LIST_MARK = re.compile(r"(?:[-*+•‣>]\s+|\(?\d{1,2}[.)]\s+(?=\S))+")
-_CJK_SENTENCE = re.compile(r"[^。！？]*[。！？]+[」』”）]*|[^。！？]+")
+# The splitter takes every "no." for "number", and passes over some Chinese full stops.
+_MISSED_END = re.compile(r"\b[Nn]o\. (?=[A-Z][a-z ])|[。！？]+[」』”）]*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +74,5 @@ def _split(block: Span) -> Iterator[Span]:
     for page in pieces(block, 8000):
         for found in sentencex.get_sentence_boundaries("en", page.text.replace("\n", " ")):
             sentence = page.part(found["start_index"], found["end_index"])
-            if sentence.text.isascii():
-                yield sentence
-            else:
-                yield from (sentence.part(*m.span()) for m in _CJK_SENTENCE.finditer(sentence.text))
+            cuts = [0, *(end.end() for end in _MISSED_END.finditer(sentence.text)), len(sentence.text)]
+            yield from (sentence.part(start, end) for start, end in pairwise(cuts))

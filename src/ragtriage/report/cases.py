@@ -34,7 +34,8 @@ def explorer_data(results: Results, tables: Tables) -> dict[str, Any]:
     ][:_MOST_COLUMNS]
     values = samples.select("id", *(group_of(name).str.head(200) for name in columns)).iter_rows()
     items = replace(results, samples=samples, scores=scores).items()
-    metrics, cases, size = results.metrics, [], 0
+    metrics, size = results.metrics, 0
+    cases: list[dict[str, Any]] = []
     chunks: dict[str, int] = {}  # a chunk retrieved for many items is stored once
     for (sample, rows), diagnosis, (_, *own) in zip(
         items, worst.iter_rows(named=True), values, strict=True

@@ -18,7 +18,9 @@ def worst_first(results: Results, diagnoses: pl.DataFrame) -> pl.DataFrame:
     own = results.only(results.own_metrics).scores
     means = own.group_by("id").agg(mean=pl.mean("score"))
     joined = diagnoses.join(means, on="id", how="left", maintain_order="left")
-    return joined.sort(pl.col("cause") == "ok", "mean", maintain_order=True)
+    return joined.sort(
+        *(pl.col("cause") == cause for cause in reversed(NOT_FAULTS)), "mean", maintain_order=True
+    )
 
 
 def causes(results: Results, tables: Tables) -> Section:

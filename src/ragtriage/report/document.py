@@ -101,6 +101,7 @@ def label(name: str) -> str:
     words = name.replace("_at_k", "@k").replace("_", " ")
     for short in ("ragas", "ndcg", "mrr"):
         words = words.replace(short, short.upper())
+    words = "OK" if words == "ok" else words
     return words[:1].upper() + words[1:]
 
 

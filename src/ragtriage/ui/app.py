@@ -22,15 +22,17 @@ def overview() -> None:
     steps = (
         (
             "1. Bring a file",
-            "One row for each question, with the chunks that were retrieved and the answer. CSV, Excel, JSON and Parquet all work.",
+            "One row for each question, with the chunks that were retrieved and the answer. "
+            "CSV, Excel, JSON and Parquet all work.",
         ),
         (
             "2. Choose a judge",
-            "The local judge needs no key, and nothing leaves this machine. For other languages, use an LLM.",
+            "The local judge needs no key, and nothing leaves this machine. "
+ "For other languages, use an LLM.",
         ),
         (
             "3. Read the causes",
-            "Each failure gets a cause and a next step, and each claim its evidence. Then download the report.",
+            "Each failure gets a cause and a next step, and each claim its evidence.",
         ),
     )
     for column, (title, text) in zip(st.columns(3, border=True), steps, strict=True):
@@ -42,7 +44,8 @@ def overview() -> None:
         with views.messages():
             views.run("example", prepare(shipped("examples") / "library/logged.jsonl"))
     st.caption(
-        "The example is a dozen answers about an invented library. The first run downloads the local judge's models."
+        "The example is a dozen answers about an invented library. "
+        "The first run downloads the local judge's models."
     )
     views.result("example", RUNS)
 

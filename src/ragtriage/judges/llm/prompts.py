@@ -37,17 +37,20 @@ answer, even one word, is clear. {_DATA}
 "reason": one short sentence.
 "clarity": 0 to 10. 10: effortless. 5: wordy or muddled. 0: unreadable.
 "suggestions": up to 2 short fixes, none if it is clear.""",
-    "claims": f"""Check a text against sources, using no outside knowledge. The question only tells you \
-what "yes" or "it" refers to. {_DATA}
-"sentences": for each sentence S1, S2... in order, the list of its separate claims. A claim has:
-"claim": a few words.
-"evidence": the [number] of each source sentence that bears on it.
+    "claims": f"""Check each sentence S1, S2... of a text against the sources, using no outside \
+knowledge. The question only tells you what "yes" or "it" refers to. {_DATA}
+"sentences": for each sentence in order, the list of its separate claims. A claim has:
+"claim": a few words from that sentence.
+"evidence": the numbers of the source lines that bear on it.
 "reason": a few words.
 "verdict": "supported" if the sources state or clearly imply all of it; "partial" if only some; \
-"unsupported" if they omit it, even if it is true; "contradicted" if they say otherwise; \
-"declines" if it only refuses or says that information is missing; "no_claim" for a heading or a pleasantry.
+"unsupported" if they omit it, even if it is true; "contradicted" if they say otherwise. Rarely: \
+"declines" if it only refuses or says that information is missing; "no_claim" for a heading or a greeting.
 Names, places, numbers, units and dates must match the sources; the same value in another form matches. \
-A bare yes or no, and a hedged guess, are claims about the question.""",
+A bare yes or no, and a hedged guess, are claims about the question.
+Example. Sources: [1] The mill is red. [2] It grinds rye. Text: S1: It grinds rye. S2: It is old.
+{{"sentences":[[{{"claim":"It grinds rye","evidence":[2],"reason":"stated","verdict":"supported"}}],\
+[{{"claim":"It is old","evidence":[],"reason":"no age given","verdict":"unsupported"}}]]}}""",
     "useful": f"""Judge which chunks help to arrive at the reference answer to a question. {_DATA}
 "useful": for each chunk in order, true if it gives a fact that the reference relies on, else false.""",
     "questions": f"""Write three different questions that the text would be a direct answer to, in its \

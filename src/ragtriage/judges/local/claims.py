@@ -41,7 +41,7 @@ def judge_claims(question: ClaimsQuestion) -> Steps[ClaimsVerdict]:
     for part, check in checked:
         if check.verdict == "unverifiable" and not grounded:
             check = replace(check, verdict="unsupported", reason="Nothing supported backs this up.")
-        text = part.text or part.span.text
+        text = part.text if part.text and part.kind == "claim" else part.span.text
         claims.append(
             Claim(text, check.verdict, part.span, check.evidence, check.reason, check.contradicted)
         )

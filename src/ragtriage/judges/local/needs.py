@@ -33,6 +33,7 @@ _TIME = re.compile(
 )
 _AMOUNT = re.compile(
     r"\b(?:few|several|many|most|some|half|dozens?|hundreds?|thousands?|millions?|none|no|free|"
+    r"once|twice|thrice|both|couple|all|every|daily|weekly|monthly|"
     r"unlimited|until|forever|indefinitely|an? (?:hour|day|week|month|year|decade|century))\b",
     re.I,
 )

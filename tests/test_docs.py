@@ -1,0 +1,68 @@
+"""Runs the manual's `sh` and `python` blocks. A `bash` block needs a key, a server or an install."""
+
+import re
+import shutil
+import sys
+
+import polars as pl
+import pytest
+
+from tests.helpers import ROOT, shell
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def follow(page, folder):
+    """Returns what the page's commands print. A command may say that it "# exits with 1"."""
+    shutil.copytree(ROOT / "examples", folder / "examples")
+    printed = ""
+    for language, code in re.findall(
+        r"^```(sh|python)\n(.*?)^```", (ROOT / page).read_text(), re.M | re.S
+    ):
+        for command in (
+            [[sys.executable, "-c", code]]
+            if language == "python"
+            else code.replace("\\\n", "").splitlines()
+        ):
+            done = shell(command, folder, check=False)
+            assert done.returncode == ("# exits with 1" in command), done.stdout
+            printed += done.stdout
+    return printed
+
+
+def test_the_example_goes_from_questions_to_a_diagnosis(tmp_path):
+    follow("docs/your-data.md", tmp_path)
+    causes = dict(
+        pl.read_parquet(tmp_path / "runs/library/diagnoses.parquet")
+        .select("id", "cause")
+        .iter_rows()
+    )
+    assert (causes["q01"], causes["q15"], causes["q16"]) == (
+        "ok",
+        "incomplete",
+        "justified_refusal",
+    )
+
+
+def test_a_harmless_change_passes_the_gate_and_a_broken_retriever_fails_it(tmp_path):
+    printed = follow("docs/gating.md", tmp_path)
+    assert re.findall(r"gate: (\w+)", printed) == ["passed", "failed"]
+    assert re.search(r"B is worse on .*recall_at_k", printed)
+    assert "The cause that grew most is justified_refusal" in printed
+
+
+def test_a_users_own_metric_and_judge(tmp_path):
+    printed = follow("docs/architecture.md", tmp_path)
+    assert "brevity 1.0" in printed
+    assert "[('clarity', 'ok'), ('strict_faithfulness', 'not_applicable')]" in printed
+
+
+def test_the_readme_and_the_audit(tmp_path):
+    follow("README.md", tmp_path / "readme")
+    assert "Swapped name" in follow("docs/judges.md", tmp_path / "judges")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
+    assert not [link for link in links if not (page.parent / link).exists()]

@@ -1,0 +1,102 @@
+"""report.html, opened from disk in a real browser."""
+
+import pytest
+from playwright.sync_api import expect
+
+import ragtriage
+from tests.scripted import Server
+
+pytestmark = pytest.mark.xdist_group("page")
+HOSTILE = "</script><img src=x onerror=alert(1)><!-- {{ 7 }} 😀"
+ITEMS = [
+    {
+        "id": "a/b #1+é",
+        "question": f"Who designed the Tessel Dam? {HOSTILE}",
+        "contexts": [
+            "Walnuts ripen.",
+            f"😀😀 Preface. Marta Oyelaran designed the Tessel Dam. {HOSTILE}",
+        ],
+        "answer": f"😀 Wolves guard everything. Marta Oyelaran designed the Tessel Dam.\n{HOSTILE}",
+        "team": HOSTILE,
+    },
+    {
+        "id": "fine",
+        "question": "Which walnuts ripen?",
+        "contexts": ["Walnuts ripen."],
+        "answer": "Walnuts ripen.",
+        "team": "south",
+    },
+    {"id": "failed", "question": "Why?", "generation_error": "timed out", "team": "south"},
+]
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    with Server() as server:
+        return ragtriage.evaluate(
+            ITEMS, overrides=server.overrides() | {"cache.dir": tmp_path_factory.mktemp("c")}
+        )
+
+
+@pytest.fixture(scope="module")
+def report(run, tmp_path_factory):
+    return (run.save(tmp_path_factory.mktemp("run")) / "report.html").as_uri()
+
+
+def test_choosing_a_claim_lights_its_evidence_and_text_stays_text(page, report):
+    page.goto(report)
+    for heading in ("How good is it?", "What fails most?", "How far can the judge be trusted?"):
+        expect(page.get_by_role("heading", name=heading)).to_be_in_viewport()
+    page.locator("#list a", has_text="Tessel").click()
+    expect(page.locator("#case h3")).to_have_text(ITEMS[0]["question"])
+    expect(page.locator(".claim.unsupported")).to_have_text("😀 Wolves guard everything.")
+    expect(page.locator("#case mark")).to_have_count(0)
+    page.locator(".claim.supported", has_text="Marta").click()
+    expect(page.locator("#case mark")).to_have_text("Marta Oyelaran designed the Tessel Dam.")
+    expect(page.locator(".aspects")).to_contain_text("✓ chunk 2")
+    assert not [url for url in page.requests if not url.startswith((report, "data:"))]
+
+    link = page.url
+    page.goto("about:blank")
+    page.goto(link)
+    expect(page.locator("#case h3")).to_have_text(ITEMS[0]["question"])
+
+
+def test_filters_and_sorting(page, report):
+    def listed(*steps):
+        page.goto(report)
+        for control, value in steps:
+            control = page.locator("#filters").get_by_label(control)
+            control.fill(value) if control.evaluate(
+                "e => e.tagName"
+            ) == "INPUT" else control.select_option(label=value)
+        return [text.split(" · ")[1] for text in page.locator("#list small").all_inner_texts()]
+
+    assert listed(("Search", "PREFACE")) == [ITEMS[0]["id"]]
+    assert listed(("Cause", "OK")) == ["fine"]
+    assert listed(("Status", "Error")) == ["failed"]
+    assert listed(("Metric", "Strict faithfulness"), ("From", "0.9")) == ["fine"]
+    assert listed(("team", "south"), ("Sort", "Highest score")) == ["fine", "failed"]
+
+
+def test_it_works_by_keyboard_at_a_phones_width(page, report):
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto(report)
+    page.locator("#list a").first.focus()
+    for key in ("ArrowDown", "ArrowUp", "Enter", "Tab", "Tab", "Tab", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator("#case mark")).to_be_in_viewport()
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_past_its_size_it_keeps_the_worst_cases_and_says_so(page, run, tmp_path, monkeypatch):
+    monkeypatch.setattr("ragtriage.report.cases.MOST_CASES", 1)
+    page.goto((run.save(tmp_path) / "report.html").as_uri())
+    expect(page.locator("#cases")).to_contain_text("keeps the worst 1 of 3 cases")
+    expect(page.locator("#list")).to_contain_text("Tessel")
+
+
+def test_a_comparison_has_a_page(page, run, tmp_path):
+    page.goto((ragtriage.compare(run, run).save(tmp_path) / "compare.html").as_uri())
+    expect(page.get_by_role("heading", name="Paired differences")).to_be_visible()
+    assert page.locator("img").evaluate("image => image.naturalWidth") > 0
