@@ -95,9 +95,10 @@ def best(wanted, sentences, least=0.3):
 def by_overlap(request):
     if request.kind == "embedding":
         return Raw(200, _embeddings(request.body["input"]))
+    shown = request.user.partition("\n\nYour last reply")[0]
     numbered, aspects = request.lines(r"\[\d+\]"), request.lines(r"\d+\.")
     question = "".join(request.lines("Question:"))
-    chunks = re.split(r"^Chunk \d+$", request.user, flags=re.M)[1:]
+    chunks = re.split(r"^Chunk \d+$", shown, flags=re.M)[1:]
     match request.kind:
         case "aspects":
             return {"aspects": question.split(", and ")[:5]}
@@ -115,9 +116,9 @@ def by_overlap(request):
                 "off_topic": [],
             }
         case "clarity":
-            return {"reason": "By length.", "clarity": 7 + len(request.user) % 4, "suggestions": []}
+            return {"reason": "By length.", "clarity": 7 + len(shown) % 4, "suggestions": []}
         case "claims":
-            return {"sentences": [[_claim(text, numbered)] for text in request.lines(r"S\d+:")]}
+            return by_sentence([[_claim(text, numbered)] for text in request.lines(r"S\d+:")])
         case "useful":
             reference = "".join(request.lines("Reference:"))
             return {"useful": [overlap(reference, chunk) >= 0.5 for chunk in chunks]}
@@ -161,6 +162,10 @@ def _for_ragas(request):
         case "AnswerRelevanceOutput":
             return {"question": text[:100], "noncommittal": 0}
     return {"rating": round(2 * overlap(text or given["user_input"], given["context"]))}
+
+
+def by_sentence(claims):
+    return {"sentences": [{"number": n, "claims": own} for n, own in enumerate(claims, 1)]}
 
 
 def _claim(text, sources):

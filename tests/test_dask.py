@@ -50,7 +50,7 @@ def test_a_killed_worker_costs_its_partition_and_the_limits_are_shared(
     )
     assert ragtriage.evaluate(items, overrides=overrides).scores.equals(inline.scores)
     assert workers[0].poll() is not None
-    assert needed <= len(server.requests) <= needed + 17  # a partition is one question: 17 requests
+    assert needed <= len(server.requests) <= 8 * 17 + 17  # 8 partitions of 17 requests, one lost
     assert server.most_active <= 4
     assert server.requests[59].at - server.requests[0].at >= 55 / 40
     assert len(list(tmp_path.glob("cache/workers/*/cache.db"))) == 2

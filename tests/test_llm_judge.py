@@ -11,7 +11,7 @@ import pytest
 
 from ragtriage.errors import UserError
 from tests.helpers import one, sample, score
-from tests.scripted import Raw, completion, error
+from tests.scripted import Raw, by_sentence, completion, error
 
 pytestmark = pytest.mark.usefixtures("quick_retries")
 CLEAR = json.dumps({"reason": "Fine.", "clarity": 8, "suggestions": []})
@@ -70,7 +70,7 @@ def test_an_unusable_reply_is_an_error_and_is_not_cached(server, reply, reason, 
 
 
 def test_a_skipped_sentence_cannot_raise_the_score(server):
-    short = {"sentences": [[{"claim": "c", "evidence": [1], "reason": "", "verdict": "supported"}]]}
+    short = by_sentence([[{"claim": "c", "evidence": [1], "reason": "", "verdict": "supported"}]])
     answer = "The Tessel Dam was finished in 1962. Wolves built it"
     assert one("strict_faithfulness", in_turn(server, short), answer=answer)["status"] == "error"
     assert one("strict_faithfulness", in_turn(server, short, None), answer=answer)["score"] == 1 / 2

@@ -5,6 +5,7 @@ import pytest
 from ragtriage.judges.protocol import Claim, ClaimsVerdict
 from ragtriage.metrics.claims import share_supported
 from tests.helpers import one, sample, score
+from tests.scripted import by_sentence
 
 
 def scripted(server, **replies):
@@ -74,7 +75,7 @@ def test_faithfulness_counts_partial_claims_against_and_sets_refusals_aside(serv
     ]
     row = one(
         "strict_faithfulness",
-        scripted(server, claims={"sentences": verdicts}),
+        scripted(server, claims=by_sentence(verdicts)),
         answer="One. Two. Three",
     )
     assert row["score"] == 2 / 5

@@ -74,5 +74,9 @@ def _split(block: Span) -> Iterator[Span]:
     for page in pieces(block, 8000):
         for found in sentencex.get_sentence_boundaries("en", page.text.replace("\n", " ")):
             sentence = page.part(found["start_index"], found["end_index"])
-            cuts = [0, *(end.end() for end in _MISSED_END.finditer(sentence.text)), len(sentence.text)]
+            cuts = [
+                0,
+                *(end.end() for end in _MISSED_END.finditer(sentence.text)),
+                len(sentence.text),
+            ]
             yield from (sentence.part(start, end) for start, end in pairwise(cuts))

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from jsonschema import Draft202012Validator, validators
@@ -14,7 +16,8 @@ _Validator = validators.extend(
     dict.fromkeys(("maxLength", "additionalProperties"), lambda *_: None),
 )
 _THOUGHTS_END = re.compile(r"</think(?:ing)?>")
-_MOST_OBJECTS_TRIED = 50
+_OBJECT_START = re.compile(r'\{\s*"')
+_MOST_TRIED = 200
 
 
 class RequestFailed(Exception):
@@ -27,7 +30,7 @@ class RequestFailed(Exception):
 
 def parse_reply(text: str, schema: dict[str, Any]) -> dict[str, Any]:
     """The one JSON object in the text that fits the schema. Fences, prose and thoughts may surround it."""
-    objects = _objects(after_thoughts(text))
+    objects = [found for _, _, found in _objects(after_thoughts(text))]
     if not objects:
         raise RequestFailed("bad_reply", f"the reply holds no JSON object: {text[:120]!r}")
     faults = [next(_Validator(schema).iter_errors(found), None) for found in objects]
@@ -41,29 +44,26 @@ def parse_reply(text: str, schema: dict[str, Any]) -> dict[str, Any]:
 
 def after_thoughts(text: str) -> str:
     """The text without a model's leading thoughts. Some templates drop the opening tag."""
-    whole = text.strip().removeprefix("```json").strip("`\n")
-    try:
-        json.loads(whole)
-    except (ValueError, RecursionError):
-        end = _THOUGHTS_END.search(text)
-        return text[end.end() :] if end else "" if whole.startswith("<think") else text
-    return text  # a closing tag inside valid JSON is a quote from the sample
+    for tag in islice(_THOUGHTS_END.finditer(text), _MOST_TRIED):
+        # A tag inside a JSON object is a quote from the sample.
+        if not any(start < tag.start() < end for start, end, _ in _objects(text)):
+            return text[tag.end() :]
+    return "" if text.lstrip().startswith("<think") else text
 
 
-def _objects(text: str) -> list[dict[str, Any]]:
+def _objects(text: str) -> Iterator[tuple[int, int, dict[str, Any]]]:
     decoder = json.JSONDecoder(strict=False)
-    found, start = [], text.find("{")
-    for _ in range(_MOST_OBJECTS_TRIED):
-        if start < 0:
-            break
+    end = 0
+    for _ in range(_MOST_TRIED):
+        if not (opening := _OBJECT_START.search(text, end)):
+            return
         try:
-            value, end = decoder.raw_decode(text, start)
-            json.dumps(value, ensure_ascii=False).encode()  # half a surrogate pair cannot be stored
-            found.append(value)
+            value, end = decoder.raw_decode(text, opening.start())
+            json.dumps(value, ensure_ascii=False).encode()  # half a surrogate cannot be stored
         except (ValueError, RecursionError):
-            end = start + 1
-        start = text.find("{", end)
-    return found
+            end = opening.start() + 1
+        else:
+            yield opening.start(), end, value
 
 
 def _described(fault: Any) -> str:

@@ -94,7 +94,7 @@ def _connected(engine: Engine) -> Iterator[Any]:
             )
         )
         try:
-            client = distributed.Client(target, timeout=10, set_as_default=False)
+            client = distributed.Client(target, timeout=10)
         except (OSError, ValueError) as error:
             raise UserError(
                 f"Cannot reach a Dask scheduler at {engine.address}. Check engine.address."
@@ -129,7 +129,9 @@ def _scored(
             for future in distributed.wait(
                 list(flying), timeout=5, return_when="FIRST_COMPLETED"
             ).done:
-                yield flying.pop(future), future.result()
+                number, scored = flying.pop(future), future.result()
+                future.release()  # or Dask would compute it again if its worker died
+                yield number, scored
         except TimeoutError:
             _workers(client)
         except (distributed.KilledWorker, distributed.CancelledError, OSError) as error:

@@ -28,7 +28,7 @@ def overview() -> None:
         (
             "2. Choose a judge",
             "The local judge needs no key, and nothing leaves this machine. "
- "For other languages, use an LLM.",
+            "For other languages, use an LLM.",
         ),
         (
             "3. Read the causes",

@@ -39,7 +39,7 @@ answer, even one word, is clear. {_DATA}
 "suggestions": up to 2 short fixes, none if it is clear.""",
     "claims": f"""Check each sentence S1, S2... of a text against the sources, using no outside \
 knowledge. The question only tells you what "yes" or "it" refers to. {_DATA}
-"sentences": for each sentence in order, the list of its separate claims. A claim has:
+"sentences": for each sentence in order, its "number" and its own separate "claims". A claim has:
 "claim": a few words from that sentence.
 "evidence": the numbers of the source lines that bear on it.
 "reason": a few words.
@@ -49,8 +49,9 @@ knowledge. The question only tells you what "yes" or "it" refers to. {_DATA}
 Names, places, numbers, units and dates must match the sources; the same value in another form matches. \
 A bare yes or no, and a hedged guess, are claims about the question.
 Example. Sources: [1] The mill is red. [2] It grinds rye. Text: S1: It grinds rye. S2: It is old.
-{{"sentences":[[{{"claim":"It grinds rye","evidence":[2],"reason":"stated","verdict":"supported"}}],\
-[{{"claim":"It is old","evidence":[],"reason":"no age given","verdict":"unsupported"}}]]}}""",
+{{"sentences":[{{"number":1,"claims":[{{"claim":"It grinds rye","evidence":[2],"reason":"stated",\
+"verdict":"supported"}}]}},{{"number":2,"claims":[{{"claim":"It is old","evidence":[],\
+"reason":"not stated","verdict":"unsupported"}}]}}]}}""",
     "useful": f"""Judge which chunks help to arrive at the reference answer to a question. {_DATA}
 "useful": for each chunk in order, true if it gives a fact that the reference relies on, else false.""",
     "questions": f"""Write three different questions that the text would be a direct answer to, in its \
@@ -112,7 +113,8 @@ def claims(question: str, units: Sequence[str], sources: Sequence[Span]) -> Requ
         reason=_text(120),
         verdict={"type": "string", "enum": verdicts if sources else verdicts[2:]},
     )
-    schema = _object(sentences=_list(_list(claim, 1, 8), len(units), len(units)))
+    sentence = _object(number=_integer(1, len(units)), claims=_list(claim, 1, 8))
+    schema = _object(sentences=_list(sentence, len(units), len(units)))
     shown = f"Sources:\n{_chunks(sources)}" if sources else "Sources: none"
     return Request(
         "claims", _parts(shown, _question(question), _numbered("Text:", "S{}:", units)), schema

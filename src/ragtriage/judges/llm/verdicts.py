@@ -100,7 +100,7 @@ def claims(question: p.ClaimsQuestion, asker: Asker) -> p.Verdict:
         reply = asker.ask(prompts.claims(question.question, texts, first))
         judged = [
             _claim(entry, span, first)
-            for span, entries in zip(group, reply["sentences"], strict=True)
+            for span, entries in zip(group, _by_sentence(reply), strict=True)
             for entry in entries
         ]
         for window in rest:
@@ -148,12 +148,20 @@ def _retry_open(
         open_, texts.__getitem__, max([room, *(size([t]) for t in texts.values())]), most
     ):
         reply = asker.ask(prompts.claims(question, [texts[i] for i in group], window))
-        for index, entries in zip(group, reply["sentences"], strict=True):
+        for index, entries in zip(group, _by_sentence(reply), strict=True):
             ranks = [rank.get(entry["verdict"], 0) for entry in entries]
             best = _claim(entries[ranks.index(max(ranks))], judged[index].span, window)
             verdict: p.Support = "supported" if min(ranks) == 2 else "partial"
             if max(ranks) and rank[verdict] > rank[judged[index].verdict]:
                 judged[index] = replace(best, text=judged[index].text, verdict=verdict)
+
+
+def _by_sentence(reply: dict[str, Any]) -> list[Any]:
+    """Writing its number keeps a small model on the right sentence. The count is what is enforced."""
+    entries = reply["sentences"]
+    if len({entry["number"] for entry in entries}) == len(entries):
+        entries = sorted(entries, key=lambda entry: entry["number"])
+    return [entry["claims"] for entry in entries]
 
 
 def _most_sentences(spans: list[Span], asker: Asker) -> int | None:

@@ -107,8 +107,9 @@ function follow(hash) {
 
 document.addEventListener("click", (event) => {
   const hash = event.target.closest("a")?.getAttribute("href");
-  if (hash && (embedded || hash === location.hash)) {
+  if (hash && !event.ctrlKey && !event.metaKey) {
     event.preventDefault();
+    if (!embedded) history.pushState(null, "", hash);
     follow(hash);
   }
   const cause = event.target.closest("[data-cause]")?.dataset.cause;
