@@ -5,7 +5,7 @@ export DVC_NO_ANALYTICS := 1
 export HF_HUB_DISABLE_TELEMETRY := 1
 export RAGAS_DO_NOT_TRACK := true
 
-.PHONY: run test test-wheel test-llama bench
+.PHONY: run test test-slow test-llama bench
 
 run: .venv/has-local
 	@# A downloaded zip has no repository, and DVC needs one.
@@ -19,10 +19,11 @@ test: .venv/has-dev
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
 	"$(BIN)/lint-imports"
-	"$(BIN)/pytest" -n 2 --dist loadgroup
+	"$(BIN)/pytest" -n 2 --dist loadgroup --ignore tests/slow
 
-test-wheel: .venv/has-dev
-	"$(BIN)/pytest" tests/installs.py
+# The manual's examples, the app, Dask, very large items, and clean installs.
+test-slow: .venv/has-dev
+	"$(BIN)/pytest" -n 2 --dist loadgroup tests/slow
 
 # LLAMA_SIZE=1.7B is the full check, and takes several minutes.
 test-llama: .venv/has-dev
@@ -37,5 +38,5 @@ bench: .venv/has-dev
 .venv/has-%: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: try make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	"$(BIN)/pip" install --quiet --no-compile --constraint constraints.txt --editable ".[$*]"
+	"$(BIN)/pip" install --quiet $(if $(filter dev,$*),--no-compile) --constraint constraints.txt --editable ".[$*]"
 	@touch $@

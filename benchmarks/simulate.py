@@ -92,7 +92,7 @@ def corrected_coverage(
     return float(covered), float(width), float(plain_width)
 
 
-def main(trials: int = 2000) -> None:
+def main(trials: int = 1000) -> None:
     for labels in (20, 50, 150):
         for misses, answers in ((0.05, 1), (0.4, 1), (0.4, 5)):
             covered, width, plain = corrected_coverage(trials, labels, misses, answers)
@@ -107,7 +107,7 @@ def main(trials: int = 2000) -> None:
         print(
             f"compare, {questions=} {answers=}: flags {binary:.1%} pass-or-fail, {graded:.1%} graded"
         )
-    for questions, runs in ((20, 2), (50, 2), (100, 2), (100, 3), (100, 5), (500, 2)):
+    for questions, runs in ((20, 2), (100, 2), (100, 5), (500, 2)):
         rates = [
             f"{drop}: {gate_failures(trials, questions, runs, drop):.1%}"
             for drop in (0, 0.05, 0.1, 0.2)

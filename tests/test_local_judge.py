@@ -94,6 +94,9 @@ OURS = {
     "claim-in-a-heading": faithful(
         "The dam, opened by Queen Astrid in 1970, is notable:\n- The dam cost $12.5 million.", 0.5
     ),
+    "policy-not-refusal": faithful("We cannot offer tours of the dam.", 0),
+    "denial-not-refusal": faithful("The dam's owner keeps no visitor information.", 0),
+    "condition-not-refusal": faithful("If a date is not mentioned, tours start at dawn.", 0),
     "pleasantries": faithful("Great question! The dam cost $12.5 million. I hope this helps.", 1),
     "invented-after-so": faithful(
         "The dam cost $12.5 million. So the province went bankrupt.", 0.5

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import logging
 import os
 import sys
@@ -26,7 +27,7 @@ def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     done, shown = 0, time.monotonic()
 
-    with Progress(*columns, console=console, redirect_stdout=False) as bar:
+    with Progress(*columns, console=console, redirect_stdout=False, redirect_stderr=False) as bar:
         task = bar.add_task(label, total=total)
 
         def advance(count: int) -> None:
@@ -44,6 +45,10 @@ def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
 def run_command(command: Callable[[], int | None]) -> NoReturn:
     """Run a command and exit with its code: 2 for a UserError, with no traceback."""
     logging.basicConfig(format="%(levelname)s: %(message)s", level=logging.WARNING)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(
+            errors="replace"
+        )  # a user's text may not fit the terminal's encoding
     try:
         sys.exit(command() or 0)
     except UserError as error:

@@ -7,10 +7,9 @@ import os
 import re
 import shutil
 import socket
-import threading
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -30,7 +29,6 @@ if TYPE_CHECKING:
     from ragtriage.scoring.engine import Recipe
 
 _SECONDS_WITHOUT_WORKERS = 120
-_MODELS = threading.Lock()  # a worker's threads share one copy of each local model
 
 
 def score_on_cluster(
@@ -157,7 +155,5 @@ def _on_worker(samples: pl.DataFrame, recipe: Recipe) -> Scored:
     name = re.sub(r"\W+", "-", f"{socket.gethostname()}-{distributed.get_worker().name}")
     if rate := recipe.judge.requests_per_minute:
         time.sleep(60 / rate)  # the gap after this lane's last request
-    with _MODELS if recipe.judge.name == "local" else nullcontext():
-        return replace(recipe, cache=recipe.cache / "workers" / name).score_here(
-            samples, lambda rows: None
-        )
+    own = replace(recipe, cache=recipe.cache / "workers" / name)
+    return own.score_here(samples, lambda rows: None)

@@ -40,7 +40,7 @@ def job() -> Job | None:
         path = Path(folder, Path(upload.name).name)
         path.write_bytes(upload.getvalue())
         try:
-            overrides = _reading(path)
+            overrides = _reading(path, upload.file_id)
             left, right = st.columns(2, border=True)
             with left:
                 agentic, metrics = _metrics()
@@ -62,13 +62,13 @@ def saved_run(title: str, runs: Path) -> Path | None:
     return runs / name if name and (runs / name).exists() else Path(name) if name else None
 
 
-def _reading(path: Path) -> dict[str, Any]:
+def _reading(path: Path, upload: str) -> dict[str, Any]:
     """The mapping opens by itself when the file cannot be read without it."""
     place = st.container()
     chosen = {
-        key: value
+        key.removeprefix(upload): value
         for key, value in st.session_state.items()
-        if key.startswith("dataset.") and value
+        if key.startswith(upload) and value
     }
     dataset = load_settings({"dataset": "file", **chosen}).dataset
     samples = None
@@ -76,11 +76,15 @@ def _reading(path: Path) -> dict[str, Any]:
         samples = load_samples(path, dataset)[0]
     finally:
         with place.expander("Columns and encoding", expanded=samples is None):
-            st.selectbox("Encoding", _ENCODINGS, key="dataset.encoding")
+            st.selectbox("Encoding", _ENCODINGS, key=f"{upload}dataset.encoding")
             names = _column_names(path, dataset.encoding)
             for field, column in zip(_FIELDS, st.columns(4) * 2, strict=True):
                 column.selectbox(
-                    field, names, None, key=f"dataset.columns.{field}", placeholder="automatic"
+                    field,
+                    names,
+                    None,
+                    key=f"{upload}dataset.columns.{field}",
+                    placeholder="automatic",
                 )
     st.caption(f"{samples.height:,} items. The first few, as they were read:")
     shown = samples.select(column for column in samples if column.count()).drop("question_id")

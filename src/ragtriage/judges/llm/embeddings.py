@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import threading
-
 from ragtriage.judges.local import models
 from ragtriage.llm.client import Client, Usage
 from ragtriage.llm.replies import RequestFailed
@@ -22,14 +20,12 @@ class Embedder:
         self._client = (
             None if own.model == "local" else Client(endpoint, "judge.embedding", api_key)
         )
-        self._lock = threading.Lock()
         self.name = [endpoint.base_url, own.model] if self._client else models.MODELS["embedding"]
 
     def embed(self, texts: list[str], usage: Usage) -> list[list[float]]:
         if self._client:
             return self._client.embed(texts, usage)
-        with self._lock:
-            outputs = dict(models.infer("embedding", [(text,) for text in texts]))
+        outputs = dict(models.infer("embedding", [(text,) for text in texts]))
         found = [one for n in range(len(texts)) if isinstance(one := outputs[n], models.Output)]
         if len(found) < len(texts):
             raise RequestFailed(

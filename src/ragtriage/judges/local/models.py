@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import threading
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -47,6 +48,7 @@ MODELS = {
 MAX_TOKENS = 512
 _BATCH_TOKENS = {"cpu": 1024, "cuda": 16384}
 _LONGEST_ANSWER_TOKENS = 40
+_ONE_THREAD = threading.Lock()  # a process has one copy of each model, and tokenizers hold state
 
 
 class TooLong(Exception):
@@ -65,16 +67,17 @@ def infer(task: str, inputs: Sequence[tuple[str, ...]]) -> Iterator[tuple[int, O
 
     Weights are float32 and padding is masked, so a batch moves an output by rounding error only.
     """
-    tokenizer, model = load(task)
+    with _ONE_THREAD:
+        tokenizer, model = load(task)
+        lengths = [len(tokenizer(*texts)["input_ids"]) for texts in inputs]
     import torch
 
-    lengths = [len(tokenizer(*texts)["input_ids"]) for texts in inputs]
     yield from ((i, TooLong()) for i, length in enumerate(lengths) if length > MAX_TOKENS)
     for batch in _batches(lengths, _BATCH_TOKENS[model.device.type]):
-        started = time.perf_counter()
         columns = [list(column) for column in zip(*(inputs[i] for i in batch), strict=True)]
-        encoded = tokenizer(*columns, padding=True, return_tensors="pt").to(model.device)
-        with torch.inference_mode():
+        with _ONE_THREAD, torch.inference_mode():
+            started = time.perf_counter()
+            encoded = tokenizer(*columns, padding=True, return_tensors="pt").to(model.device)
             values = _READERS[task](model, encoded)
         per_token = (time.perf_counter() - started) / sum(lengths[i] for i in batch)
         for i, value in zip(batch, values, strict=True):

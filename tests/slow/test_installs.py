@@ -1,4 +1,4 @@
-"""The base package in a clean environment, outside the checkout. `make test-wheel` runs this."""
+"""The base package in a clean environment, outside the checkout."""
 
 import os
 import sys
@@ -6,6 +6,9 @@ import sys
 import pytest
 
 from tests.helpers import ROOT, clone, commit, shell
+
+
+pytestmark = pytest.mark.xdist_group("installs")
 
 
 @pytest.fixture(scope="module")
