@@ -19,15 +19,17 @@ INSTRUCTIONS = {
     "aspects": f"""List the separate things that an answer to the question must tell. Give 1 to 5, \
 as few as cover it: a simple question has one. For a comparison or an inference, list each fact it \
 rests on. Do not answer the question. Use its language. {_DATA}
-Reply: {{"aspects": [a short phrase for each]}}""",
+Example. Question: Is the mill older than the bridge?
+{{"aspects": ["when the mill was built", "when the bridge was built"]}}""",
     "chunks": f"""Judge the chunks retrieved for a question. {_DATA}
 "relevance": for each chunk in order, 0 to 10. 7-10: it gives the answer or a fact needed for it. \
 3-6: only on the topic. 0-2: unrelated.
 "support": for each aspect in order, the [number] of a sentence that supplies it, or 0 if none does.""",
     "answer": f"""Judge how an answer meets a question. Ignore whether it is true or well written. {_DATA}
 "reason": one short sentence.
-"stance": "answers" (even in part), "declines" (only refuses or says it does not know), "evasive" \
-(hedges, does not commit) or "off_topic" (about something else).
+"stance": "answers" (even in part; "yes" and "no" are both answers), "declines" (only says that it \
+cannot answer or does not know), "evasive" (hedges, does not commit) or "off_topic" (about \
+something else).
 "relevance": 0 to 10. 10: gives just what was asked, however briefly. 5: in part or vaguely. \
 0: declines or is off topic.
 "addressed": for each aspect in order, the [number] of a sentence that explicitly answers it, or 0.
