@@ -21,7 +21,7 @@ from ragtriage.judges.local import models
 from ragtriage.judges.local.statements import statements
 
 
-def main(folder: str, every: str = "13") -> None:
+def main(folder: str, every: str = "19") -> None:
     import torch
 
     lines = Path(folder, "ragtruth_qa.jsonl").read_bytes().splitlines()
