@@ -7,7 +7,6 @@ import pytest
 
 from tests.helpers import ROOT, clone, commit, shell
 
-
 pytestmark = pytest.mark.xdist_group("installs")
 
 
