@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import TypeVar
 
@@ -10,7 +10,9 @@ T = TypeVar("T")
 U = TypeVar("U")
 
 
-def in_order(function: Callable[[T], U], items: Iterable[T], threads: int) -> Iterator[U]:
+def in_order(
+    function: Callable[[T], U], items: Iterable[T], threads: int
+) -> Generator[U, None, None]:
     """Each result as soon as it and those before it are ready. Stopping drops what has not begun."""
     pool = ThreadPoolExecutor(threads)
     try:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 import uuid
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, suppress
 from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
@@ -26,6 +27,13 @@ from ragtriage.threads import in_order
 _HALVINGS = 4
 
 
+Once = Callable[[str, str, Callable[[Usage], Any], list[Call]], Any]
+
+
+class _NotCached(Exception):
+    pass
+
+
 class LLMJudge:
     def __init__(self, settings: JudgeSettings, cache: Cache, api_key: str | None = None) -> None:
         self._settings, self._cache = settings, cache
@@ -36,20 +44,32 @@ class LLMJudge:
         self._lock = threading.Lock()
 
     def judge(self, questions: Sequence[Question]) -> Iterator[Verdict]:
+        """Cached questions are answered on this thread: several would only fight over the GIL."""
+        known = [self._from_cache(question) for question in questions]
+        rest = [question for question, verdict in zip(questions, known, strict=True) if not verdict]
+        fresh = in_order(partial(self._verdict, once=self._once), rest, self._settings.concurrency)
         try:
-            yield from in_order(self._verdict, questions, self._settings.concurrency)
+            with closing(fresh):
+                yield from (verdict or next(fresh) for verdict in known)
         except BaseException:
             self._client.breaker.trip(
                 "The run was interrupted."
             )  # so that no thread goes on retrying
             raise
 
-    def _verdict(self, question: Question) -> Verdict:
+    def _from_cache(self, question: Question) -> Verdict | None:
+        try:
+            return self._verdict(question, self._cached)
+        except _NotCached:
+            return None
+
+    def _verdict(self, question: Question, once: Once) -> Verdict:
         """A server with less context than the settings say gets the item again in smaller parts."""
         if (handler := HANDLERS.get(type(question))) is None:
             return CannotJudge()
         calls: list[Call] = []
-        ask, cosines = partial(self._ask, calls=calls), partial(self._cosines, calls=calls)
+        ask = partial(self._ask, once=once, calls=calls)
+        cosines = partial(self._cosines, once=once, calls=calls)
         limit = self._settings.context_tokens - self._reply_limit
         for halvings in range(_HALVINGS + 1):
             try:
@@ -64,21 +84,19 @@ class LLMJudge:
             why = "the item overflows the server's context: set judge.context_tokens to its size"
         return Failed(f"The judge failed: {why}.", failure.reason, calls=tuple(calls))
 
-    def _ask(self, request: prompts.Request, calls: list[Call]) -> Any:
+    def _ask(self, request: prompts.Request, once: Once, calls: list[Call]) -> Any:
         key = digest(
             [self._settings.draw, self._reply_limit, request.system, request.user, request.schema]
         )
-        return self._once(key, request.kind, partial(self._validated, request), calls)
+        return once(key, request.kind, partial(self._validated, request), calls)
 
-    def _cosines(self, text: str, others: list[str], calls: list[Call]) -> list[float]:
+    def _cosines(self, text: str, others: list[str], once: Once, calls: list[Call]) -> list[float]:
         def fetch(usage: Usage) -> list[float]:
             vectors = np.array(self._embedded([text, *others], usage))
             vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
             return list((vectors[1:] @ vectors[0]).round(6).tolist())
 
-        return list(
-            self._once(digest([self._embedder.name, text, others]), "embedding", fetch, calls)
-        )
+        return list(once(digest([self._embedder.name, text, others]), "embedding", fetch, calls))
 
     def _embedded(self, texts: list[str], usage: Usage) -> list[list[float]]:
         return self._embedder.embed(texts, usage)
@@ -96,15 +114,20 @@ class LLMJudge:
             fault = "it was too long" if error.reason == "token_cap" else str(error)
             return attempt(prompts.repair(request, fault))
 
+    def _cached(self, key: str, kind: str, fetch: Callable[[Usage], Any], calls: list[Call]) -> Any:
+        if not (found := self._cache.get(key)):
+            raise _NotCached
+        self._client.breaker.has_worked = True
+        calls.append(found[1])
+        return found[0]
+
     def _once(self, key: str, kind: str, fetch: Callable[[Usage], Any], calls: list[Call]) -> Any:
         """The cached value, or else the fetched one. A thread with the same key waits for it."""
         with self._lock:
             turn = self._in_flight.setdefault(key, threading.Lock())
         with turn:
-            if found := self._cache.get(key):
-                self._client.breaker.has_worked = True
-                calls.append(found[1])
-                return found[0]
+            with suppress(_NotCached):
+                return self._cached(key, kind, fetch, calls)
             usage = Usage()
             try:
                 value = fetch(usage)
