@@ -97,6 +97,11 @@ OURS = {
     "policy-not-refusal": faithful("We cannot offer tours of the dam.", 0),
     "denial-not-refusal": faithful("The dam's owner keeps no visitor information.", 0),
     "condition-not-refusal": faithful("If a date is not mentioned, tours start at dawn.", 0),
+    "one-name-in-a-long-copy": faithful(
+        "Each spring the engineers from Lisbon inspect the sluice gates of the Tessel Dam.",
+        0,
+        contexts=["Each spring the engineers inspect the sluice gates of the Tessel Dam."],
+    ),
     "pleasantries": faithful("Great question! The dam cost $12.5 million. I hope this helps.", 1),
     "invented-after-so": faithful(
         "The dam cost $12.5 million. So the province went bankrupt.", 0.5

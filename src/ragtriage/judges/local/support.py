@@ -58,6 +58,8 @@ def check_claim(claim: str, sources: Sources, question: str) -> Steps[Check]:
     careful = quick
     if quick[0] < _SURE or names or bool(NEGATION.search(claim)) != bool(NEGATION.search(premise)):
         [careful] = yield [("entailment", premise, claim)]
+    if names and careful[0] < 0.5:  # only entailment can tell that "Britain" is the sources' "UK"
+        return Check("unsupported", evidence, not_in_sources(names))
     features = _overlap(claim, sources, question) | {
         "unknown_name": float(bool(names)),
         "entailment": (logit(quick[0]) + logit(careful[0])) / 2,
