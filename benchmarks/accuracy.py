@@ -34,7 +34,9 @@ def main(folder: str, *overrides: str) -> None:
                 row | {"label_retrieval_relevance": row["label_retrieval_coverage"]} for row in rows
             ]
         run = ragtriage.evaluate(rows, metrics, overrides=parse_overrides(overrides))
-        for row in ragtriage.audit(run).agreement.iter_rows(named=True):
+        if (agreement := ragtriage.audit(run).agreement) is None:
+            sys.exit(f"{name}.jsonl has no label_ column for {', '.join(metrics)}.")
+        for row in agreement.iter_rows(named=True):
             numbers = {
                 key: round(row[key], 3) for key in ("value", "ci_low", "ci_high", "no_score_share")
             }
