@@ -32,7 +32,7 @@ def server():
 
 @pytest.fixture
 def quick_retries(monkeypatch):
-    monkeypatch.setattr("ragtriage.llm.client._FIRST_BACKOFF", 0.001)
+    monkeypatch.setattr("ragtriage.llm.transport._FIRST_BACKOFF", 0.001)
 
 
 @pytest.fixture(scope="module")

@@ -39,11 +39,9 @@ def python_system(settings: Generator) -> Iterator[System]:
 
     def ask(sample: Sample) -> Any:
         reply = function(sample.question, **options)
-        return (
-            asyncio.run_coroutine_threadsafe(reply, loop).result()
-            if inspect.iscoroutine(reply)
-            else reply
-        )
+        if inspect.iscoroutine(reply):
+            return asyncio.run_coroutine_threadsafe(reply, loop).result()
+        return reply
 
     try:
         yield ask
@@ -72,9 +70,8 @@ def http_system(settings: Generator) -> Iterator[System]:
         try:
             reply = session.post(url, json=body, timeout=(4, settings.timeout))
         except requests.ConnectionError as error:
-            breaker.failed(
-                f"Cannot reach {url}. Check that it is up and generator.url is right.", 8
-            )
+            advice = f"Cannot reach {url}. Check that it is up and generator.url is right."
+            breaker.failed(advice, unreachable=True)
             raise ConnectionError("the connection failed") from error
         if reply.status_code in (401, 403, 404, 405) and not breaker.has_worked:
             raise breaker.trip(
@@ -96,8 +93,9 @@ def http_system(settings: Generator) -> Iterator[System]:
 
 @contextmanager
 def openai_system(settings: Generator) -> Iterator[System]:
-    from ragtriage.llm.client import Client, Usage
+    from ragtriage.llm.client import Client
     from ragtriage.llm.replies import after_thoughts
+    from ragtriage.llm.transport import Usage
 
     client = Client(settings, "generator")
 

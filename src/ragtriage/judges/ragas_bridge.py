@@ -20,8 +20,9 @@ from ragtriage.files import digest
 from ragtriage.judges.cache import Cache
 from ragtriage.judges.llm.embeddings import Embedder
 from ragtriage.judges.protocol import Call, CannotJudge, Failed, Verdict
-from ragtriage.llm.client import Client, Usage
+from ragtriage.llm.client import Client
 from ragtriage.llm.replies import RequestFailed
+from ragtriage.llm.transport import Usage
 from ragtriage.settings import JudgeSettings
 
 
@@ -43,10 +44,8 @@ class Ragas:
         self, settings: JudgeSettings, cache: Cache, mode: str, api_key: str | None
     ) -> None:
         self._cache, self._row = cache, _Row()
-        self._client, self._embedder = (
-            Client(settings.capped(), "judge", api_key),
-            Embedder(settings, api_key),
-        )
+        self._client = Client(settings.capped(), "judge", api_key)
+        self._embedder = Embedder(settings, api_key)
         self._keyed_by = [settings.draw, self._embedder.name, version("ragas"), mode]
         self._metrics = self._built(str(settings.model), mode)
 

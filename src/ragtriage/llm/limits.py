@@ -7,6 +7,9 @@ import time
 
 from ragtriage.errors import UserError
 
+_IN_A_ROW = 8
+_IN_A_ROW_AFTER_A_SUCCESS = 48
+
 
 class Pace:
     """Spaces requests evenly, and holds every thread back when the server asks for a pause."""
@@ -45,9 +48,10 @@ class Breaker:
     def succeeded(self) -> None:
         self.has_worked, self._failures = True, 0
 
-    def failed(self, message: str, weight: int = 1) -> None:
-        self._failures += weight
-        if self._failures >= (48 if self.has_worked else 8):
+    def failed(self, message: str, unreachable: bool = False) -> None:
+        """Finding no server at all weighs as much as a whole row of bad replies."""
+        self._failures += _IN_A_ROW if unreachable else 1
+        if self._failures >= (_IN_A_ROW_AFTER_A_SUCCESS if self.has_worked else _IN_A_ROW):
             raise self.trip(message)
 
     def trip(self, message: str) -> UserError:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from ragtriage.judges.local import models
-from ragtriage.llm.client import Client, Usage
+from ragtriage.llm.client import Client
 from ragtriage.llm.replies import RequestFailed
+from ragtriage.llm.transport import Usage
 from ragtriage.settings import JudgeSettings
 
 

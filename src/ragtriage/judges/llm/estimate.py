@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
 from typing import Any
 
 from ragtriage.judges.llm import prompts
 from ragtriage.judges.llm.judge import LLMJudge
 from ragtriage.judges.protocol import Call
-from ragtriage.llm.client import Usage
+from ragtriage.llm.transport import Usage
 
 _BYTES_A_TOKEN = 4
 _TYPICAL_TEXT = "a phrase about as long as most that a judge writes"
@@ -20,21 +19,18 @@ class EstimatingJudge(LLMJudge):
 
     def _validated(self, request: prompts.Request, usage: Usage) -> dict[str, Any]:
         reply: dict[str, Any] = _typical(request.schema)
+        usage.requests = 1
         usage.prompt_tokens = _tokens(request.system + request.user + json.dumps(request.schema))
         usage.completion_tokens = _tokens(json.dumps(reply))
         return reply
 
     def _embedded(self, texts: list[str], usage: Usage) -> list[list[float]]:
+        usage.requests = 1
         usage.prompt_tokens, usage.completion_tokens = _tokens(" ".join(texts)), 0
         return [[1.0]] * len(texts)
 
-    def _once(self, key: str, kind: str, fetch: Callable[[Usage], Any], calls: list[Call]) -> Any:
-        if found := self._cache.get(key):
-            calls.append(found[1])
-            return found[0]
-        value = fetch(usage := Usage())
-        calls.append(Call(key, kind, 0.0, usage.prompt_tokens, usage.completion_tokens))
-        return value
+    def _keep(self, value: Any, call: Call) -> None:
+        """A stand-in is no verdict."""
 
 
 def _tokens(text: str) -> int:

@@ -19,8 +19,9 @@ from ragtriage.judges.llm import prompts
 from ragtriage.judges.llm.embeddings import Embedder
 from ragtriage.judges.llm.verdicts import HANDLERS, Asker
 from ragtriage.judges.protocol import Call, CannotJudge, Failed, Question, Verdict
-from ragtriage.llm.client import Client, Usage
+from ragtriage.llm.client import Client
 from ragtriage.llm.replies import RequestFailed, parse_reply
+from ragtriage.llm.transport import Usage
 from ragtriage.settings import JudgeSettings
 from ragtriage.threads import in_order
 
@@ -52,9 +53,8 @@ class LLMJudge:
             with closing(fresh):
                 yield from (verdict or next(fresh) for verdict in known)
         except BaseException:
-            self._client.breaker.trip(
-                "The run was interrupted."
-            )  # so that no thread goes on retrying
+            # So that no thread goes on retrying.
+            self._client.breaker.trip("The run was interrupted.")
             raise
 
     def _from_cache(self, question: Question) -> Verdict | None:
@@ -135,5 +135,8 @@ class LLMJudge:
                 calls.append(Call(uuid.uuid4().hex, kind, failed=True, **asdict(usage)))
                 raise
             calls.append(Call(key, kind, **asdict(usage)))
-            self._cache.put(value, calls[-1])
+            self._keep(value, calls[-1])
             return value
+
+    def _keep(self, value: Any, call: Call) -> None:
+        self._cache.put(value, call)

@@ -33,13 +33,18 @@ class Asker:
         return self.prompt_limit - size([prompts.INSTRUCTIONS[kind], *fixed]) - _REPAIR_TOKENS
 
     @property
+    def most_claims(self) -> int:
+        """How many sentences' claims one reply has room for."""
+        return max(1, self.reply_limit // _REPLY_TOKENS_A_SENTENCE)
+
+    @property
     def longest(self) -> int:
         """Characters in one numbered unit. Each can take a token, and several units must fit."""
         return max(60, min(1000, self.prompt_limit // 8))
 
 
 def aspects(question: p.AspectsQuestion, asker: Asker) -> p.Verdict:
-    pack([question.question], str, asker.room("aspects"))
+    pack([question.question], str, asker.room("aspects"))  # raises if it cannot fit
     listed = asker.ask(prompts.aspects(question.question))["aspects"]
     distinct = tuple(dict.fromkeys(text.strip() for text in listed if text.strip()))
     return p.AspectsVerdict(distinct or (question.question,))
@@ -92,9 +97,8 @@ def claims(question: p.ClaimsQuestion, asker: Asker) -> p.Verdict:
     sources = chunk_sentences(question.sources, asker.longest)
     room = asker.room("claims", question.question)
     text_room = max(room - size(map(_TEXT, sources)), room // 3)
-    most = max(1, asker.reply_limit // _REPLY_TOKENS_A_SENTENCE)
     found: list[p.Claim] = []
-    for group in pack(spans, _TEXT, text_room, most):
+    for group in pack(spans, _TEXT, text_room, asker.most_claims):
         texts = [span.text for span in group]
         first, *rest = pack(sources, _TEXT, room - size(texts)) or [[]]
         reply = asker.ask(prompts.claims(question.question, texts, first))
@@ -143,10 +147,8 @@ def _retry_open(
     open_ = [i for i, claim in enumerate(judged) if claim.verdict in ("partial", "unsupported")]
     alone = {i for i in open_ if sum(other.span == judged[i].span for other in judged) == 1}
     texts = {i: _TEXT(judged[i].span) if i in alone else judged[i].text for i in open_}
-    most = max(1, asker.reply_limit // _REPLY_TOKENS_A_SENTENCE)
-    for group in pack(
-        open_, texts.__getitem__, max([room, *(size([t]) for t in texts.values())]), most
-    ):
+    room = max([room, *(size([text]) for text in texts.values())])
+    for group in pack(open_, texts.__getitem__, room, asker.most_claims):
         reply = asker.ask(prompts.claims(question, [texts[i] for i in group], window))
         for index, entries in zip(group, _by_sentence(reply), strict=True):
             ranks = [rank.get(entry["verdict"], 0) for entry in entries]
