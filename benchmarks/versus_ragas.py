@@ -20,12 +20,13 @@ from tests.scripted import Server
 
 os.environ["RAGAS_DO_NOT_TRACK"] = "true"
 DELAY, CONCURRENCY = 0.25, 16
+THEIR_FOUR = ["faithfulness", "answer_relevancy", "context_relevance", "response_groundedness"]
 
 
 def score(system: str, items: str, *overrides: str) -> None:
     """Runs in its own process. It prints the seconds of scoring, which leave out imports."""
     from ragtriage.config import parse_overrides
-    from ragtriage.evaluation import prepare
+    from ragtriage.job import prepare
     from ragtriage.scoring.ragas_scores import ragas_metrics, score_with_ragas
 
     job = prepare(items, overrides=parse_overrides(overrides))
@@ -36,13 +37,8 @@ def score(system: str, items: str, *overrides: str) -> None:
     if system == "ragtriage":
         scores = job.run(lambda rows: None).scores
     else:
-        four = ragas_metrics(
-            job.samples,
-            ["faithfulness", "answer_relevancy", "context_relevance", "response_groundedness"],
-        )
-        scores, _ = score_with_ragas(
-            job.samples, four, job.settings, job.cache_folder, lambda rows: None
-        )
+        theirs = job.using(metrics=ragas_metrics(job.samples, THEIR_FOUR)).recipe
+        scores = score_with_ragas(job.samples, theirs, lambda rows: None).scores
     if errors := (scores["status"] == "error").sum():
         sys.exit(f"{errors} rows are errors")
     print(time.perf_counter() - started)

@@ -1,8 +1,4 @@
-import sys
-from pathlib import Path
-
-from ragtriage import pipeline
-from ragtriage.console import run_command
+from ragtriage.pipeline import run_stage
 
 if __name__ == "__main__":
-    run_command(lambda: pipeline.freeze(*map(Path, sys.argv[1:])))
+    run_stage("freeze")

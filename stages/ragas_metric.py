@@ -1,8 +1,4 @@
-import sys
-from pathlib import Path
-
-from ragtriage import pipeline
-from ragtriage.console import run_command
+from ragtriage.pipeline import run_stage
 
 if __name__ == "__main__":
-    run_command(lambda: pipeline.ragas(sys.argv[1], *map(Path, sys.argv[2:])))
+    run_stage("ragas")

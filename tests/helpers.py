@@ -38,7 +38,7 @@ def score(samples, metrics=None, overrides=None, judge=None):
     settings = load_settings(overrides)
     judge = judge or make_judge(settings.judge, settings.cache.folder)
     chosen = resolve(metrics or settings.metrics)
-    scores, calls = score_partition(samples, chosen, judge, settings.scoring)
+    scores, calls = score_partition(samples, chosen, judge, settings.scoring, lambda rows: None)
     rows = scores.iter_rows(named=True)
     return {(r["id"], r["metric"]): r | {"details": json.loads(r["details"])} for r in rows}, calls
 

@@ -135,7 +135,7 @@ def test_a_users_judge_cannot_skip_a_chunk():
 
 def test_importing_and_help_load_nothing_heavy():
     code = (
-        "import sys, json, ragtriage.cli.main as cli; cli._parser().format_help(); "
+        "import sys, json, ragtriage.cli.main as cli; cli.make_parser().format_help(); "
         "print(json.dumps(list(sys.modules)))"
     )
     loaded = json.loads(

@@ -8,7 +8,8 @@ from ragtriage.analysis.statistics import latency, spearman, summary
 from ragtriage.judges.protocol import Call
 from ragtriage.metrics.base import Score
 from ragtriage.samples.table import to_frame
-from ragtriage.scoring.results import Results, totals
+from ragtriage.scoring.manifest import totals
+from ragtriage.scoring.results import Results
 from ragtriage.scoring.tables import calls_frame, score_row, scores_frame
 from ragtriage.settings import Price, Stats
 from tests.helpers import sample

@@ -13,14 +13,15 @@ import polars as pl
 from ragtriage.analysis.labels import labels_of, with_sheet
 from ragtriage.console import progress
 from ragtriage.errors import UserError
-from ragtriage.evaluation import Job, Metrics, prepare
+from ragtriage.job import Job, Metrics, prepare
 from ragtriage.judges.factory import identity
 from ragtriage.judges.protocol import Judge
 from ragtriage.metrics.registry import BUILT_IN
 from ragtriage.run import Run, RunOrFolder, results_of
 from ragtriage.scoring.calibration import Spec, panel, score_with_each
-from ragtriage.scoring.results import Results, describe_run
-from ragtriage.settings import Price, Ragas
+from ragtriage.scoring.inline import Recipe, score_inline
+from ragtriage.scoring.manifest import describe_run
+from ragtriage.scoring.results import Results
 
 
 class Audit(Run):
@@ -59,14 +60,23 @@ def audit(
     `random` says that the labelled rows are a random sample. With no labels, or with `plant`, errors
     are planted in supported answers and judged by the run's judge: pass `judge` if it was your own.
     """
-    results = results_of(run)
+    return Audit(audited(results_of(run), labels, random, plant, judge))
+
+
+def audited(
+    results: Results,
+    labels: str | os.PathLike[str] | None,
+    random: bool,
+    plant: bool,
+    judge: Judge | None = None,
+) -> Results:
     found = labels_of(results) if labels is None else with_sheet(results, Path(labels))
     extras = dict(results.extras)
     if found.height:
         extras["labels"] = found.with_columns(random=pl.col("random") | random)
     if plant or found.is_empty():
         extras["planted"] = _planted(results, judge)
-    return Audit(replace(results, extras=extras))
+    return replace(results, extras=extras)
 
 
 def calibrate(
@@ -85,18 +95,15 @@ def calibrate(
 def calibrated(job: Job, judges: Sequence[Spec]) -> Results:
     members = panel(judges, job.settings.judge)
     with progress("Calibrating", job.rows * len(members)) as advance:
-        first, agreement, calls = score_with_each(
-            job.samples, job.metrics, members, job.settings, job.cache_folder, advance
+        first, agreement = score_with_each(
+            job.samples, job.recipe, members, job.settings.engine, advance
         )
-    prices = {member.settings.price for member in members}
-    judge = members[0].settings.model_copy(
-        update={"price": prices.pop() if len(prices) == 1 else Price()}
-    )
+    panel_settings = [member.settings for member in members]
+    settings = job.settings.model_copy(update={"judge": panel_settings[0]})
     manifest = describe_run(
-        job.settings.model_copy(update={"judge": judge}), job.metrics, job.source, calls
+        settings, job.recipe.metrics, job.source, agreement.calls, panel_settings
     )
-    manifest["panel"] = [identity(member.settings) for member in members]
-    return Results(job.samples, pl.concat([first, agreement]), calls, manifest)
+    return Results(job.samples, pl.concat([first, agreement.scores]), agreement.calls, manifest)
 
 
 def _planted(results: Results, own_judge: Judge | None) -> pl.DataFrame:
@@ -109,13 +116,9 @@ def _planted(results: Results, own_judge: Judge | None) -> pl.DataFrame:
         raise UserError(
             "The judge has changed since this run was scored. Score its samples again first."
         )
-    spoiled, metrics = spoiled_samples(results), [BUILT_IN["strict_faithfulness"]]
-    job = Job(
-        spoiled,
-        {},
-        settings.model_copy(update={"ragas": Ragas(metrics=[])}),
-        metrics,
-        settings.cache.folder,
-        own_judge=own_judge,
-    )
-    return catch_rates(spoiled, job.run().scores)
+    spoiled = spoiled_samples(results)
+    recipe = Recipe.of(settings, [BUILT_IN["strict_faithfulness"]], own_judge)
+    with progress("Scoring", spoiled.height) as advance:
+        return catch_rates(
+            spoiled, score_inline(spoiled, recipe, recipe.make_judge(), advance).scores
+        )

@@ -11,8 +11,7 @@ from ragtriage.analysis.comparison import changes
 from ragtriage.analysis.gating import Outcome, run_gate
 from ragtriage.report import markdown
 from ragtriage.report.change_reports import comparison_report, gate_report
-from ragtriage.report.folder import write_document
-from ragtriage.report.staging import staged
+from ragtriage.report.folder import write_comparison
 from ragtriage.run import Run, RunOrFolder, results_of
 
 
@@ -22,16 +21,13 @@ class Comparison:
 
     def __init__(self, a: RunOrFolder, b: RunOrFolder) -> None:
         found = changes(results_of(a), results_of(b))
-        names = [
-            results_of(run).manifest["name"] if isinstance(run, Run) else str(run) for run in (a, b)
-        ]
+
         self.metrics, self.items, self.causes = found.metrics, found.items, found.causes
-        self._document = comparison_report(found, *names)
+        self._document = comparison_report(found, _name(a), _name(b))
 
     def save(self, folder: str | os.PathLike[str]) -> Path:
         """Write compare.md and compare.html, with their figure and tables."""
-        with staged(Path(folder), "compare") as scratch:
-            write_document(self._document, scratch, "compare")
+        write_comparison(self._document, Path(folder))
         return Path(folder)
 
 
@@ -65,3 +61,7 @@ def gate(
     return GateResult(
         run_gate(results_of(run), stored, metrics, minimums or {}, max_errors, require_keywords)
     )
+
+
+def _name(run: RunOrFolder) -> str:
+    return str(results_of(run).manifest["name"] if isinstance(run, Run) else run)

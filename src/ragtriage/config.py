@@ -16,6 +16,7 @@ from omegaconf import OmegaConf
 
 from ragtriage.errors import UserError
 from ragtriage.settings import Settings, validated
+from ragtriage.text import comma_separated
 
 _HYDRA = threading.Lock()
 
@@ -26,17 +27,20 @@ def shipped(name: str) -> Path:
     return (package / "project" if (package / "project").is_dir() else package.parents[1]) / name
 
 
+def presets(group: str) -> list[str]:
+    return sorted(path.stem for path in (shipped("conf") / group).glob("*.yaml"))
+
+
 def load_settings(overrides: Mapping[str, Any] | None = None) -> Settings:
     overrides = dict(overrides or {})
     groups = []
-    for folder in sorted(path for path in shipped("conf").iterdir() if path.is_dir()):
-        if folder.name in overrides:
-            choice = overrides.pop(folder.name)
+    for group in sorted(path.name for path in shipped("conf").iterdir() if path.is_dir()):
+        if group in overrides:
+            choice = overrides.pop(group)
             choice = ("on" if choice else "off") if isinstance(choice, bool) else choice
-            options = sorted(path.stem for path in folder.glob("*.yaml"))
-            if choice not in options:
-                raise UserError(f"There is no {folder.name} {choice!r}: use {', '.join(options)}.")
-            groups.append(f"{folder.name}={choice}")
+            if choice not in (options := presets(group)):
+                raise UserError(f"There is no {group} {choice!r}: use {', '.join(options)}.")
+            groups.append(f"{group}={choice}")
     values = _composed(groups)
     for key, value in overrides.items():
         _assign(values, key, str(value) if isinstance(value, Path) else value)
@@ -84,7 +88,7 @@ def _assign(values: dict[str, Any], key: str, value: Any) -> None:
         for name, inner in value.items():
             _assign(values, f"{key}.{name}", inner)
     elif isinstance(value, str) and isinstance(section[last], list):
-        section[last] = [part.strip() for part in value.split(",")]
+        section[last] = comma_separated(value)
     else:
         section[last] = value
 

@@ -46,9 +46,8 @@ def run_command(command: Callable[[], int | None]) -> NoReturn:
     """Run a command and exit with its code: 2 for a UserError, with no traceback."""
     logging.basicConfig(format="%(levelname)s: %(message)s", level=logging.WARNING)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(
-            errors="replace"
-        )  # a user's text may not fit the terminal's encoding
+        # A user's text may not fit the terminal's encoding.
+        sys.stdout.reconfigure(errors="replace")
     try:
         sys.exit(command() or 0)
     except UserError as error:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import importlib.util
+import shlex
+import sys
 
 
 class UserError(Exception):
@@ -13,6 +15,6 @@ def require_extra(module: str, extra: str, purpose: str) -> None:
     """Stop with the install command if an optional package is absent."""
     if importlib.util.find_spec(module) is None:
         raise UserError(
-            f"{purpose} needs the extra [{extra}]: in a clone of ragtriage, "
-            f'run pip install ".[{extra}]".'
+            f"{purpose} needs the extra [{extra}]. Add it to this install: "
+            f'{shlex.quote(sys.executable)} -m pip install "ragtriage[{extra}]"'
         )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import inspect
 import sys
 from pathlib import Path
 from typing import Any
@@ -15,12 +16,17 @@ def imported(target: str) -> Any:
     place, _, name = target.rpartition(":" if ":" in target else ".")
     if not place:
         raise UserError(f"Cannot import {target!r}: write it as module:name or file.py:name.")
-    folder, module = (
-        (Path(place).parent, Path(place).stem) if place.endswith(".py") else (Path(), place)
-    )
+    file = Path(place)
+    folder, module = (file.parent, file.stem) if place.endswith(".py") else (Path(), place)
     if str(folder.resolve()) not in sys.path:
         sys.path.insert(0, str(folder.resolve()))
     try:
         return getattr(importlib.import_module(module), name)
     except Exception as error:  # importing runs the user's code
         raise UserError(f"Cannot import {target}: {type(error).__name__}: {error}") from error
+
+
+def source_file(thing: object) -> Path | None:
+    """The file of the module that defines a function, a class or an instance. A notebook has none."""
+    name = getattr(inspect.getmodule(thing), "__file__", None)
+    return Path(name) if name and Path(name).is_file() else None

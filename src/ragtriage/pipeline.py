@@ -3,28 +3,53 @@
 from __future__ import annotations
 
 import logging
+import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import NoReturn
 
 import polars as pl
 import yaml
 
 from ragtriage import parquet
-from ragtriage.console import progress
+from ragtriage.console import progress, run_command
 from ragtriage.errors import UserError
 from ragtriage.files import write_json, write_text
 from ragtriage.metrics.registry import resolve
 from ragtriage.scoring import engine
+from ragtriage.scoring.inline import Recipe
+from ragtriage.scoring.manifest import describe_run, warnings
 from ragtriage.scoring.ragas_scores import check_ragas, ragas_metrics, score_with_ragas
-from ragtriage.scoring.results import Results, check_slices, describe_run, totals, warnings
-from ragtriage.scoring.tables import distinct
-from ragtriage.settings import Price, Settings, validated
+from ragtriage.scoring.results import Results
+from ragtriage.scoring.tables import Scored, merged, retryable
+from ragtriage.settings import JudgeSettings, Settings, validated
 
 log = logging.getLogger(__name__)
-_RETRY = "%d rows are errors. To retry only those: %s"
+
+
+def run_stage(name: str) -> NoReturn:
+    """What a script in stages/ calls, with the arguments that dvc.yaml gives it.
+
+    `ragtriage init` copies both into users' projects, so each stage keeps its name and arguments.
+    """
+    for_a_metric = {"score": score, "calibrate": calibrate, "ragas": ragas}
+    others: dict[str, Callable[..., None]] = {
+        "build": build,
+        "watch": watch,
+        "freeze": freeze,
+        "stats": stats,
+        "report": report,
+    }
+    words = sys.argv[1:]
+    if name in for_a_metric:
+        run_command(partial(for_a_metric[name], words[0], *map(Path, words[1:])))
+    run_command(partial(others[name], *map(Path, words)))
 
 
 def build(items: Path, jsonl: Path, ragas_json: Path) -> None:
     from ragtriage.analysis.labels import check_labels
+    from ragtriage.analysis.statistics import check_slices
     from ragtriage.samples.datasets import build_dataset
     from ragtriage.samples.exports import write_exports
 
@@ -55,45 +80,41 @@ def freeze(items: Path, frozen: Path) -> None:
         freeze(samples, source, _settings().generator, frozen, advance)
 
 
-def score(metric: str, frozen: Path, scores_path: Path, calls_path: Path) -> None:
+def score(metric: str, frozen: Path, scores: Path, calls: Path) -> None:
     """It exits 0 even with `error` rows, since DVC would otherwise make no report."""
     settings = _settings()
     samples, provenance = parquet.read(frozen)
     if metric == settings.metrics[0]:
         for warning in warnings(settings, provenance):
             log.warning(warning)
-    recipe = engine.Recipe(
-        resolve([metric]), settings.scoring, settings.judge, settings.cache.folder
-    )
+    recipe = Recipe.of(settings, resolve([metric]))
     with progress(metric, samples.height) as advance:
-        scores, calls = engine.score(samples, recipe, settings.engine, advance)
-    _write_scores(scores, calls, scores_path, calls_path)
+        found = engine.score(samples, recipe, settings.engine, advance)
+    _write_scores(found, scores, calls)
 
 
-def calibrate(metric: str, frozen: Path, scores_path: Path, calls_path: Path) -> None:
+def calibrate(metric: str, frozen: Path, scores: Path, calls: Path) -> None:
     from ragtriage.scoring.calibration import panel, score_with_each
 
     settings = _settings()
     samples, _ = parquet.read(frozen)
     members = panel(settings.calibration.judges, settings.judge)
+    recipe = Recipe.of(settings, resolve([metric]))
     with progress(f"calibration_{metric}", samples.height * len(members)) as advance:
-        _, scores, calls = score_with_each(
-            samples, resolve([metric]), members, settings, settings.cache.folder, advance
-        )
-    _write_scores(scores, calls, scores_path, calls_path)
+        _, found = score_with_each(samples, recipe, members, settings.engine, advance)
+    _write_scores(found, scores, calls)
 
 
-def ragas(metric: str, frozen: Path, scores_path: Path, calls_path: Path) -> None:
-    settings = _settings()
+def ragas(metric: str, frozen: Path, scores: Path, calls: Path) -> None:
     samples, _ = parquet.read(frozen)
-    metrics = ragas_metrics(samples, [metric])
-    with progress(f"ragas_{metric}", samples.height * len(metrics)) as advance:
-        scores, calls = score_with_ragas(samples, metrics, settings, settings.cache.folder, advance)
-    _write_scores(scores, calls, scores_path, calls_path)
+    recipe = Recipe.of(_settings(), ragas_metrics(samples, [metric]))
+    with progress(f"ragas_{metric}", samples.height * len(recipe.metrics)) as advance:
+        found = score_with_ragas(samples, recipe, advance)
+    _write_scores(found, scores, calls)
 
 
 def stats(frozen: Path, scores: Path, tables: Path, means: Path) -> None:
-    from ragtriage.analysis.statistics import statistics
+    from ragtriage.analysis.statistics import check_slices, statistics
 
     settings = _settings()
     results = _results(settings, frozen, scores)
@@ -112,8 +133,7 @@ def report(frozen: Path, scores: Path, tables: Path, reports: Path, pointer: Pat
     folder = reports / results.manifest["name"]
     write_run(results, {p.stem: parquet.read(p)[0] for p in tables.glob("*.parquet")}, folder)
     write_text(pointer, f"{folder.as_posix()}\n")
-    if retry := results.manifest["retry"]:
-        log.warning(_RETRY, results.errors, retry)
+    _offer_retry(results.scores)
     print(f"Report: {folder}")
 
 
@@ -125,13 +145,10 @@ def _settings() -> Settings:
     return settings.named(Path(dataset.path or "").stem if dataset.name == "file" else dataset.name)
 
 
-def _write_scores(
-    scores: pl.DataFrame, calls: pl.DataFrame, scores_path: Path, calls_path: Path
-) -> None:
-    parquet.write(scores_path, scores)
-    parquet.write(calls_path, calls)
-    if retry := _retry(scores):
-        log.warning(_RETRY, (scores["status"] == "error").sum(), retry)
+def _write_scores(found: Scored, scores: Path, calls: Path) -> None:
+    parquet.write(scores, found.scores)
+    parquet.write(calls, found.calls)
+    _offer_retry(found.scores)
 
 
 def _results(settings: Settings, frozen: Path, folder: Path) -> Results:
@@ -139,24 +156,36 @@ def _results(settings: Settings, frozen: Path, folder: Path) -> Results:
     samples, provenance = parquet.read(frozen)
     names = [*settings.metrics, *(f"calibration_{name}" for name in settings.calibration.metrics)]
     names += [f"ragas_{name}" for name in settings.ragas.metrics]
-    scores = pl.concat(parquet.read(folder / f"{name}.parquet")[0] for name in names)
-    calls = distinct([parquet.read(folder / f"{name}.calls.parquet")[0] for name in names])
-    manifest = describe_run(settings, resolve(settings.metrics), provenance, calls)
-    if settings.calibration.metrics:
-        manifest["panel"] = settings.calibration.judges
-        manifest["totals"] = totals(calls, Price())  # the judges have different prices
+    scores, calls = merged(
+        Scored(*(parquet.read(folder / f"{name}{end}.parquet")[0] for end in ("", ".calls")))
+        for name in names
+    )
+    manifest = describe_run(
+        settings, resolve(settings.metrics), provenance, calls, _panel(settings)
+    )
     return Results(samples, scores, calls, manifest | {"retry": _retry(scores)})
+
+
+def _panel(settings: Settings) -> list[JudgeSettings]:
+    if not settings.calibration.metrics:
+        return []
+    from ragtriage.scoring.calibration import panel
+
+    return [member.settings for member in panel(settings.calibration.judges, settings.judge)]
+
+
+def _offer_retry(scores: pl.DataFrame) -> None:
+    if command := _retry(scores):
+        log.warning("%d rows are errors. To retry only those: %s", len(retryable(scores)), command)
 
 
 def _retry(scores: pl.DataFrame) -> str | None:
     """Without -s, DVC would also force freeze, and replace the answers."""
-    failed = scores.filter(pl.col("status") == "error", pl.col("reason") != "generation_failed")
-    stages = " ".join(map(_stage_of, failed["metric"].unique(maintain_order=True)))
+    stages = " ".join(map(_stage_of, retryable(scores)["metric"].unique(maintain_order=True)))
     return f"dvc repro -f -s {stages} && dvc repro" if stages else None
 
 
 def _stage_of(metric: str) -> str:
     kind, _, rest = metric.partition("_")
-    return {"calibration": f"calibrate@{rest}", "ragas": f"ragas@{rest}"}.get(
-        kind, f"score@{metric}"
-    )
+    stages = {"calibration": f"calibrate@{rest}", "ragas": f"ragas@{rest}"}
+    return stages.get(kind, f"score@{metric}")

@@ -118,6 +118,19 @@ class JudgeSettings(Endpoint):
     price: Price = Price()
     embedding: Embedding = Embedding()
 
+    @classmethod
+    def of_own(cls, judge: object) -> JudgeSettings:
+        """All that is known of a user's own judge is the name of its class."""
+        if not callable(getattr(judge, "judge", None)):
+            raise UserError(
+                "A judge is a preset's name, or an object with a method `judge(questions)`."
+            )
+        return cls(name="custom", model=type(judge).__qualname__)
+
+    @property
+    def is_llm(self) -> bool:
+        return self.name not in ("local", "custom")
+
     @property
     def draw(self) -> list[Any]:
         """What makes this judge's verdicts its own. Timeouts and limits do not."""
@@ -172,7 +185,7 @@ class CacheSettings(Section):
 
     @property
     def folder(self) -> Path:
-        return project_path(self.dir) if self.dir else user_cache_path("ragtriage")
+        return project_path(self.dir) if self.dir else default_cache()
 
 
 class RunSettings(Section):
@@ -221,6 +234,10 @@ def validated(values: Any) -> Settings:
         first = error.errors()[0]
         key = ".".join(map(str, first["loc"]))
         raise UserError(f"{key}: {first['msg'].removeprefix('Value error, ')}.") from None
+
+
+def default_cache() -> Path:
+    return user_cache_path("ragtriage")
 
 
 def project_path(path: str) -> Path:

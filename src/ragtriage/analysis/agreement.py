@@ -4,13 +4,21 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import polars as pl
 from scipy import special
 
-from ragtriage.analysis.intervals import FEWEST_QUESTIONS, Floats, Interval, percentiles, resamples
+from ragtriage.analysis.intervals import (
+    FEWEST_QUESTIONS,
+    Floats,
+    Interval,
+    percentiles,
+    question_numbers,
+    resamples,
+)
 from ragtriage.settings import Stats
 
 Measure = Callable[[Floats], float]  # of each row's weight, which a bootstrap draw varies
@@ -58,7 +66,7 @@ def corrected_mean(rows: pl.DataFrame) -> tuple[float, Interval]:
     weight = np.clip(np.polyfit(score[known], label, 1)[0], 0, 1) if varies else 0.0
     residual = label - weight * score[known]
     estimate = float(np.clip(weight * score.mean() + residual.mean(), 0, 1))
-    question = _numbered(rows["question_id"])
+    question = question_numbers(rows["question_id"])
     questions = len(set(question[known]))
     if questions < FEWEST_QUESTIONS:
         return estimate, (None, None)
@@ -74,23 +82,16 @@ def corrected_mean(rows: pl.DataFrame) -> tuple[float, Interval]:
 def _estimated(measure: Measure, questions: pl.Series, stats: Stats) -> dict[str, float | None]:
     """A measure is undefined, not 0, where it would divide by zero: with one class only, say."""
     found: dict[str, float | None] = dict.fromkeys(("value", "ci_low", "ci_high"))
-    question, count = _numbered(questions), questions.n_unique()
+    question, count = question_numbers(questions), questions.n_unique()
     with np.errstate(divide="ignore", invalid="ignore"):
         if not count or math.isnan(value := measure(np.ones(len(question)))):
             return found
         if count >= FEWEST_QUESTIONS:
-            weights = (
-                np.bincount(d, minlength=count)[question]
-                for b in resamples(count, stats)
-                for d in b
-            )
+            drawn = chain.from_iterable(resamples(count, stats))
+            weights = (np.bincount(one, minlength=count)[question] for one in drawn)
             draws = np.array([measure(weight.astype(float)) for weight in weights])
             found["ci_low"], found["ci_high"] = percentiles(draws[~np.isnan(draws)], count)
     return found | {"value": float(value)}
-
-
-def _numbered(questions: pl.Series) -> Any:
-    return questions.rank("dense").cast(pl.Int64).to_numpy() - 1
 
 
 def _confusion(failed: Any, flagged: Any, formula: Callable[..., float]) -> Measure:

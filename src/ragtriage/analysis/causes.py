@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import polars as pl
+
 ADVICE = {
     "justified_refusal": "The refusal was right, so mend retrieval: check that the corpus holds the "
     "answer, then raise top_k or rewrite the query.",
@@ -28,3 +30,4 @@ ADVICE = {
     "ok": "",
 }
 NOT_FAULTS = ("undetermined", "ok")
+FAULTS_FIRST = [pl.col("cause") == cause for cause in reversed(NOT_FAULTS)]  # as sort keys

@@ -61,12 +61,12 @@ def check_scales(
 def fingerprints(results: Results) -> dict[str, str]:
     """By id, a digest of the question and its labels: what the system under test does not control."""
     asked = results.samples.with_columns(answer=None, contexts=None)
-    return {
-        s.id: digest([s.question, s.reference, s.relevant_ids, s.keywords and sorted(s.keywords)])[
-            :12
-        ]
-        for s in from_frame(asked)
-    }
+    found = {}
+    for sample in from_frame(asked):
+        keywords = sample.keywords and sorted(sample.keywords)
+        labels = [sample.reference, sample.relevant_ids, keywords]
+        found[sample.id] = digest([sample.question, *labels])[:12]
+    return found
 
 
 def paired(

@@ -9,12 +9,10 @@ import polars as pl
 
 from ragtriage.analysis.comparable import check_scales, fingerprints, paired, scales
 from ragtriage.analysis.diagnosis import diagnose
-from ragtriage.analysis.intervals import mean_interval
+from ragtriage.analysis.intervals import ROUNDING, mean_interval
 from ragtriage.errors import UserError
 from ragtriage.scoring.results import Results
 from ragtriage.settings import Stats
-
-_ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
@@ -42,7 +40,7 @@ def changes(a: Results, b: Results) -> Changes:
         {"metric": metric, **paired_difference(part, a.settings.stats)}
         for (metric,), part in pairs.group_by("metric", maintain_order=True)
     ]
-    changed = (pl.col("difference").abs() > _ROUNDING) | (pl.col("status_a") != pl.col("status_b"))
+    changed = (pl.col("difference").abs() > ROUNDING) | (pl.col("status_a") != pl.col("status_b"))
     # Diagnosed afresh, by the same limits and on the shared metrics, so a shift is the system's.
     found = [diagnose(run.only(metrics), a.settings.diagnosis) for run in (a, b)]
     moves = _side_by_side(found[0], found[1], ["id"], ["cause", "evidence"]).filter(
@@ -66,13 +64,13 @@ def paired_difference(pairs: pl.DataFrame, stats: Stats) -> dict[str, Any]:
     if low is None or high is None:
         verdict = "too few questions to tell"
     else:
-        verdict = "better" if low > _ROUNDING else "worse" if high < -_ROUNDING else "within noise"
+        verdict = "better" if low > ROUNDING else "worse" if high < -ROUNDING else "within noise"
     has_a, has_b = pairs["score_a"].is_not_null(), pairs["score_b"].is_not_null()
     return {
         "n": both.height,
         **{"mean_a": both["score_a"].mean(), "mean_b": both["score_b"].mean()},
         **{"difference": difference.mean(), "ci_low": low, "ci_high": high, "verdict": verdict},
-        **{"better": (difference > _ROUNDING).sum(), "worse": (difference < -_ROUNDING).sum()},
+        **{"better": (difference > ROUNDING).sum(), "worse": (difference < -ROUNDING).sum()},
         **{"lost": (has_a & ~has_b).sum(), "gained": (has_b & ~has_a).sum()},
     }
 

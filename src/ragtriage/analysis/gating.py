@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ragtriage.analysis.baseline import Baseline
 from ragtriage.analysis.comparable import check_scales, fingerprints, paired, scales
-from ragtriage.analysis.intervals import Floats
+from ragtriage.analysis.intervals import ROUNDING, Floats, question_numbers
 from ragtriage.analysis.tolerance import spread, tolerances, varies
 from ragtriage.errors import UserError
 from ragtriage.metrics.composites import COMPOSITES
@@ -38,6 +38,15 @@ class Series:
     before: Floats
     now: Floats
     question: NDArray[np.int64]
+
+    def where(self, kept: NDArray[np.bool_]) -> Series:
+        return Series(self.metric, self.before[kept], self.now[kept], self.question[kept])
+
+
+class _Check(NamedTuple):
+    name: str
+    on: Series
+    may_vary: bool
 
 
 @dataclass(frozen=True)
@@ -72,7 +81,7 @@ def run_gate(
     failures = [_described(row) for row in checks.filter(~pl.col("passed")).iter_rows(named=True)]
     for metric, least in minimums.items():
         scores = run.scores.filter(metric=metric)["score"].drop_nulls().to_numpy()
-        if not len(scores) or scores.mean() < least - 1e-9:
+        if not len(scores) or scores.mean() < least - ROUNDING:
             found = f"{scores.mean():.3f}" if len(scores) else "without a score"
             failures.append(f"{metric} is {found}, and must be at least {least}.")
     if (failed := failed_calls(run)) > max_errors:
@@ -86,37 +95,28 @@ def drops(series: Sequence[Series]) -> pl.DataFrame:
     So an item that turns into a refusal leaves both means, and lowers the share.
     """
     noisy = any(varies(one.before) for one in series)
-    compared: list[tuple[Series, str, Floats, Floats, Any, bool]] = []
-    for one in series:
-        had, has = ~np.isnan(one.before), ~np.isnan(one.now)
-        ever = had.any(axis=1)
-        if (both := ever & has).any():
-            exact = one.metric in BUILT_IN and not BUILT_IN[one.metric].judged
-            unseen = varies(one.before) if exact else noisy
-            compared.append((one, "mean", one.before, one.now, both, unseen))
-        if ever.any():
-            # Where having a score is steady, a new one must not make up for one that was lost.
-            flickers = varies(had.astype(float))
-            compared.append(
-                (
-                    one,
-                    "share scored",
-                    had.astype(float),
-                    has.astype(float),
-                    ever | flickers,
-                    flickers,
-                )
-            )
-    limits = tolerances(
-        [spread(old[kept], one.question[kept], unseen) for one, _, old, _, kept, unseen in compared]
-    )
-    checks = []
-    for (one, check, old, new, kept, _), limit in zip(compared, limits, strict=True):
-        before, now = float(np.nanmean(old[kept], axis=1).mean()), float(new[kept].mean())
-        checks.append(
-            (one.metric, check, before, now, limit, int(kept.sum()), before - now <= limit + 1e-9)
-        )
-    return pl.DataFrame(checks, schema=_CHECKS, orient="row")
+    checks = [check for one in series for check in _checks(one, noisy)]
+    limits = tolerances([spread(c.on.before, c.on.question, c.may_vary) for c in checks])
+    rows = []
+    for (name, on, _), limit in zip(checks, limits, strict=True):
+        before, now = float(np.nanmean(on.before, axis=1).mean()), float(on.now.mean())
+        passed = before - now <= limit + ROUNDING
+        rows.append((on.metric, name, before, now, limit, len(on.now), passed))
+    return pl.DataFrame(rows, schema=_CHECKS, orient="row")
+
+
+def _checks(one: Series, noisy: bool) -> Iterator[_Check]:
+    """If any metric varies between runs, every judged one may, even where none was seen to."""
+    had, has = ~np.isnan(one.before), ~np.isnan(one.now)
+    ever = had.sum(axis=1) > 0
+    if (both := ever & has).any():
+        exact = one.metric in BUILT_IN and not BUILT_IN[one.metric].judged
+        yield _Check("mean", one.where(both), varies(one.before) if exact else noisy)
+    if ever.any():
+        scored = replace(one, before=had.astype(float), now=has.astype(float))
+        # Where having a score is steady, a new one must not make up for one that was lost.
+        flickers = varies(scored.before)
+        yield _Check("share scored", scored.where(ever | flickers), flickers)
 
 
 def failed_calls(run: Results) -> int:
@@ -126,10 +126,9 @@ def failed_calls(run: Results) -> int:
         pl.col("status") == "error", ~pl.col("metric").is_in(list(COMPOSITES))
     )
     events: set[object] = set()
-    for id, metric, reason, calls in errors.select(
-        "id", "metric", "reason", "call_ids"
-    ).iter_rows():
-        events.update(failed.intersection(calls) or [(id, reason == "generation_failed" or metric)])
+    for row in errors.iter_rows(named=True):
+        source = None if row["reason"] == "generation_failed" else row["metric"]
+        events.update(failed.intersection(row["call_ids"]) or [(row["id"], source)])
     return len(events)
 
 
@@ -146,18 +145,15 @@ def _series(run: Results, baseline: Baseline, metric: str, same: list[str]) -> S
         run.samples.select("id", "question_id"), on="id", maintain_order="left"
     )
     before = np.array([baseline.items[id].scores[metric] for id in rows["id"]], dtype=float)
-    question = rows["question_id"].rank("dense").cast(pl.Int64).to_numpy()
+    question = question_numbers(rows["question_id"])
     return Series(
         metric, before.reshape(-1, len(baseline.runs)), rows["score"].to_numpy(), question
     )
 
 
 def _described(check: dict[str, Any]) -> str:
-    what = (
-        check["metric"]
-        if check["check"] == "mean"
-        else f"The share of items with a {check['metric']} score"
-    )
+    metric = check["metric"]
+    what = metric if check["check"] == "mean" else f"The share of items with a {metric} score"
     return (
         f"{what} fell from {check['baseline']:.3f} to {check['now']:.3f}, by more than its "
         f"tolerance of {check['tolerance']:.3f}."

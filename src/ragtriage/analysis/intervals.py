@@ -13,12 +13,18 @@ from scipy import special
 from ragtriage.settings import Stats
 
 FEWEST_QUESTIONS = 10
+ROUNDING = 1e-9  # scores that are closer than this are equal
 Floats = NDArray[np.float64]
 Interval = tuple[float, float] | tuple[None, None]
 _DRAWS_AT_ONCE = 2_000_000
 
 
-def by_question(values: pl.Series, questions: pl.Series) -> tuple[Floats, Floats]:
+def question_numbers(questions: pl.Series) -> NDArray[np.int64]:
+    """Each row's question, as a number from 0 up."""
+    return (questions.rank("dense").cast(pl.Int64) - 1).to_numpy()
+
+
+def _by_question(values: pl.Series, questions: pl.Series) -> tuple[Floats, Floats]:
     """The sum and the count of the values of each question."""
     rows = pl.DataFrame({"value": values.cast(pl.Float64), "question": questions})
     totals = rows.group_by("question").agg(pl.sum("value"), pl.len()).sort("question")
@@ -26,7 +32,7 @@ def by_question(values: pl.Series, questions: pl.Series) -> tuple[Floats, Floats
 
 
 def mean_interval(values: pl.Series, questions: pl.Series, stats: Stats) -> Interval:
-    sums, counts = by_question(values, questions)
+    sums, counts = _by_question(values, questions)
     if len(sums) < FEWEST_QUESTIONS:
         return None, None
     means = [sums[drawn].sum(1) / counts[drawn].sum(1) for drawn in resamples(len(sums), stats)]

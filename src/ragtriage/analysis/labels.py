@@ -51,12 +51,12 @@ def with_sheet(results: Results, path: Path) -> pl.DataFrame:
     """A sheet's labels replace the earlier ones of each metric that it labels."""
     known, rows = set(results.samples["id"]), {}
     for place, row in file_rows(path, {"id"}, results.settings.dataset.encoding):
-        typed = (
-            next((v for name, v in row.items() if folded(name) == "id"), None)
-            if isinstance(row, dict)
-            else None
-        )
-        id = "" if cells.is_blank(typed) else cells.name(typed)
+        fields = row.items() if isinstance(row, dict) else ()
+        typed = next((value for name, value in fields if folded(name) == "id"), None)
+        try:
+            id = "" if cells.is_blank(typed) else cells.name(typed)
+        except ValueError as error:
+            raise UserError(f"{path.name}, {place}, id: {error}.") from error
         id = id if id in known else id.removeprefix("'")  # the guard against formulas
         if id not in known or id in rows:
             fault = "is there twice" if id in rows else "is not in this run"

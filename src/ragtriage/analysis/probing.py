@@ -57,20 +57,10 @@ def catch_rates(spoiled: pl.DataFrame, scores: pl.DataFrame) -> pl.DataFrame:
     for kind in KINDS:
         found = joined.filter(variant=kind)["score"]
         judged, caught = found.count(), int((found < 1).sum())
-        low, high = (
-            binomtest(caught, judged).proportion_ci(method="wilson") if judged else (None, None)
-        )
-        rows.append(
-            (
-                kind,
-                len(found),
-                found.null_count(),
-                caught,
-                caught / judged if judged else None,
-                low,
-                high,
-            )
-        )
+        rate: list[float | None] = [None] * 3
+        if judged:
+            rate = [caught / judged, *binomtest(caught, judged).proportion_ci(method="wilson")]
+        rows.append((kind, len(found), found.null_count(), caught, *rate))
     names = ["kind", "planted", "no_score", "caught", "rate", "ci_low", "ci_high"]
     return pl.DataFrame(rows, schema=names, orient="row")
 

@@ -7,18 +7,34 @@ from typing import Any
 
 import polars as pl
 
-from ragtriage.analysis.causes import NOT_FAULTS
+from ragtriage.analysis.causes import FAULTS_FIRST
 from ragtriage.analysis.diagnosis import diagnose
 from ragtriage.analysis.intervals import mean_interval
 from ragtriage.analysis.labels import audit_tables
+from ragtriage.errors import UserError
+from ragtriage.samples.columns import listed
 from ragtriage.scoring.results import Results
 from ragtriage.scoring.tables import wide
-from ragtriage.settings import Stats
+from ragtriage.settings import Settings, Stats
 
 Tables = dict[str, pl.DataFrame]
+_MOST_SLICES = 500
 _SPREAD = dict.fromkeys(("mean", "sd", "min", "q1", "median", "q3", "max"), pl.Float64)
 _COUNTS = dict.fromkeys(("n", "not_applicable", "error", "questions"), pl.Int64)
 _SUMMARY = {"metric": pl.String, **_COUNTS, **_SPREAD, "ci_low": pl.Float64, "ci_high": pl.Float64}
+
+
+def check_slices(samples: pl.DataFrame, settings: Settings) -> None:
+    usable = [name for name, kind in samples.schema.items() if not kind.is_nested()]
+    for column in settings.report.slice_by:
+        if column not in usable:
+            raise UserError(
+                f"report.slice_by names {column!r}, but the columns are: {listed(usable)}."
+            )
+        if samples[column].n_unique() > _MOST_SLICES:
+            raise UserError(
+                f"report.slice_by: {column!r} has more than {_MOST_SLICES} different values."
+            )
 
 
 def statistics(results: Results) -> Tables:
@@ -63,8 +79,7 @@ def group_of(column: str) -> pl.Expr:
 def ranked_causes(diagnoses: pl.DataFrame) -> pl.DataFrame:
     """The primary causes by how many items they cost, with `undetermined` and `ok` last."""
     counts = diagnoses.group_by("cause").agg(items=pl.len().cast(pl.Int64))
-    last = [pl.col("cause") == cause for cause in reversed(NOT_FAULTS)]
-    return counts.sort(*last, -pl.col("items"), "cause").with_columns(
+    return counts.sort(*FAULTS_FIRST, -pl.col("items"), "cause").with_columns(
         share=pl.col("items") / diagnoses.height
     )
 

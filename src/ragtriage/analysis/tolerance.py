@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from ragtriage.analysis.intervals import Floats
+from ragtriage.analysis.intervals import ROUNDING, Floats
 
-FLOOR = 0.03
+_FLOOR = 0.03
 _FALSE_ALARMS = 0.07  # nominal: the floors and the unseen change bring the real rate to about 5%
 
 
@@ -41,16 +41,16 @@ def spread(values: Floats, question: NDArray[np.int64], unseen: bool) -> Spread:
 def varies(values: Floats) -> bool:
     """Whether any item's score, or its having one, differs between the runs."""
     filled = np.nan_to_num(values, nan=-1.0)
-    return bool((np.abs(filled - filled[:, :1]) > 1e-9).any())
+    return bool((np.abs(filled - filled[:, :1]) > ROUNDING).any())
 
 
 def tolerances(spreads: Sequence[Spread]) -> list[float]:
     """The false alarms are shared among the checks that have noise enough to raise one."""
-    noisy = max(1, sum(one.of_a_difference > FLOOR / 4 for one in spreads))
+    noisy = max(1, sum(one.of_a_difference > _FLOOR / 4 for one in spreads))
     each = 1 - (1 - _FALSE_ALARMS) ** (1 / noisy)
     return [
         max(
-            FLOOR,
+            _FLOOR,
             2 * one.between_runs,
             float(special.stdtrit(one.freedom, 1 - each)) * one.of_a_difference,
         )

@@ -6,16 +6,18 @@ from argparse import Namespace
 from pathlib import Path
 
 from ragtriage import auditing
-from ragtriage.cli.scoring import cache_of, finish
+from ragtriage.analysis.statistics import statistics
+from ragtriage.cli.outputs import Outputs
+from ragtriage.cli.scoring import cache_of
 from ragtriage.cli.terminal import show
 from ragtriage.config import parse_overrides
 from ragtriage.errors import UserError
-from ragtriage.evaluation import prepare
+from ragtriage.job import prepare
 from ragtriage.report import audit_sections
-from ragtriage.report.folder import RUN_FILES
+from ragtriage.report.folder import check_run_folder, write_run
 from ragtriage.report.label_sheet import export_sheet
-from ragtriage.report.staging import check_writable
 from ragtriage.run import results_of
+from ragtriage.text import comma_separated
 
 
 def audit(arguments: Namespace) -> None:
@@ -29,27 +31,28 @@ def audit(arguments: Namespace) -> None:
             f"1 for good and 0 for bad. Then: ragtriage audit {folder} --labels {arguments.export}"
         )
         return
-    found = auditing.audit(folder, arguments.labels, random=arguments.random, plant=arguments.plant)
-    saved = found.save(arguments.out or folder)
-    for section in audit_sections.audit(found._results, found._tables):
+    out = arguments.out or folder
+    check_run_folder(out)
+    results = auditing.audited(
+        results_of(folder), arguments.labels, arguments.random, arguments.plant
+    )
+    tables = statistics(results)
+    write_run(results, tables, out)
+    for section in audit_sections.audit(results, tables):
         show(section.blocks)
-    print(f"Report: {saved}")
+    print(f"Report: {out}")
 
 
 def calibrate(arguments: Namespace) -> int:
-    job = prepare(
-        arguments.paths[0], arguments.metrics, overrides=parse_overrides(arguments.overrides)
-    )
+    [source] = arguments.paths
+    job = prepare(source, arguments.metrics, overrides=parse_overrides(arguments.overrides))
+    temperatures = comma_separated(arguments.temperatures)
     judges = list(arguments.judge)
-    if arguments.temperatures:
-        for draw, value in enumerate(
-            values := [t.strip() for t in arguments.temperatures.split(",")]
-        ):
-            repeat = f" judge.replicate={job.settings.judge.replicate + draw}" * (
-                value in values[:draw]
-            )
-            judges.append(f"judge.temperature={value}{repeat}")
-    folder = arguments.out or Path("reports", f"{job.settings.run.name}-calibration")
-    check_writable(folder, RUN_FILES)
-    with cache_of(arguments) as fresh:
-        return int(finish(auditing.calibrated(fresh(job), judges), folder) > 0)
+    for draw, value in enumerate(temperatures):
+        # A temperature that is given again asks for an independent draw at it.
+        replicate = job.settings.judge.replicate + (draw if value in temperatures[:draw] else 0)
+        judges.append(f"judge.temperature={value} judge.replicate={replicate}")
+    outputs = Outputs(arguments.out or Path("reports", f"{job.settings.run.name}-calibration"))
+    outputs.check(source)
+    with cache_of(arguments) as with_cache:
+        return outputs.finish(auditing.calibrated(with_cache(job), judges))

@@ -4,26 +4,27 @@ from __future__ import annotations
 
 from argparse import Namespace
 
-from ragtriage import changes
 from ragtriage.analysis.baseline import frozen_once, make_baseline, read_baseline
+from ragtriage.analysis.comparison import changes
+from ragtriage.changes import gate as held_to_baseline
 from ragtriage.cli.terminal import show
 from ragtriage.errors import UserError
 from ragtriage.files import write_text
+from ragtriage.report.change_reports import comparison_report
+from ragtriage.report.folder import write_comparison
 from ragtriage.run import results_of
 from ragtriage.samples.cells import number
+from ragtriage.text import comma_separated
 
 
 def compare(arguments: Namespace) -> None:
-    found = changes.compare(*arguments.paths)
-    document = found._document
-    show(
-        [*document.lead, *(block for section in document.sections[:2] for block in section.blocks)]
-    )
-    print(
-        f"Report: {found.save(arguments.out)}"
-        if arguments.out
-        else "--out DIR lists the items too."
-    )
+    a, b = arguments.paths
+    document = comparison_report(changes(results_of(a), results_of(b)), str(a), str(b))
+    differences, causes, *_ = document.sections
+    show([*document.lead, *differences.blocks, *causes.blocks])
+    if arguments.out:
+        write_comparison(document, arguments.out)
+    print(f"Report: {arguments.out}" if arguments.out else "--out DIR lists the items too.")
 
 
 def baseline(arguments: Namespace) -> None:
@@ -39,17 +40,16 @@ def baseline(arguments: Namespace) -> None:
 
 def gate(arguments: Namespace) -> int:
     minimums = {}
-    for floor in (part for typed in arguments.min for part in typed.split(",")):
+    for floor in comma_separated(",".join(arguments.min)):
         metric, _, value = floor.partition("=")
         try:
             minimums[metric.strip()] = number(value)
         except ValueError:
             raise UserError(f"--min takes metric=number, not {floor!r}.") from None
-    metrics = arguments.metrics and [name.strip() for name in arguments.metrics.split(",")]
-    result = changes.gate(
+    result = held_to_baseline(
         arguments.paths[0],
         arguments.baseline,
-        metrics,
+        comma_separated(arguments.metrics),
         minimums,
         arguments.max_errors,
         arguments.require_keywords,

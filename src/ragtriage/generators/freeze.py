@@ -95,9 +95,8 @@ def _replies(
         started = time.perf_counter()
         try:
             reply = system(sample)
-            fields = {"generation_seconds": time.perf_counter() - started} | _fields(
-                reply, settings
-            )
+            timing = {"generation_seconds": time.perf_counter() - started}
+            fields = timing | _fields(reply, settings)
         except UserError:
             raise
         except Exception as error:  # the user's system may raise anything, and costs only its row

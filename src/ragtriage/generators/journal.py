@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 import json
 import threading
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Any
 
 from ragtriage.errors import UserError
 from ragtriage.files import cannot_write, checksum, digest, write_text
-from ragtriage.importing import imported
+from ragtriage.importing import imported, source_file
 from ragtriage.settings import Generator
 
 
@@ -39,10 +38,10 @@ class Journal:
 
 def job_digest(settings: Generator) -> str:
     """Changes with the settings that shape an answer, and with the user's code."""
-    module = settings.function and inspect.getmodule(imported(settings.function))
-    code = [*settings.deps, *filter(None, [getattr(module, "__file__", None)])]
+    own = source_file(imported(settings.function)) if settings.function else None
+    code = [*map(Path, settings.deps), *([own] if own else [])]
     shaping = settings.model_dump(exclude={"concurrency", "timeout", "requests_per_minute"})
-    return digest([shaping, [content_digest(Path(path)) for path in code]])
+    return digest([shaping, list(map(content_digest, code))])
 
 
 def content_digest(path: Path) -> str:

@@ -78,6 +78,12 @@ def metric(
     return define
 
 
+def steps_of(metric: Metric, sample: Sample, scoring: Scoring) -> Judged:
+    """The metric's work as a generator, whether or not it asks the judge anything."""
+    result = metric.function(sample, scoring)
+    return (yield from result) if isinstance(result, Generator) else result
+
+
 def blank(text: str | None) -> bool:
     return not any(map(str.isalnum, text or ""))
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import polars as pl
 
-from ragtriage.analysis.causes import ADVICE, NOT_FAULTS
+from ragtriage.analysis.causes import ADVICE, FAULTS_FIRST, NOT_FAULTS
 from ragtriage.analysis.statistics import Tables, group_of, ranked_causes
 from ragtriage.report import score_sections
 from ragtriage.report.document import Block, Section, Subheading, Table, clipped, counted, label
@@ -18,9 +18,7 @@ def worst_first(results: Results, diagnoses: pl.DataFrame) -> pl.DataFrame:
     own = results.only(results.own_metrics).scores
     means = own.group_by("id").agg(mean=pl.mean("score"))
     joined = diagnoses.join(means, on="id", how="left", maintain_order="left")
-    return joined.sort(
-        *(pl.col("cause") == cause for cause in reversed(NOT_FAULTS)), "mean", maintain_order=True
-    )
+    return joined.sort(*FAULTS_FIRST, "mean", maintain_order=True)
 
 
 def causes(results: Results, tables: Tables) -> Section:

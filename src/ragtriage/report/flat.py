@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
-from pathlib import Path
 
 import polars as pl
 
 from ragtriage.analysis.statistics import Tables
-from ragtriage.files import write_text
 from ragtriage.report import markdown
 from ragtriage.report.run_report import run_report
 from ragtriage.report.tables import csv_text
@@ -54,10 +51,3 @@ def as_csv(results: Results, tables: Tables) -> str:
 
 
 FORMATS = {"json": as_json, "md": as_markdown, "csv": as_csv}
-
-
-def write_flat(results: Results, tables: Tables, base: Path, formats: Sequence[str]) -> list[Path]:
-    paths = [base.with_name(f"{base.name}.{suffix}") for suffix in formats]
-    for path, suffix in zip(paths, formats, strict=True):
-        write_text(path, FORMATS[suffix](results, tables))
-    return paths

@@ -63,9 +63,8 @@ def _run(document: d.Document, results: Results, tables: Tables) -> dict[str, An
         "kept": len(data["cases"]),
         "total": data["total"],
         "limits": f"{cases.MOST_CASES:,} cases or {cases.MOST_MEGABYTES} MB",
-        "data": Markup(
-            text.replace("<", "\\u003c")
-        ),  # so that no text can close the script element
+        # So that no text can close the script element.
+        "data": Markup(text.replace("<", "\\u003c")),
     }
 
 

@@ -55,9 +55,8 @@ def by_group(table: pl.DataFrame, column: str, name: str) -> list[Block]:
         if row["not_applicable"] or row["error"]:
             cell += f" ({row['n']}/{row['not_applicable']}/{row['error']})"
         items = str(row["n"] + row["not_applicable"] + row["error"])
-        cells.setdefault(row["group"], {" ": row["group"], "Items": items})[
-            label(row["metric"])
-        ] = cell
+        line = cells.setdefault(row["group"], {" ": row["group"], "Items": items})
+        line[label(row["metric"])] = cell
     caption = (
         f"Means by {column}. {_INTERVALS} Where some rows have no score, the counts are "
         "(scored/not applicable/errors)."

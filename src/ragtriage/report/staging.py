@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -18,14 +18,15 @@ from ragtriage.files import cannot_write, write_text
 _SCRATCH = ".ragtriage-scratch-"
 
 
-def check_writable(folder: Path, names: Iterable[str] = (), kind: str = "run") -> None:
-    """Fail now, rather than after the judge has been paid."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError as error:
-        raise cannot_write(folder, error) from error
+def check_writable(folder: Path, names: Sequence[str] = (), kind: str = "run") -> None:
+    """`names` are the files to come, which may replace only those that we wrote."""
     ours = _listed(_ledger(folder, kind))
+    for place in sorted({folder, *((folder / name).parent for name in [*names, *ours])}):
+        try:
+            place.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=place).close()
+        except OSError as error:
+            raise cannot_write(place, error) from error
     if foreign := [name for name in names if name not in ours and (folder / name).exists()]:
         raise UserError(
             f"{folder / foreign[0]} exists, and is not from an earlier run of this command. Move it, or "
@@ -63,8 +64,6 @@ def _move_in(scratch: Path, folder: Path, kind: str) -> None:
     earlier = _listed(_ledger(folder, kind))
     write_text(_ledger(folder, kind), "\n".join(sorted({*earlier, *made})))
     for name in made:
-        (folder / name).parent.mkdir(exist_ok=True)
-    for name in made:
         (scratch / name).replace(folder / name)
     for name in earlier.difference(made):
         (folder / name).unlink(missing_ok=True)
@@ -78,6 +77,9 @@ def _ledger(folder: Path, kind: str) -> Path:
 
 def _listed(ledger: Path) -> set[str]:
     """A folder may come from someone else, so a name that leads out of it is ignored."""
-    names = ledger.read_text(encoding="utf-8").splitlines() if ledger.is_file() else []
+    try:
+        names = ledger.read_text(encoding="utf-8", errors="replace").splitlines()
+    except OSError:  # then no file is known to be ours
+        return set()
     folder = ledger.parent.resolve()
     return {name for name in names if folder in (folder / name).resolve().parents}

@@ -31,7 +31,7 @@ Chosen = Mapping[str, str | None]
 
 
 def folded(name: object) -> str:
-    """ "Retrieved Contexts", "retrievedContexts" and "retrieved_contexts" are one name."""
+    """One name for "Retrieved Contexts", "retrievedContexts" and "retrieved_contexts"."""
     return re.sub(r"[\W_]+", "", str(name)).lower()
 
 

@@ -16,7 +16,8 @@ from ragtriage.errors import UserError
 from ragtriage.files import checksum, digest
 from ragtriage.samples import cells, limits
 from ragtriage.samples.columns import Chosen, candidates, folded, listed, names_for
-from ragtriage.samples.readers import Row, file_rows, object_rows
+from ragtriage.samples.readers import file_rows, object_rows
+from ragtriage.samples.rows import Row, check_header
 from ragtriage.samples.sample import Sample
 from ragtriage.samples.table import SCHEMA, to_frame
 from ragtriage.settings import Dataset
@@ -87,8 +88,7 @@ def _samples(source: str, rows: list[Row], chosen: Chosen) -> pl.DataFrame:
         if not isinstance(row, Mapping):
             raise UserError(f"{source}, {place}: expected an object with fields, not {row!r:.40}.")
     names = list(dict.fromkeys(name for _, row in rows for name in row if isinstance(name, str)))
-    if len(names) > limits.COLUMNS:
-        raise UserError(f"{source} has more than the limit of {limits.COLUMNS} columns.")
+    check_header(source, names)
     columns = candidates(names, chosen)
     if not columns["question"]:
         raise UserError(

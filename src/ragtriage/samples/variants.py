@@ -98,9 +98,8 @@ def _hallucinated(entry: Entry, names: list[str], turn: int, rng: Random) -> tup
     facts = list(entry.chunks)
     if turn % 4 == 3:
         return "flipped_verdict", _explained(not entry.answer, facts, rng)
-    for kind in (["changed_number", "swapped_name"], ["swapped_name", "changed_number"], [])[
-        turn % 4
-    ]:
+    kinds = list(edits)
+    for kind in {0: kinds[::-1], 1: kinds}.get(turn % 4, []):
         for index in rng.sample(range(len(facts)), len(facts)):
             if edited := edits[kind](facts[index]):
                 facts[index] = edited

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 import polars as pl
 
 from ragtriage.judges.local.needs import names_nothing
-from ragtriage.metrics.base import Judged, Metric, Score
+from ragtriage.metrics.base import Judged, Metric, Score, steps_of
 from ragtriage.metrics.composites import COMPOSITES
 from ragtriage.metrics.registry import BUILT_IN
 from ragtriage.samples.sample import Sample
@@ -29,12 +29,11 @@ def plan(
 ) -> tuple[list[Metric], pl.DataFrame]:
     """The metrics that run on some item, and for each item and metric whether it runs and why."""
     offered = list(BUILT_IN.values()) if named is None else named
+    unnamed = _ONLY_WHEN_NAMED if named is None else {}
     rows = []
     for sample in from_frame(samples):
         for metric in offered:
-            skipped = (named is None and _ONLY_WHEN_NAMED.get(metric.name)) or _why_not(
-                metric, sample
-            )
+            skipped = unnamed.get(metric.name) or _why_not(metric, sample)
             why = skipped or f"The item has its {' and '.join(('question', *metric.needs))}."
             rows.append((sample.id, metric.name, not skipped, why))
     table = pl.DataFrame(rows, schema=["id", "metric", "ran", "why"], orient="row")
@@ -44,9 +43,8 @@ def plan(
 
 def with_composites(scores: pl.DataFrame, scoring: Scoring) -> pl.DataFrame:
     items: dict[str, dict[str, Score]] = defaultdict(dict)
-    for id, metric, value, status, reason in scores.select(
-        "id", "metric", "score", "status", "reason"
-    ).iter_rows():
+    outcomes = scores.select("id", "metric", "score", "status", "reason")
+    for id, metric, value, status, reason in outcomes.iter_rows():
         items[id][metric] = Score(value, status=status, reason=reason)
     rows = [
         score_row(id, name, composite(parts, scoring))
@@ -57,11 +55,9 @@ def with_composites(scores: pl.DataFrame, scoring: Scoring) -> pl.DataFrame:
 
 
 def _why_not(metric: Metric, sample: Sample) -> str | None:
+    missing = metric.missing(sample)
     if sample.generation_error is not None:  # it runs, and is an error, wherever an answer was due
-        made = ("answer", "contexts", "context_ids")
-        missing = [name for name in metric.missing(sample) if name not in made]
-    else:
-        missing = metric.missing(sample)
+        missing = [name for name in missing if name not in ("answer", "contexts", "context_ids")]
     if missing:
         return f"The item has no {' or '.join(missing)}."
     if metric.name in _NEED_A_SEARCH and names_nothing(sample.question):
@@ -70,15 +66,12 @@ def _why_not(metric: Metric, sample: Sample) -> str | None:
 
 
 def _selective(metric: Metric) -> Metric:
-    return (
-        replace(metric, function=partial(_unless_skipped, metric))
-        if metric.name in _NEED_A_SEARCH
-        else metric
-    )
+    if metric.name not in _NEED_A_SEARCH:
+        return metric
+    return replace(metric, function=partial(_unless_skipped, metric))
 
 
 def _unless_skipped(metric: Metric, sample: Sample, scoring: Scoring) -> Judged:
     if why := _why_not(metric, sample):
         return Score.not_applicable("skipped", why)
-    result = metric.function(sample, scoring)
-    return (yield from result) if isinstance(result, Generator) else result
+    return (yield from steps_of(metric, sample, scoring))

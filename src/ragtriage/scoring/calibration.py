@@ -5,8 +5,7 @@ from __future__ import annotations
 import shlex
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
 from typing import Any
 
 import polars as pl
@@ -14,13 +13,15 @@ import polars as pl
 from ragtriage.config import load_settings, parse_overrides
 from ragtriage.errors import UserError
 from ragtriage.judges.protocol import Judge
-from ragtriage.metrics.base import Metric, Score
-from ragtriage.scoring.engine import Recipe, score
+from ragtriage.metrics.base import Score
+from ragtriage.scoring.engine import score
+from ragtriage.scoring.inline import Recipe
 from ragtriage.scoring.runner import Advance
-from ragtriage.scoring.tables import distinct, score_row, scores_frame
-from ragtriage.settings import JudgeSettings, Settings
+from ragtriage.scoring.tables import Row, Scored, merged, score_row, scores_frame
+from ragtriage.settings import Engine, JudgeSettings
 
 Spec = str | Mapping[str, Any] | Judge
+_SHOWN = ("score", "status", "reason", "explanation")
 
 
 @dataclass(frozen=True)
@@ -50,36 +51,33 @@ def panel(specs: Sequence[Spec], base: JudgeSettings) -> list[Member]:
 
 def score_with_each(
     samples: pl.DataFrame,
-    metrics: Sequence[Metric],
+    recipe: Recipe,
     members: Sequence[Member],
-    settings: Settings,
-    cache: Path,
+    engine: Engine,
     advance: Advance,
-) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
-    """The first judge's scores, the calibration scores, and every judge's calls."""
-    recipes = [Recipe(metrics, settings.scoring, m.settings, cache, m.own) for m in members]
-    scores, calls = zip(
-        *(score(samples, recipe, settings.engine, advance) for recipe in recipes), strict=True
-    )
-    rows = []
-    for each in zip(
-        *(table.drop("details").iter_rows(named=True) for table in scores), strict=True
-    ):
-        call_ids = dict.fromkeys(id for row in each for id in row["call_ids"])
-        views = [
-            {
-                "judge": member.name,
-                **{key: row[key] for key in ("score", "status", "reason", "explanation")},
-            }
-            for member, row in zip(members, each, strict=True)
-        ]
-        rows.append(
-            score_row(each[0]["id"], f"calibration_{each[0]['metric']}", agreed(views), call_ids)
+) -> tuple[pl.DataFrame, Scored]:
+    """The first judge's scores; and the calibration scores, with every judge's calls."""
+    found = [
+        score(
+            samples, replace(recipe, judge=member.settings, own_judge=member.own), engine, advance
         )
-    return scores[0], scores_frame(rows), distinct(calls)
+        for member in members
+    ]
+    tables = (scored.scores.drop("details").iter_rows(named=True) for scored in found)
+    rows = [_row(members, each) for each in zip(*tables, strict=True)]
+    return found[0].scores, Scored(scores_frame(rows), merged(found).calls)
 
 
-def agreed(views: list[dict[str, Any]]) -> Score:
+def _row(members: Sequence[Member], each: Sequence[dict[str, Any]]) -> Row:
+    views = [
+        {"judge": member.name} | {key: row[key] for key in _SHOWN}
+        for member, row in zip(members, each, strict=True)
+    ]
+    call_ids = dict.fromkeys(id for row in each for id in row["call_ids"])
+    return score_row(each[0]["id"], f"calibration_{each[0]['metric']}", _agreed(views), call_ids)
+
+
+def _agreed(views: list[dict[str, Any]]) -> Score:
     """1 − (max − min). A judge with no score leaves the item without one: that is no agreement."""
     for status, unscored in (("error", Score.error), ("not_applicable", Score.not_applicable)):
         if view := next((view for view in views if view["status"] == status), None):
@@ -96,21 +94,12 @@ def _member(spec: Spec, base: JudgeSettings) -> Member:
         except ValueError as error:
             raise UserError(f"Cannot read a judge's description: {error}.") from error
     if not isinstance(spec, Mapping):
-        return Member(
-            type(spec).__qualname__,
-            JudgeSettings(name="custom", model=type(spec).__qualname__),
-            spec,
-        )
+        return Member(type(spec).__qualname__, JudgeSettings.of_own(spec), spec)
     if stray := [key for key in spec if key.partition(".")[0] != "judge"]:
         raise UserError(f"A judge is described by judge.* settings only, not {stray[0]}.")
-    inherited = (
-        base.model_dump(exclude_unset=True) if spec.get("judge", base.name) == base.name else {}
-    )
-    overrides = {
-        "judge": base.name,
-        **{f"judge.{key}": value for key, value in inherited.items()},
-        **spec,
-    }
-    judge = load_settings(overrides).judge
+    same_preset = spec.get("judge", base.name) == base.name
+    values = base.model_dump(exclude_unset=True) if same_preset else {}
+    inherited = {f"judge.{key}": value for key, value in values.items()}
+    judge = load_settings({"judge": base.name, **inherited, **spec}).judge
     name = judge.name if judge.model is None else f"{judge.model} at {judge.temperature}"
     return Member(name, judge)

@@ -1,159 +1,155 @@
-"""Scoring partitions on a Dask cluster, one in flight for each worker."""
+"""Scoring partitions on a Dask cluster.
+
+The work runs in lanes, each with a worker and one partition in flight. The judge's limits are
+divided among the lanes, so they hold whatever the cluster does.
+"""
 
 from __future__ import annotations
 
 import logging
-import os
 import re
-import shutil
 import socket
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from importlib.metadata import version
+from typing import Any
 
 import distributed
 import polars as pl
+from dask.system import CPU_COUNT
 
-from ragtriage import parquet
 from ragtriage.errors import UserError
-from ragtriage.files import digest
 from ragtriage.judges.factory import identity
+from ragtriage.scoring.inline import Recipe, score_inline
+from ragtriage.scoring.partitions import Partitions
 from ragtriage.scoring.runner import Advance
-from ragtriage.scoring.tables import Scored, distinct
-from ragtriage.settings import Engine
+from ragtriage.scoring.tables import Scored
+from ragtriage.settings import Engine, default_cache
 
-if TYPE_CHECKING:
-    from ragtriage.scoring.engine import Recipe
-
+_SECONDS_TO_CONNECT = 10
+_SECONDS_BETWEEN_LOOKS = 2
 _SECONDS_WITHOUT_WORKERS = 120
+_SAME_INSTALL = (
+    "The driver, the scheduler and the workers need the same ragtriage, and your own code."
+)
 
 
 def score_on_cluster(
     samples: pl.DataFrame, recipe: Recipe, engine: Engine, advance: Advance
 ) -> Scored:
-    """The driver keeps each finished partition until the whole run is done."""
-    parts = _partitions(samples, engine.partition)
-    judge, metrics = recipe.judge, [(metric.name, metric.version) for metric in recipe.metrics]
-    job = [identity(judge), judge.draw, metrics, recipe.scoring.model_dump(), engine.partition]
-    kept = (
-        recipe.cache / "partitions" / digest([job, [digest(part.write_json()) for part in parts]])
-    )
-    done = {n: found for n in range(len(parts)) if (found := _restored(kept, n))}
-    advance(sum(scores.height for scores, _ in done.values()))
-    with _connected(engine) as client:
-        for number, (scores, calls) in _scored(
-            client, {n: p for n, p in enumerate(parts) if n not in done}, recipe, engine
-        ):
-            if not (scores["status"] == "error").any():  # a rerun should try those again
-                parquet.write(kept / f"{number}.calls.parquet", calls)
-                parquet.write(kept / f"{number}.parquet", scores)
-            done[number] = scores, calls
-            advance(scores.height)
-    shutil.rmtree(kept, ignore_errors=True)
-    scores = samples.select("id").join(
-        pl.concat(s for s, _ in done.values()), on="id", maintain_order="left_right"
-    )
-    return scores, distinct([calls for _, calls in done.values()])
-
-
-def _partitions(samples: pl.DataFrame, size: int) -> list[pl.DataFrame]:
-    """The answers to one question stay together, so that they share its aspects."""
-    sizes = samples.group_by("question", maintain_order=True).len()
-    numbers = sizes.select("question", number=(pl.col("len").cum_sum() - pl.col("len")) // size)
-    number = samples.select("question").join(numbers, on="question", maintain_order="left")[
-        "number"
-    ]
-    return [part for _, part in samples.group_by(number.alias("\0"), maintain_order=True)]
-
-
-def _restored(kept: Path, number: int) -> Scored | None:
-    with suppress(UserError):  # absent or damaged: it is scored again
-        scores, calls = (parquet.read(kept / f"{number}{end}.parquet")[0] for end in ("", ".calls"))
-        return scores, calls.with_columns(cached=True)
-    return None
+    partitions = Partitions(samples, recipe, engine.partition)
+    advance(sum(scored.scores.height for scored in partitions.done.values()))
+    requests = recipe.judge.concurrency if recipe.judge.is_llm else None
+    most_lanes = min(filter(None, (partitions.count, engine.workers, requests)))
+    with _connected(engine, most_lanes) as client:
+        while partitions.waiting:
+            for number, scored in _in_lanes(client, most_lanes, partitions.waiting, recipe):
+                partitions.finish(number, scored)
+                advance(scored.scores.height)
+    return partitions.collect()
 
 
 @contextmanager
-def _connected(engine: Engine) -> Iterator[Any]:
+def _connected(engine: Engine, most_lanes: int) -> Iterator[Any]:
     with ExitStack() as stack:
         target = engine.address or stack.enter_context(
             distributed.LocalCluster(
-                n_workers=engine.workers or os.cpu_count(),
+                n_workers=min(engine.workers or CPU_COUNT, most_lanes),
                 threads_per_worker=1,
                 memory_limit=0,
                 host="127.0.0.1",
                 dashboard_address=None,
                 worker_dashboard_address="127.0.0.1:0",
                 scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
-                silence_logs=logging.ERROR,
+                silence_logs=logging.CRITICAL,
             )
         )
         try:
-            client = distributed.Client(target, timeout=10)
+            client = distributed.Client(target, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
         except (OSError, ValueError) as error:
             raise UserError(
                 f"Cannot reach a Dask scheduler at {engine.address}. Check engine.address."
             ) from error
-        yield stack.enter_context(client)
+        try:
+            yield stack.enter_context(client)
+        except (distributed.KilledWorker, distributed.CancelledError, OSError) as error:
+            raise UserError(
+                f"The cluster failed: {error} Run again; finished partitions are kept."
+            ) from error
 
 
-def _scored(
-    client: Any, waiting: dict[int, pl.DataFrame], recipe: Recipe, engine: Engine
+def _in_lanes(
+    client: Any, most_lanes: int, waiting: dict[int, pl.DataFrame], recipe: Recipe
 ) -> Iterator[tuple[int, Scored]]:
-    """The limits are divided among a fixed number of lanes, so they hold whatever the cluster does.
+    """Score what is waiting, or less if workers come or go: the lanes must then be laid anew.
 
-    A partition prefers the same worker each time, whose cache then has its verdicts.
+    A partition always takes the same lane, so that its worker's cache has its verdicts.
     """
-    names = _workers(client)
-    lanes = engine.workers or len(names)
+    workers = _workers(client)[:most_lanes]
+    task = (_shared(recipe, len(workers)), _install(recipe), recipe.cache == default_cache())
+    flying: dict[Any, int] = {}
+    steady = True
+    while flying or (waiting and steady):
+        busy = {number % len(workers) for number in flying.values()}
+        for number in list(waiting) if steady else []:
+            if (lane := number % len(workers)) not in busy:
+                place = {"workers": [workers[lane]], "allow_other_workers": True}
+                future = client.submit(_on_worker, waiting.pop(number), *task, pure=False, **place)
+                flying[future] = number
+                busy.add(lane)
+        for future in _finished(flying):
+            number, scored = flying.pop(future), future.result()
+            future.release()  # or Dask would compute it again if its worker died
+            yield number, scored
+        steady = _workers(client)[:most_lanes] == workers and steady
+
+
+def _finished(flying: dict[Any, int]) -> list[Any]:
+    with suppress(TimeoutError):
+        return list(distributed.wait(list(flying), _SECONDS_BETWEEN_LOOKS, "FIRST_COMPLETED").done)
+    return []
+
+
+def _workers(client: Any) -> list[Any]:
+    """The names of those present, once there is one."""
+    while not (present := client.scheduler_info(-1)["workers"]):
+        try:
+            client.wait_for_workers(1, timeout=_SECONDS_WITHOUT_WORKERS)
+        except TimeoutError as error:
+            raise UserError(
+                "The cluster has no workers. Start some; finished partitions are kept."
+            ) from error
+    return sorted((worker["name"] for worker in present.values()), key=str)
+
+
+def _shared(recipe: Recipe, lanes: int) -> Recipe:
     rate = recipe.judge.requests_per_minute
     share = {
         "concurrency": max(1, recipe.judge.concurrency // lanes),
         "requests_per_minute": rate and rate / lanes,
     }
-    recipe = replace(recipe, judge=recipe.judge.model_copy(update=share))
-    flying: dict[Any, int] = {}
-    while waiting or flying:
-        for lane in set(range(lanes)) - {number % lanes for number in flying.values()}:
-            if (number := next((n for n in waiting if n % lanes == lane), None)) is not None:
-                place = {"workers": [names[lane % len(names)]], "allow_other_workers": True}
-                flying[
-                    client.submit(_on_worker, waiting.pop(number), recipe, pure=False, **place)
-                ] = number
-        try:
-            for future in distributed.wait(
-                list(flying), timeout=5, return_when="FIRST_COMPLETED"
-            ).done:
-                number, scored = flying.pop(future), future.result()
-                future.release()  # or Dask would compute it again if its worker died
-                yield number, scored
-        except TimeoutError:
-            _workers(client)
-        except (distributed.KilledWorker, distributed.CancelledError, OSError) as error:
-            raise UserError(
-                f"The cluster failed: {error}. Run again; finished partitions are kept."
-            ) from error
+    return replace(recipe, judge=recipe.judge.model_copy(update=share))
 
 
-def _workers(client: Any) -> list[Any]:
-    try:
-        client.wait_for_workers(1, timeout=_SECONDS_WITHOUT_WORKERS)
-    except TimeoutError as error:
-        raise UserError(
-            "The cluster has no workers. Start some; finished partitions are kept."
-        ) from error
-    return sorted(
-        (worker["name"] for worker in client.scheduler_info(-1)["workers"].values()), key=str
-    )
+def _install(recipe: Recipe) -> list[Any]:
+    """The run records the driver's prompts and models, so no worker may have others."""
+    return [version("ragtriage"), identity(recipe.judge)]
 
 
-def _on_worker(samples: pl.DataFrame, recipe: Recipe) -> Scored:
+def _on_worker(
+    samples: pl.DataFrame, recipe: Recipe, install: list[Any], in_default_cache: bool
+) -> Scored:
     """Each worker has a cache of its own, since SQLite is not safe on a shared file system."""
-    name = re.sub(r"\W+", "-", f"{socket.gethostname()}-{distributed.get_worker().name}")
+    name = f"{socket.gethostname()}-{distributed.get_worker().name}"
+    if _install(recipe) != install:
+        raise UserError(f"The worker {name} has another version of ragtriage. {_SAME_INSTALL}")
     if rate := recipe.judge.requests_per_minute:
         time.sleep(60 / rate)  # the gap after this lane's last request
-    own = replace(recipe, cache=recipe.cache / "workers" / name)
-    return own.score_here(samples, lambda rows: None)
+    caches = default_cache() if in_default_cache else recipe.cache
+    own = replace(recipe, cache=caches / "workers" / re.sub(r"\W+", "-", name))
+    try:
+        return score_inline(samples, own, own.make_judge())
+    except UserError as error:
+        raise UserError(f"On the worker {name}: {error}") from None

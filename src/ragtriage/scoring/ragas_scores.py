@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import polars as pl
@@ -15,7 +14,7 @@ from ragtriage.judges.cache import Cache
 from ragtriage.judges.protocol import Question, Verdict
 from ragtriage.metrics.base import Judged, Metric, Score
 from ragtriage.samples.sample import Sample
-from ragtriage.scoring.engine import score_inline
+from ragtriage.scoring.inline import Recipe, score_inline
 from ragtriage.scoring.runner import Advance
 from ragtriage.scoring.tables import Scored
 from ragtriage.settings import Scoring, Settings
@@ -39,7 +38,7 @@ _THEIR_NAMES = {"question": "user_input", "answer": "response", "contexts": "ret
 def check_ragas(settings: Settings) -> None:
     if not settings.ragas.metrics:
         return
-    if settings.judge.name in ("local", "custom"):
+    if not settings.judge.is_llm:
         raise UserError(
             "RAGAS needs an LLM judge: add judge=openai, or ollama, llamacpp, vllm or azure."
         )
@@ -55,17 +54,9 @@ def ragas_metrics(samples: pl.DataFrame, names: Sequence[str]) -> list[Metric]:
     return [Metric(f"ragas_{name}", _READS[name], partial(_scored, name), "") for name in wanted]
 
 
-def score_with_ragas(
-    samples: pl.DataFrame,
-    metrics: Sequence[Metric],
-    settings: Settings,
-    cache: Path,
-    advance: Advance,
-    api_key: str | None = None,
-) -> Scored:
-    return score_inline(
-        samples, metrics, _RagasJudge(settings, cache, api_key), settings.scoring, advance
-    )
+def score_with_ragas(samples: pl.DataFrame, recipe: Recipe, advance: Advance) -> Scored:
+    """The recipe's metrics are those of `ragas_metrics`."""
+    return score_inline(samples, recipe, _RagasJudge(recipe), advance)
 
 
 @dataclass(frozen=True)
@@ -86,17 +77,14 @@ def _scored(name: str, sample: Sample, scoring: Scoring) -> Judged:
 
 @dataclass
 class _RagasJudge:
-    settings: Settings
-    cache: Path
-    api_key: str | None
+    recipe: Recipe
 
     @cached_property
     def _ragas(self) -> Ragas:
         from ragtriage.judges.ragas_bridge import Ragas
 
-        return Ragas(
-            self.settings.judge, Cache(self.cache), self.settings.scoring.factual_mode, self.api_key
-        )
+        recipe = self.recipe
+        return Ragas(recipe.judge, Cache(recipe.cache), recipe.scoring.factual_mode, recipe.api_key)
 
     def judge(self, questions: Sequence[Question]) -> Iterator[Verdict]:
         ragas = self._ragas
@@ -109,4 +97,4 @@ class _RagasJudge:
                 question.metric, question.item, dict(zip(names, values, strict=True))
             )
 
-        return in_order(verdict, questions, self.settings.judge.concurrency)
+        return in_order(verdict, questions, self.recipe.judge.concurrency)

@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-import platform
-import uuid
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
 from functools import cached_property
-from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
@@ -17,18 +13,13 @@ import polars as pl
 
 from ragtriage import parquet
 from ragtriage.errors import UserError
-from ragtriage.files import FORMAT_VERSION, read_versioned_json
-from ragtriage.judges.factory import identity
-from ragtriage.metrics.base import Metric
-from ragtriage.samples.columns import listed
+from ragtriage.files import read_versioned_json
 from ragtriage.samples.sample import Sample
 from ragtriage.samples.table import from_frame
-from ragtriage.settings import Price, Settings, validated
+from ragtriage.settings import Settings, validated
 
 EXTRAS = ("diagnoses", "plan", "labels", "planted")
 _ITEMS_AT_ONCE = 2000
-_MOST_SLICES = 500
-_PACKAGES = ("ragtriage", "polars", "openai", "torch", "transformers", "sentencex", "ragas")
 
 
 @dataclass(frozen=True)
@@ -83,73 +74,3 @@ def read_results(folder: Path) -> Results:
     paths = {name: folder / f"{name}.parquet" for name in EXTRAS}
     extras = {name: parquet.read(path)[0] for name, path in paths.items() if path.exists()}
     return Results(samples, scores, calls, manifest, extras)
-
-
-def check_slices(samples: pl.DataFrame, settings: Settings) -> None:
-    usable = [name for name, kind in samples.schema.items() if not kind.is_nested()]
-    for column in settings.report.slice_by:
-        if column not in usable:
-            raise UserError(
-                f"report.slice_by names {column!r}, but the columns are: {listed(usable)}."
-            )
-        if samples[column].n_unique() > _MOST_SLICES:
-            raise UserError(
-                f"report.slice_by: {column!r} has more than {_MOST_SLICES} different values."
-            )
-
-
-def describe_run(
-    settings: Settings, metrics: Sequence[Metric], provenance: dict[str, Any], calls: pl.DataFrame
-) -> dict[str, Any]:
-    return {
-        "format_version": FORMAT_VERSION,
-        "name": settings.run.name,
-        "run_id": uuid.uuid4().hex,
-        "created": datetime.now(UTC).isoformat(timespec="seconds"),
-        "judge": identity(settings.judge),
-        "metrics": {metric.name: metric.version for metric in metrics},
-        "samples": provenance,
-        "totals": totals(calls, settings.judge.price),
-        "warnings": warnings(settings, provenance),
-        "config": settings.as_written(),
-        "packages": {"python": platform.python_version(), **_versions()},
-    }
-
-
-def totals(calls: pl.DataFrame, price: Price) -> dict[str, Any]:
-    """What was spent now, and what the run would cost with an empty cache."""
-    return {"spent": _total(calls.filter(~pl.col("cached")), price), "cold": _total(calls, price)}
-
-
-def warnings(settings: Settings, provenance: dict[str, Any]) -> list[str]:
-    judge, generator = settings.judge.model, provenance.get("generator_model")
-    if judge and generator and judge.lower().split("/")[-1] == generator.lower().split("/")[-1]:
-        return [
-            f"The judge, {judge}, also generated the answers. Models favour their own text: "
-            "confirm these scores with another judge."
-        ]
-    return []
-
-
-def _total(calls: pl.DataFrame, price: Price) -> dict[str, Any]:
-    prompt, completion = (int(calls[name].sum()) for name in ("prompt_tokens", "completion_tokens"))
-    uncounted = calls.filter(~pl.col("failed"))["prompt_tokens"].null_count()
-    return {
-        "calls": calls.height,
-        "requests": int(calls["requests"].sum()),
-        "seconds": round(float(calls["seconds"].sum()), 3),
-        "prompt_tokens": prompt,
-        "completion_tokens": completion,
-        "calls_without_token_counts": uncounted,
-        "cost": None if uncounted else price.of(prompt, completion),
-    }
-
-
-def _versions() -> dict[str, str]:
-    found = {}
-    for package in _PACKAGES:
-        try:
-            found[package] = version(package)
-        except PackageNotFoundError:
-            continue
-    return found

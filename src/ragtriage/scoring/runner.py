@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import time
-import uuid
 from collections import defaultdict
-from collections.abc import Callable, Generator, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 
 from ragtriage.errors import UserError
 from ragtriage.judges.checks import checked
 from ragtriage.judges.protocol import Call, CannotJudge, Failed, Judge, Question, Verdict
-from ragtriage.metrics.base import Judged, Metric, Score
+from ragtriage.metrics.base import Judged, Metric, Score, steps_of
 from ragtriage.samples.sample import Sample
 from ragtriage.scoring.tables import Row, Scored, calls_frame, score_row, scores_frame
 from ragtriage.settings import Scoring
@@ -59,7 +57,7 @@ def score_partition(
     metrics: Sequence[Metric],
     judge: Judge,
     scoring: Scoring,
-    advance: Advance = lambda rows: None,
+    advance: Advance,
 ) -> Scored:
     """The scores and the calls. There is one row for each sample and metric, whatever fails."""
     tasks = [_Task(s.id, m.name, _steps(s, m, scoring)) for s in samples for m in metrics]
@@ -80,7 +78,7 @@ def score_partition(
         for question, verdict in _verdicts(judge, list(asked)):
             calls += verdict.calls
             step(asked[question], verdict)
-    return scores_frame([task.row for task in tasks]), calls_frame(calls)
+    return Scored(scores_frame([task.row for task in tasks]), calls_frame(calls))
 
 
 def _steps(sample: Sample, metric: Metric, scoring: Scoring) -> Judged:
@@ -88,8 +86,7 @@ def _steps(sample: Sample, metric: Metric, scoring: Scoring) -> Judged:
         return Score.error("generation_failed", f"The system failed: {sample.generation_error}")
     if missing := metric.missing(sample):
         return Score.not_applicable("missing_field", f"The item has no {' or '.join(missing)}.")
-    result = metric.function(sample, scoring)
-    return (yield from result) if isinstance(result, Generator) else result
+    return (yield from steps_of(metric, sample, scoring))
 
 
 def _verdicts(judge: Judge, questions: list[Question]) -> Iterator[tuple[Question, Verdict]]:
@@ -100,22 +97,3 @@ def _verdicts(judge: Judge, questions: list[Question]) -> Iterator[tuple[Questio
             yield questions[count - 1], checked(questions[count - 1], verdict)
     if count != len(questions):
         raise UserError(f"The judge gave {count} verdicts for {len(questions)} questions.")
-
-
-class Timed:
-    """A user's judge, with each batch's time shared out among the verdicts that record no call."""
-
-    def __init__(self, judge: Judge) -> None:
-        self._judge = judge
-
-    def judge(self, questions: Sequence[Question]) -> list[Verdict]:
-        started = time.perf_counter()
-        verdicts = list(self._judge.judge(questions))
-        share = (time.perf_counter() - started) / len(questions)
-        return [
-            replace(verdict, calls=(Call(uuid.uuid4().hex, "custom", share, shared_time=True),))
-            if isinstance(verdict, Verdict)
-            and not (verdict.calls or isinstance(verdict, CannotJudge))
-            else verdict
-            for verdict in verdicts
-        ]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Sequence
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -38,7 +38,11 @@ CALLS = pl.Schema(
     }
 )
 Row = tuple[Any, ...]
-Scored = tuple[pl.DataFrame, pl.DataFrame]  # the scores, and the calls behind them
+
+
+class Scored(NamedTuple):
+    scores: pl.DataFrame
+    calls: pl.DataFrame
 
 
 def score_row(id: str, metric: str, score: Score, call_ids: Iterable[str] = ()) -> Row:
@@ -52,17 +56,26 @@ def scores_frame(rows: Sequence[Row]) -> pl.DataFrame:
 
 
 def calls_frame(calls: Iterable[Call]) -> pl.DataFrame:
-    return distinct(
-        [pl.DataFrame(list(map(attrgetter(*CALLS), calls)), schema=CALLS, orient="row")]
-    )
+    rows = list(map(attrgetter(*CALLS), calls))
+    return _distinct(pl.DataFrame(rows, schema=CALLS, orient="row"))
 
 
-def distinct(calls: Sequence[pl.DataFrame]) -> pl.DataFrame:
-    """Each call once. One that this run made is not `cached`, however often it was then reused."""
-    return pl.concat(calls).sort("id", "cached").unique("id", keep="first", maintain_order=True)
+def merged(parts: Iterable[Scored]) -> Scored:
+    scores, calls = zip(*parts, strict=True)
+    return Scored(pl.concat(scores), _distinct(pl.concat(calls)))
+
+
+def retryable(scores: pl.DataFrame) -> pl.DataFrame:
+    """The errors that scoring again could mend: not those of the system under test."""
+    return scores.filter(pl.col("status") == "error", pl.col("reason") != "generation_failed")
 
 
 def wide(samples: pl.DataFrame, scores: pl.DataFrame) -> pl.DataFrame:
     """One row for each sample, in their order, and one column for each metric. No score is null."""
     table = scores.pivot("metric", index="id", values="score")
     return samples.select("id").join(table, on="id", how="left", maintain_order="left").drop("id")
+
+
+def _distinct(calls: pl.DataFrame) -> pl.DataFrame:
+    """Each call once. One that this run made is not `cached`, however often it was then reused."""
+    return calls.sort("id", "cached").unique("id", keep="first", maintain_order=True)

@@ -3,22 +3,20 @@
 from __future__ import annotations
 
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 import streamlit as st
 
-from ragtriage.config import load_settings
+from ragtriage.config import load_settings, presets
 from ragtriage.errors import UserError
-from ragtriage.evaluation import Job, prepare
+from ragtriage.job import Job, prepare
 from ragtriage.metrics.registry import BUILT_IN
 from ragtriage.samples.columns import names_for
 from ragtriage.samples.loading import load_samples
 from ragtriage.samples.readers import SUFFIXES, file_rows
 
-_JUDGES = ("local", "openai", "azure", "ollama", "llamacpp", "vllm")
 _ENCODINGS = ("utf-8", "windows-1252", "gbk", "shift_jis", "windows-1251")
 _FIELDS = (
     "question",
@@ -46,9 +44,8 @@ def job() -> Job | None:
                 agentic, metrics = _metrics()
             with right:
                 judge, key = _judge()
-            return replace(
-                prepare(path, metrics, overrides=overrides | judge, agentic=agentic), api_key=key
-            )
+            prepared = prepare(path, metrics, overrides=overrides | judge, agentic=agentic)
+            return prepared.using(api_key=key)
         except UserError as error:
             raise UserError(str(error).replace(str(path), path.name)) from None
 
@@ -59,7 +56,9 @@ def saved_run(title: str, runs: Path) -> Path | None:
     name = st.selectbox(
         title, [path.parent.name for path in found], None, placeholder=hint, accept_new_options=True
     )
-    return runs / name if name and (runs / name).exists() else Path(name) if name else None
+    if not name:
+        return None
+    return runs / name if (runs / name).exists() else Path(name)
 
 
 def _reading(path: Path, upload: str) -> dict[str, Any]:
@@ -111,7 +110,7 @@ def _metrics() -> tuple[bool, list[str] | None]:
 
 def _judge() -> tuple[dict[str, Any], str | None]:
     """A pasted key goes to this job's client and nowhere else: it is never one of the settings."""
-    name = st.selectbox("Judge", _JUDGES)
+    name = st.selectbox("Judge", sorted(presets("judge"), key=lambda name: name != "local"))
     if name == "local":
         st.caption("Small English models on this machine. No key, and no cost.")
         return {}, None

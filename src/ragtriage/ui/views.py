@@ -4,22 +4,38 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import streamlit as st
 
-from ragtriage.changes import compare
+from ragtriage.analysis.comparison import changes
+from ragtriage.analysis.statistics import Tables, statistics
 from ragtriage.errors import UserError
-from ragtriage.evaluation import Job
+from ragtriage.job import Job
+from ragtriage.report.change_reports import comparison_report
 from ragtriage.report.flat import FORMATS
-from ragtriage.report.folder import page_of
+from ragtriage.report.folder import page_of, write_run
 from ragtriage.report.markdown import escaped
 from ragtriage.report.run_report import estimate_summary, run_report
-from ragtriage.run import Run, load_run
+from ragtriage.scoring.results import Results, read_results
 from ragtriage.settings import validated
 
 _DOWNLOADS = {"JSON": "json", "Markdown": "md", "CSV": "csv"}
+_PAGE_HEIGHT = 1400
+
+
+@dataclass(frozen=True)
+class _Shown:
+    results: Results
+    tables: Tables
+    page: str
+
+    @classmethod
+    def of(cls, results: Results) -> _Shown:
+        tables = statistics(results)
+        return cls(results, tables, page_of(run_report(results, tables), (results, tables)))
 
 
 @contextmanager
@@ -46,9 +62,9 @@ def run(slot: str, job: Job) -> None:
             bar.progress(done / job.rows, f"Scored {done:,} of {job.rows:,} rows")
 
     try:
-        finished = Run(job.run(advance))
+        results = job.run(advance)
         bar.progress(1.0, "Making the report…")
-        st.session_state[slot] = finished, _page(finished)
+        st.session_state[slot] = _Shown.of(results)
     finally:
         bar.empty()
 
@@ -56,47 +72,41 @@ def run(slot: str, job: Job) -> None:
 def result(slot: str, runs: Path) -> None:
     if slot not in st.session_state:
         return
-    finished, page = st.session_state[slot]
+    shown = st.session_state[slot]
     st.divider()
     naming, saving, downloads = st.columns([3, 1, 5], vertical_alignment="bottom")
-    name = naming.text_input("Save as", finished._results.manifest["name"])
+    name = naming.text_input("Save as", shown.results.manifest["name"])
     if saving.button("Save", width="stretch"):
         with messages():
-            folder = runs / str(
-                validated(finished._results.manifest["config"] | {"run": {"name": name}}).run.name
-            )
-            if folder.exists():
-                raise UserError(f"{folder} exists. Choose another name.")
-            st.success(escaped(f"Saved in {finished.save(folder)}"))
+            _save(shown, runs, name)
     with downloads:
-        _downloads(finished, page)
-    st.iframe(page, height=1400)
+        _downloads(shown)
+    st.iframe(shown.page, height=_PAGE_HEIGHT)
 
 
 def reopened(folder: Path) -> None:
-    loaded = load_run(folder)
-    page = _page(loaded)
-    _downloads(loaded, page)
-    st.iframe(page, height=1400)
+    shown = _Shown.of(read_results(folder))
+    _downloads(shown)
+    st.iframe(shown.page, height=_PAGE_HEIGHT)
 
 
 def comparison(a: Path, b: Path) -> None:
-    page = page_of(compare(a, b)._document)
+    page = page_of(comparison_report(changes(read_results(a), read_results(b)), str(a), str(b)))
     st.download_button("Download HTML", page, "compare.html", "text/html", on_click="ignore")
-    st.iframe(page, height=1400)
+    st.iframe(page, height=_PAGE_HEIGHT)
 
 
-def _page(finished: Run) -> str:
-    return page_of(
-        run_report(finished._results, finished._tables), (finished._results, finished._tables)
-    )
+def _save(shown: _Shown, runs: Path, name: str) -> None:
+    validated(shown.results.manifest["config"] | {"run": {"name": name}})  # one folder, not a path
+    if (folder := runs / name).exists():
+        raise UserError(f"{folder} exists. Choose another name.")
+    write_run(shown.results, shown.tables, folder)
+    st.success(escaped(f"Saved in {folder}"))
 
 
-def _downloads(finished: Run, page: str) -> None:
+def _downloads(shown: _Shown) -> None:
+    button = partial(st.download_button, on_click="ignore")
     with st.container(horizontal=True, horizontal_alignment="right"):
-        st.download_button(
-            "Download HTML", page, "report.html", "text/html", on_click="ignore", type="primary"
-        )
+        button("Download HTML", shown.page, "report.html", "text/html", type="primary")
         for title, suffix in _DOWNLOADS.items():
-            content = partial(FORMATS[suffix], finished._results, finished._tables)
-            st.download_button(title, content, f"report.{suffix}", on_click="ignore")
+            button(title, partial(FORMATS[suffix], shown.results, shown.tables), f"report.{suffix}")

@@ -35,10 +35,8 @@ def best_passage(need: Need, sentences: Sequence[Span]) -> Steps[Finding]:
     logits = yield [("relevance", query, " ".join(map(_tidy, window))) for window in windows]
     relevance = max(logits)
     window = windows[logits.index(relevance)]
-    features, start = (
-        {"relevance": relevance, "gain": 0.0, "extraction": _NO_ANSWER, "cosine": 0.0},
-        0,
-    )
+    features = {"relevance": relevance, "gain": 0.0, "extraction": _NO_ANSWER, "cosine": 0.0}
+    start = 0
     if relevance > _HOPELESS:
         text = " ".join(map(_tidy, window))
         (margin, start, _), opening, asked, said = yield [

@@ -34,9 +34,8 @@ class Statement:
 def statements(text: str) -> tuple[Statement, ...]:
     spans = sentences(text, longest=600)
     found = [statement for span in spans for statement in _read(span)]
-    if re.search(
-        r"(?:^|\s)1\. ", text
-    ):  # a list run into a paragraph leaves its numbers standing alone
+    # A list run into a paragraph leaves its numbers standing alone.
+    if re.search(r"(?:^|\s)1\. ", text):
         return tuple(part for part in found if not re.fullmatch(r"\d{1,2}\.", part.span.text))
     return tuple(found)
 

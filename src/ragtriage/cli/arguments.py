@@ -1,0 +1,166 @@
+"""The commands and their flags."""
+
+from __future__ import annotations
+
+import argparse
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NoReturn
+
+from ragtriage.errors import UserError
+
+_EXIT_CODES = (
+    "Exit codes: 0 done; 1 a gate failed or some rows are errors; 2 bad input or settings."
+)
+_OVERRIDES = "key=value overrides a setting, as in: judge=openai judge.model=gpt-4o scoring.tau=0.6"
+
+
+@dataclass(frozen=True)
+class Command:
+    """`code` is its module and function in this package. `paths` ends in "..." if it takes more."""
+
+    name: str
+    code: str
+    paths: str
+    help: str
+
+    @property
+    def reads_items(self) -> bool:
+        """Only these take settings: the others work on runs, which have their own."""
+        return self.paths == "FILE"
+
+
+_COMMANDS = (
+    Command("list-metrics", "scoring:list_metrics", "", "list the metrics and what each reads"),
+    Command("eval", "scoring:evaluate", "FILE", "score a file of answers"),
+    Command("agentic", "scoring:evaluate", "FILE", "give each item every metric that it allows"),
+    Command("freeze", "freezing:freeze_file", "FILE", "run your RAG system, and keep its answers"),
+    Command("calibrate", "auditing:calibrate", "FILE", "show where several judges differ"),
+    Command("audit", "auditing:audit", "DIR", "check a judge against labels or planted errors"),
+    Command("compare", "changes:compare", "DIR_A DIR_B", "show what changed from run A to run B"),
+    Command("baseline", "changes:baseline", "DIR DIR...", "make a gate's baseline from runs"),
+    Command("gate", "changes:gate", "DIR", "exit with 1 if a run is worse than its baseline"),
+    Command("ui", "project:ui", "", "open the local app in a browser"),
+    Command("init", "project:init", "DIR", "make a DVC project that runs the pipeline"),
+)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UserError(f"{message}. See `{self.prog} --help`.")
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="ragtriage",
+        description="Why a RAG answer failed, and how far to trust that verdict.",
+        epilog=_EXIT_CODES,
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for command in _COMMANDS:
+        sub = commands.add_parser(
+            command.name,
+            help=command.help,
+            description=command.help,
+            epilog=_OVERRIDES if command.reads_items else None,
+            allow_abbrev=False,
+        )
+        sub.set_defaults(command=command, paths=[], inputs=[])
+        if command.paths:
+            shown = command.paths + " [key=value]" * command.reads_items
+            sub.add_argument("paths", nargs="*", metavar=shown)
+        if command.reads_items:
+            sub.add_argument(
+                "--inputs", "--input", action="append", metavar="FILE", help="the same as FILE"
+            )
+        if add_flags := _FLAGS.get(command.name):
+            add_flags(sub)
+    return parser
+
+
+def _path(
+    sub: argparse.ArgumentParser, flag: str, shown: str, help: str, default: str | None = None
+) -> None:
+    help += f"; default: {default}" if default else ""
+    sub.add_argument(flag, type=Path, metavar=shown, help=help, default=default)
+
+
+def _switch(sub: argparse.ArgumentParser, flag: str, help: str) -> None:
+    sub.add_argument(flag, action="store_true", help=help)
+
+
+def _judging(sub: argparse.ArgumentParser) -> None:
+    _path(sub, "--out", "DIR", "the run folder; default: reports/<run.name>")
+    sub.add_argument("--metrics", metavar="a,b", help="names, or module:name for your own")
+    _switch(sub, "--no-cache", "judge afresh, as an independent draw")
+
+
+def _agentic(sub: argparse.ArgumentParser) -> None:
+    _judging(sub)
+    _switch(sub, "--dry-run", "estimate requests, tokens and cost; call nothing")
+    _path(sub, "--out-base", "NAME", "write NAME.json, NAME.md and NAME.csv")
+    sub.add_argument("--format", default="json,md,csv", help="which of those to write")
+    sub.set_defaults(agentic_out=None)
+
+
+def _eval(sub: argparse.ArgumentParser) -> None:
+    _agentic(sub)
+    _path(sub, "--agentic-out", "NAME", "also run agentic mode, and save it as NAME")
+
+
+def _freeze(sub: argparse.ArgumentParser) -> None:
+    _path(sub, "--out", "FILE", "the frozen samples", "samples.parquet")
+
+
+def _calibrate(sub: argparse.ArgumentParser) -> None:
+    _judging(sub)
+    help = 'once for each judge: a preset and overrides, as in "ollama judge.model=llama3.1"'
+    sub.add_argument("--judge", action="append", default=[], help=help)
+    help = "add the run's judge at each of these"
+    sub.add_argument("--temperatures", default="", metavar="0,0.7", help=help)
+
+
+def _audit(sub: argparse.ArgumentParser) -> None:
+    _path(sub, "--export", "SHEET", "write random items to label, as .xlsx or .csv")
+    sub.add_argument("--rows", type=int, default=50, help="how many to export; default: 50")
+    _path(sub, "--labels", "SHEET", "read a labelled sheet back")
+    _switch(sub, "--random", "the labelled rows are a random sample")
+    _switch(sub, "--plant", "plant errors even though there are labels")
+    _path(sub, "--out", "DIR", "write the audited run here, not in place")
+
+
+def _compare(sub: argparse.ArgumentParser) -> None:
+    _path(sub, "--out", "DIR", "write the page, figure and tables here")
+
+
+def _baseline(sub: argparse.ArgumentParser) -> None:
+    _path(sub, "--out", "FILE", "the file to commit", "baseline.json")
+
+
+def _gate(sub: argparse.ArgumentParser) -> None:
+    sub.add_argument("--baseline", type=Path, required=True, metavar="FILE")
+    sub.add_argument("--metrics", default="", metavar="a,b", help="default: the baseline's")
+    help = "a floor under a mean"
+    sub.add_argument("--min", action="append", default=[], metavar="metric=x", help=help)
+    help = "failed calls to allow; default: 0"
+    sub.add_argument("--max-errors", type=int, default=0, metavar="N", help=help)
+    _switch(sub, "--require-keywords", "fail on any missing keyword")
+    _path(sub, "--summary", "FILE", "also write the Markdown summary here")
+
+
+def _ui(sub: argparse.ArgumentParser) -> None:
+    sub.add_argument("--port", type=int, default=8501, help="default: 8501")
+    _path(sub, "--runs", "DIR", "where runs are kept", "reports")
+
+
+_FLAGS = {
+    "eval": _eval,
+    "agentic": _agentic,
+    "freeze": _freeze,
+    "calibrate": _calibrate,
+    "audit": _audit,
+    "compare": _compare,
+    "baseline": _baseline,
+    "gate": _gate,
+    "ui": _ui,
+}
