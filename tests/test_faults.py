@@ -1,7 +1,9 @@
 """Crashes, bad servers, bad disks and other runs."""
 
 import json
+import os
 import resource
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -16,13 +18,17 @@ from hypothesis import strategies as st
 
 import ragtriage
 from benchmarks.harness import benchmark_items
+from ragtriage import parquet
 from ragtriage.errors import UserError
+from ragtriage.judges.cache import Cache
 from ragtriage.judges.llm import prompts
+from ragtriage.judges.protocol import Call
 from ragtriage.llm.replies import RequestFailed, parse_reply
 from tests.helpers import ROOT, running, shell, wait_until
 from tests.scripted import Raw, by_overlap, completion, error, stalling
 
 STORED = ROOT / "tests/data/format-1"
+CACHED_KEY = "0123456789abcdef0123456789abcdef"
 
 
 @pytest.fixture
@@ -146,6 +152,20 @@ def test_a_full_disk_leaves_the_earlier_run_intact(items, server):
     assert contents(items.parent / "run") == before
 
 
+@pytest.mark.parametrize("locked", ["run", "run/figures"])
+def test_an_unwritable_folder_is_refused_before_the_judge_is_paid(items, server, locked):
+    ragtriage.load_run(STORED / "run").save(items.parent / "run")
+    before = contents(items.parent / "run")
+    (items.parent / locked).chmod(0o555)
+    as_a_user = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    done = shell([*as_a_user, *command(items, server)], items.parent, check=False)
+    (items.parent / locked).chmod(0o755)
+    assert done.returncode == 2
+    assert done.stdout.startswith(f"Error: Cannot write {items.parent / locked}: Permission denied")
+    assert not server.requests
+    assert contents(items.parent / "run") == before
+
+
 def test_saving_replaces_and_deletes_only_its_own_files(tmp_path):
     run = ragtriage.load_run(STORED / "run")
     (tmp_path / "run/figures").mkdir(parents=True)
@@ -182,6 +202,44 @@ def test_a_newer_format_is_refused_by_name(tmp_path):
     (tmp_path / "run.json").write_text('{"format_version": 2}')
     with pytest.raises(UserError, match=r"run\.json has format version 2.*Upgrade ragtriage"):
         ragtriage.load_run(tmp_path)
+
+
+def test_a_newer_run_is_not_written_over_but_a_damaged_one_is(tmp_path):
+    run = ragtriage.load_run(STORED / "run")
+    run.save(tmp_path)
+    (tmp_path / "run.json").write_text('{"format_version": 2}')
+    before = contents(tmp_path)
+    with pytest.raises(UserError, match=r"run\.json has format version 2"):
+        run.save(tmp_path)
+    assert contents(tmp_path) == before
+
+    for name in ("run.json", "samples.parquet"):
+        (tmp_path / name).write_text("{")
+    assert ragtriage.load_run(run.save(tmp_path)).scores.equals(run.scores)
+
+
+@pytest.mark.parametrize(
+    ("name", "damage"),
+    [
+        ("run.json", lambda path: path.write_text('{"format_version": 1}')),
+        ("run.json", lambda path: path.write_bytes(path.read_bytes()[:500])),
+        ("scores.parquet", lambda path: path.write_bytes(path.read_bytes()[:500])),
+        ("scores.parquet", lambda path: shutil.copy(path.with_name("calls.parquet"), path)),
+        ("scores.parquet", lambda path: parquet.write(path, pl.read_parquet(path)[1:])),
+        ("calls.parquet", lambda path: path.unlink()),
+    ],
+)
+def test_a_damaged_run_folder_is_named(tmp_path, name, damage):
+    folder = shutil.copytree(STORED / "run", tmp_path / "run")
+    damage(folder / name)
+    with pytest.raises(UserError, match=name):
+        ragtriage.load_run(folder)
+
+
+def test_the_cache_of_format_1_still_opens(tmp_path):
+    value, call = Cache(shutil.copytree(STORED / "cache", tmp_path / "cache")).get(CACHED_KEY)
+    assert value == {"reason": "Café.", "clarity": 8, "suggestions": []}
+    assert call == Call(CACHED_KEY, "clarity", 0.25, 100, 10, cached=True)
 
 
 SCHEMA = prompts.clarity("").schema

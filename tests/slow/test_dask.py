@@ -1,5 +1,6 @@
 """A real scheduler and two worker processes, on loopback."""
 
+import os
 import subprocess
 import threading
 from contextlib import ExitStack
@@ -10,7 +11,8 @@ from distributed import Client
 import ragtriage
 from benchmarks.harness import benchmark_items
 from ragtriage.errors import UserError
-from tests.helpers import free_port, running, shell, wait_until
+from ragtriage.judges.local import models
+from tests.helpers import ROOT, free_port, running, shell, wait_until
 from tests.scripted import error, stalling
 
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
@@ -22,30 +24,46 @@ def items(tmp_path):
     return benchmark_items(40, tmp_path / "items.jsonl")
 
 
+class Cluster:
+    """Each worker has a home of its own, as it would on another machine."""
+
+    def __init__(self, stack, folder):
+        self._stack, self._folder = stack, folder
+        address = f"tcp://127.0.0.1:{(port := free_port())}"
+        self.engine = {"engine": "dask", "engine.address": address, "engine.partition": 5}
+        self.scheduler = self._start("scheduler", "--port", str(port))
+        self.client = stack.enter_context(Client(address, timeout=90, set_as_default=False))
+
+    def add_worker(self, name, wait=True):
+        home = {"XDG_CACHE_HOME": str(self._folder / name)}
+        words = [self.engine["engine.address"], "--no-nanny", "--nthreads", "1", "--name", name]
+        count = len(self.client.nthreads())
+        worker = self._start("worker", *words, env=os.environ | home)
+        if wait:
+            self.client.wait_for_workers(count + 1, timeout=90)
+        return worker
+
+    def _start(self, *words, **options):
+        command = ["dask", *words, *LOOPBACK]
+        return self._stack.enter_context(running(command, cwd=self._folder, **QUIET, **options))
+
+
 @pytest.fixture
 def cluster(tmp_path):
-    address = f"tcp://127.0.0.1:{(port := free_port())}"
     with ExitStack() as stack:
-        stack.enter_context(running(["dask", "scheduler", "--port", str(port), *LOOPBACK], **QUIET))
-        worker = ["dask", "worker", address, "--no-nanny", "--nthreads", "1", *LOOPBACK, "--name"]
-        workers = [
-            stack.enter_context(running([*worker, name], cwd=tmp_path, **QUIET)) for name in "ab"
-        ]
-        with Client(address, timeout=90) as client:
-            client.wait_for_workers(2, timeout=90)
-        yield {"engine": "dask", "engine.address": address, "engine.partition": 5}, workers
+        yield Cluster(stack, tmp_path)
 
 
 def test_a_killed_worker_costs_its_partition_and_the_limits_are_shared(
     items, server, cluster, tmp_path
 ):
-    engine, workers = cluster
+    workers = [cluster.add_worker(name) for name in "ab"]
     inline = ragtriage.evaluate(items, overrides=server.overrides())
     needed, server.requests, server.most_active = len(server.requests), [], 0
-    server.script = lambda request: workers[0].kill() if len(server.requests) == 60 else None
+    server.script = lambda request: workers[0].kill() if len(server.requests) >= 60 else None
     overrides = (
         server.overrides(requests_per_minute=2400, concurrency=4)
-        | engine
+        | cluster.engine
         | {"cache.dir": tmp_path / "cache"}
     )
     assert ragtriage.evaluate(items, overrides=overrides).scores.equals(inline.scores)
@@ -57,7 +75,7 @@ def test_a_killed_worker_costs_its_partition_and_the_limits_are_shared(
     assert not (tmp_path / "cache/cache.db").exists()
 
     server.script = lambda request: error(401, "No.")
-    with pytest.raises(UserError, match="HTTP 401"):
+    with pytest.raises(UserError, match=r"On the worker .*-b: .*HTTP 401"):
         ragtriage.evaluate(items, overrides=overrides | {"judge.model": "other"})
 
 
@@ -88,3 +106,50 @@ def test_a_killed_driver_keeps_its_finished_partitions(items, server, tmp_path):
     assert run._results.calls["cached"].sum() >= 15 * finished >= 30  # of 17, two may be shared
     assert run.scores.equals(ragtriage.evaluate(items, overrides=server.overrides()).scores)
     assert not list(tmp_path.glob("cache/partitions/*"))
+
+
+def test_a_worker_that_joins_late_gets_work_and_its_own_cache(items, server, cluster, tmp_path):
+    cluster.add_worker("early")
+    once = threading.Lock()
+
+    def joins(request):
+        with once:
+            if len(cluster.client.nthreads()) == 1:
+                cluster.add_worker("late")
+
+    server.script, server.delay = joins, 0.02
+    run = ragtriage.evaluate(items, overrides=server.overrides(concurrency=2) | cluster.engine)
+    assert server.most_active <= 2
+    assert run.scores.equals(ragtriage.evaluate(items, overrides=server.overrides()).scores)
+    for home in ("early", "late"):
+        assert len(list(tmp_path.glob(f"{home}/ragtriage/workers/*/cache.db"))) == 1
+
+
+def test_the_local_judge_scores_as_inline_and_each_worker_loads_a_model_once(cluster):
+    for name in "ab":
+        cluster.add_worker(name)
+    logged, metrics = ROOT / "examples/library/logged.jsonl", ["retrieval_coverage"]
+    run = ragtriage.evaluate(logged, metrics, overrides=cluster.engine | {"engine.partition": 3})
+    assert run.scores.equals(ragtriage.evaluate(logged, metrics).scores)
+    for hits, loads, _, models_held in cluster.client.run(
+        lambda: tuple(models.load.cache_info())
+    ).values():
+        assert hits >= loads == models_held > 0
+
+
+def test_a_scheduler_that_dies_is_named(items, server, cluster):
+    cluster.add_worker("a")
+    server.script = lambda request: cluster.scheduler.kill() if len(server.requests) >= 20 else None
+    with pytest.raises(UserError, match="finished partitions are kept"):
+        ragtriage.evaluate(items, overrides=server.overrides() | cluster.engine)
+
+
+def test_code_that_the_cluster_lacks_is_named(items, cluster):
+    cluster.add_worker("a")
+    with pytest.raises(UserError, match="need the same ragtriage, and your own code"):
+        ragtriage.evaluate(items, ["clarity"], KnownOnlyHere(), cluster.engine)
+
+
+class KnownOnlyHere:
+    def judge(self, questions):
+        return [ragtriage.CannotJudge()] * len(questions)

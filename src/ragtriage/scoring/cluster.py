@@ -31,9 +31,6 @@ from ragtriage.settings import Engine, default_cache
 _SECONDS_TO_CONNECT = 10
 _SECONDS_BETWEEN_LOOKS = 2
 _SECONDS_WITHOUT_WORKERS = 120
-_SAME_INSTALL = (
-    "The driver, the scheduler and the workers need the same ragtriage, and your own code."
-)
 
 
 def score_on_cluster(
@@ -67,7 +64,7 @@ def _connected(engine: Engine, most_lanes: int) -> Iterator[Any]:
             )
         )
         try:
-            client = distributed.Client(target, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+            client = distributed.Client(target, timeout=_SECONDS_TO_CONNECT)
         except (OSError, ValueError) as error:
             raise UserError(
                 f"Cannot reach a Dask scheduler at {engine.address}. Check engine.address."
@@ -76,7 +73,7 @@ def _connected(engine: Engine, most_lanes: int) -> Iterator[Any]:
             yield stack.enter_context(client)
         except (distributed.KilledWorker, distributed.CancelledError, OSError) as error:
             raise UserError(
-                f"The cluster failed: {error} Run again; finished partitions are kept."
+                f"The cluster failed ({error}). Run again; finished partitions are kept."
             ) from error
 
 
@@ -88,7 +85,8 @@ def _in_lanes(
     A partition always takes the same lane, so that its worker's cache has its verdicts.
     """
     workers = _workers(client)[:most_lanes]
-    task = (_shared(recipe, len(workers)), _install(recipe), recipe.cache == default_cache())
+    _check_installs(client, recipe)
+    task = (_shared(recipe, len(workers)), recipe.cache == default_cache())
     flying: dict[Any, int] = {}
     steady = True
     while flying or (waiting and steady):
@@ -133,18 +131,27 @@ def _shared(recipe: Recipe, lanes: int) -> Recipe:
     return replace(recipe, judge=recipe.judge.model_copy(update=share))
 
 
-def _install(recipe: Recipe) -> list[Any]:
+def _check_installs(client: Any, recipe: Recipe) -> None:
     """The run records the driver's prompts and models, so no worker may have others."""
-    return [version("ragtriage"), identity(recipe.judge)]
+    try:
+        found: list[object] = [client.run_on_scheduler(_install, recipe)]
+    except (ImportError, AttributeError) as error:
+        found = [error]
+    for theirs in [*found, *client.run(_install, recipe, on_error="return").values()]:
+        if theirs != _install(recipe) and not isinstance(theirs, OSError):  # that one just left
+            raise UserError(
+                f"The cluster cannot run this job ({theirs}). Its scheduler and its workers need "
+                "the same ragtriage, and your own code if you score with some."
+            )
 
 
-def _on_worker(
-    samples: pl.DataFrame, recipe: Recipe, install: list[Any], in_default_cache: bool
-) -> Scored:
+def _install(recipe: Recipe) -> str:
+    return f"ragtriage {version('ragtriage')}, prompts {identity(recipe.judge).get('prompts')}"
+
+
+def _on_worker(samples: pl.DataFrame, recipe: Recipe, in_default_cache: bool) -> Scored:
     """Each worker has a cache of its own, since SQLite is not safe on a shared file system."""
     name = f"{socket.gethostname()}-{distributed.get_worker().name}"
-    if _install(recipe) != install:
-        raise UserError(f"The worker {name} has another version of ragtriage. {_SAME_INSTALL}")
     if rate := recipe.judge.requests_per_minute:
         time.sleep(60 / rate)  # the gap after this lane's last request
     caches = default_cache() if in_default_cache else recipe.cache

@@ -49,7 +49,9 @@ def check_ragas(settings: Settings) -> None:
 
 def ragas_metrics(samples: pl.DataFrame, names: Sequence[str]) -> list[Metric]:
     wanted = [
-        name for name in names if "reference" not in _READS[name] or samples["reference"].count()
+        name
+        for name in dict.fromkeys(names)
+        if "reference" not in _READS[name] or samples["reference"].count()
     ]
     return [Metric(f"ragas_{name}", _READS[name], partial(_scored, name), "") for name in wanted]
 

@@ -15,10 +15,14 @@ from ragtriage import parquet
 from ragtriage.errors import UserError
 from ragtriage.files import read_versioned_json
 from ragtriage.samples.sample import Sample
-from ragtriage.samples.table import from_frame
+from ragtriage.samples.table import SCHEMA, from_frame
+from ragtriage.scoring.tables import CALLS, SCORES
 from ragtriage.settings import Settings, validated
 
-EXTRAS = ("diagnoses", "plan", "labels", "planted")
+_IN_EVERY_MANIFEST = (
+    "name run_id created judge metrics samples totals warnings config packages".split()
+)
+_EXTRAS = ("diagnoses", "plan", "labels", "planted")
 _ITEMS_AT_ONCE = 2000
 
 
@@ -68,9 +72,23 @@ def read_results(folder: Path) -> Results:
     if not (folder / "run.json").is_file():
         raise UserError(f"{folder} is not a run folder: it has no run.json.")
     manifest = read_versioned_json(folder / "run.json")
-    samples, scores, calls = (
-        parquet.read(folder / f"{name}.parquet")[0] for name in ("samples", "scores", "calls")
-    )
-    paths = {name: folder / f"{name}.parquet" for name in EXTRAS}
+    if lacking := [key for key in _IN_EVERY_MANIFEST if key not in manifest]:
+        raise UserError(f"{folder / 'run.json'} is damaged: it has no {lacking[0]!r}.")
+    samples = _table(folder / "samples.parquet", SCHEMA)
+    scores = _table(folder / "scores.parquet", SCORES)
+    calls = _table(folder / "calls.parquet", CALLS)
+    one_each = scores.height == samples.height * scores["metric"].n_unique()
+    if not one_each or set(scores["id"].unique()) != set(samples["id"]):
+        raise UserError(
+            f"{folder}: scores.parquet does not fit samples.parquet. Score the samples again."
+        )
+    paths = {name: folder / f"{name}.parquet" for name in _EXTRAS}
     extras = {name: parquet.read(path)[0] for name, path in paths.items() if path.exists()}
     return Results(samples, scores, calls, manifest, extras)
+
+
+def _table(path: Path, schema: pl.Schema) -> pl.DataFrame:
+    table, _ = parquet.read(path)
+    if lacking := [name for name in schema if name not in table]:
+        raise UserError(f"{path} is damaged: it has no column {lacking[0]!r}.")
+    return table
