@@ -1,5 +1,8 @@
 """The evidence, or the fault, is at the very end: only a judge that reads the whole can find it."""
 
+from base64 import b64encode
+from random import Random
+
 import pytest
 
 from tests.helpers import one
@@ -42,3 +45,9 @@ def test_an_answer_of_three_hundred_sentences(judge):
         == 299 / 300
     )
     assert one("answer_completeness", judge, answer=answer)["score"] == 1
+
+
+def test_a_chunk_with_an_embedded_image(judge):
+    image = b64encode(Random(0).randbytes(6000)).decode()
+    contexts = [f"This is a picture of the valley as it was before the flood.\n{image}\n{FACT}"]
+    assert one("retrieval_coverage", judge, contexts=contexts)["score"] == 1

@@ -16,6 +16,7 @@ from ragtriage.text import Span
 _WINDOW_CHARS = 1300
 _HOPELESS = -6.0  # a reranker logit below which no extracted answer could carry a passage
 _NO_ANSWER = -20.0
+_DENSE = re.compile(r"\S{200,}|[^A-Za-z ]")
 _LOOSE_PUNCTUATION = re.compile(r" (?=[,.;:)?!%](?: |$)|'s\b|n't)|(?<=[($]) ")
 
 
@@ -73,5 +74,5 @@ def _windows(sentences: Sequence[Span]) -> list[list[Span]]:
 
 
 def _cost(span: Span) -> int:
-    """Digits, symbols and accents take about a token each, three times what letters take."""
-    return len(span.text) + 2 * len(re.findall(r"[^A-Za-z ]", span.text)) + 1
+    """Digits, symbols, accents and encoded data take about a token a character: thrice a letter."""
+    return len(span.text) + 2 * sum(map(len, _DENSE.findall(span.text))) + 1
