@@ -7,6 +7,8 @@ import urllib.request
 from contextlib import contextmanager
 from pathlib import Path
 
+import yaml
+
 from ragtriage.config import load_settings
 from ragtriage.judges.factory import make_judge
 from ragtriage.metrics.registry import resolve
@@ -74,6 +76,10 @@ def clone(folder):
         if (ROOT / name).is_file() and not made_by_a_run:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(ROOT / name, folder / name)
+    # A judge that was swapped in this work tree is not what a new user gets.
+    (folder / "params.yaml").write_text(
+        yaml.safe_dump(load_settings().as_written(), sort_keys=False)
+    )
     commit(folder)
     return folder
 

@@ -128,3 +128,14 @@ def test_list_metrics(capsys):
     assert {"ndcg_at_k", "strict_faithfulness", "answer_overall"} < set(
         capsys.readouterr().out.split()
     )
+
+
+def test_a_column_that_was_not_recognised_is_pointed_out(server, tmp_path, capsys):
+    (tmp_path / "odd.csv").write_text("question,bot_said\nWhy?,Because.\n")
+    words = ["eval", "odd.csv", "--metrics", "clarity", "--out-base", "m", *server.arguments()]
+    dispatch(words)
+    said = capsys.readouterr().out
+    assert "No item has answer" in said
+    assert "(bot_said), name it, as in dataset.columns.answer=NAME" in said
+    dispatch([*words, "dataset.columns.answer=bot_said"])
+    assert "No item has" not in capsys.readouterr().out

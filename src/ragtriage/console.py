@@ -9,6 +9,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import NoReturn
 
 from ragtriage.errors import UserError
@@ -18,28 +19,42 @@ _SECONDS_BETWEEN_LINES = 10
 
 @contextmanager
 def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
-    """A bar on a terminal or in a notebook. In a log, a line now and then."""
+    """A bar on a terminal or in a notebook. In a log, a line now and then, and one at the end."""
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
     console = Console(stderr=True)
-    live = console.is_terminal or console.is_jupyter
+    if not (console.is_terminal or console.is_jupyter):
+        yield counting(total, partial(_line, label, total), _SECONDS_BETWEEN_LINES)
+        return
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=console, redirect_stdout=False) as bar:
+        task = bar.add_task(label, total=total)
+        yield counting(total, lambda done: bar.update(task, completed=done))
+
+
+def counting(
+    total: int, show: Callable[[int], object], seconds: float = 0.1
+) -> Callable[[int], None]:
+    """Add up the work that is done, and show the sum every so many seconds and at the end."""
     done, shown = 0, time.monotonic()
 
-    with Progress(*columns, console=console, redirect_stdout=False, redirect_stderr=False) as bar:
-        task = bar.add_task(label, total=total)
+    def advance(count: int) -> None:
+        nonlocal done, shown
+        done += count
+        if done == total or time.monotonic() - shown > seconds:
+            shown = time.monotonic()
+            show(done)
 
-        def advance(count: int) -> None:
-            nonlocal done, shown
-            done += count
-            if done % max(1, total // 1000) < count or done == total:
-                bar.update(task, completed=done)
-            if not live and time.monotonic() - shown > _SECONDS_BETWEEN_LINES:
-                shown = time.monotonic()
-                print(f"{label} {done}/{total}", file=sys.stderr, flush=True)
+    return advance
 
-        yield advance
+
+def note(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def _line(label: str, total: int, done: int) -> None:
+    note(f"{label} {done}/{total}")
 
 
 def run_command(command: Callable[[], int | None]) -> NoReturn:
@@ -51,11 +66,10 @@ def run_command(command: Callable[[], int | None]) -> NoReturn:
     try:
         sys.exit(command() or 0)
     except UserError as error:
-        print(f"Error: {error}", file=sys.stderr)
+        note(f"Error: {error}")
         code = 2
     except KeyboardInterrupt:
-        print("Interrupted. Run the same command to go on from here.", file=sys.stderr)
+        note("Interrupted. Run the same command to go on from here.")
         code = 130
     sys.stdout.flush()
-    sys.stderr.flush()
     os._exit(code)  # an ordinary exit would wait for every request in flight

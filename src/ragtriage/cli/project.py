@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -40,7 +41,10 @@ def init(arguments: Namespace) -> None:
         write_text(folder / name, text)
     if subprocess.run(["git", "rev-parse"], cwd=folder, capture_output=True).returncode:
         subprocess.run(["git", "init", "--quiet"], cwd=folder, check=True)
-    print(f"Made a DVC project. Next: cd {folder} && dvc repro\nCommit it before `dvc exp run`.")
+    print(
+        f"Made a DVC project. With this Python environment active: cd {shlex.quote(str(folder))} "
+        "&& dvc repro\nCommit it before `dvc exp run`."
+    )
 
 
 def ui(arguments: Namespace) -> None:

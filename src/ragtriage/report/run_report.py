@@ -8,6 +8,7 @@ import polars as pl
 
 from ragtriage.analysis.causes import ADVICE
 from ragtriage.analysis.statistics import Tables, ranked_causes
+from ragtriage.metrics.registry import BUILT_IN
 from ragtriage.report import audit_sections, cause_sections, score_sections
 from ragtriage.report.document import (
     Block,
@@ -22,6 +23,8 @@ from ragtriage.report.document import (
 )
 from ragtriage.report.ragas_section import ragas
 from ragtriage.report.trust import trust
+from ragtriage.samples.columns import listed
+from ragtriage.samples.table import SCHEMA
 from ragtriage.scoring.results import Results
 
 
@@ -105,7 +108,25 @@ def _lead(results: Results) -> list[Block]:
     if results.errors:
         share = f"{results.errors:,} of {results.scores.height:,}"
         blocks.append(Notice(f"{share} rows are errors. They have no score and are in no mean."))
-    return [*blocks, *map(Notice, results.manifest["warnings"])]
+    return [*blocks, *map(Notice, [*_absent_fields(results), *results.manifest["warnings"]])]
+
+
+def _absent_fields(results: Results) -> list[str]:
+    """A column under a name that was not recognised must not pass for a run with nothing to judge."""
+    samples = results.samples
+    needed = (field for m in results.metrics if m in BUILT_IN for field in BUILT_IN[m].needs)
+    absent = [field for field in dict.fromkeys(needed) if not samples[field].count()]
+    if not absent or samples["generation_error"].count() == samples.height:
+        return []
+    said = f"No item has {' or '.join(absent)}, so some metrics have no score."
+    if others := [name for name in samples.columns if name not in SCHEMA]:
+        said += (
+            f" If it is one of your columns ({listed(others)}), name it, as in "
+            f"dataset.columns.{absent[0]}=NAME."
+        )
+    if {"answer", "contexts"} <= set(absent):
+        said += " To have your system answer the questions, run “ragtriage freeze” first."
+    return [said]
 
 
 def _errors(results: Results) -> Section:

@@ -12,6 +12,7 @@ import streamlit as st
 
 from ragtriage.analysis.comparison import changes
 from ragtriage.analysis.statistics import Tables, statistics
+from ragtriage.console import counting
 from ragtriage.errors import UserError
 from ragtriage.job import Job
 from ragtriage.report.change_reports import comparison_report
@@ -53,16 +54,13 @@ def estimate(job: Job) -> None:
 
 def run(slot: str, job: Job) -> None:
     st.session_state.pop(slot, None)
-    bar, done = st.progress(0.0, "Starting the judge…"), 0
+    bar = st.progress(0.0, "Starting the judge…")
 
-    def advance(rows: int) -> None:
-        nonlocal done
-        done += rows
-        if done % max(1, job.rows // 200) < rows:
-            bar.progress(done / job.rows, f"Scored {done:,} of {job.rows:,} rows")
+    def show(done: int) -> None:
+        bar.progress(done / job.rows, f"Scored {done:,} of {job.rows:,} rows")
 
     try:
-        results = job.run(advance)
+        results = job.run(counting(job.rows, show))
         bar.progress(1.0, "Making the report…")
         st.session_state[slot] = _Shown.of(results)
     finally:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from ragtriage.console import note
 from ragtriage.errors import UserError, require_extra
 
 # task: (repository, revision, the transformers class that loads it)
@@ -91,10 +92,13 @@ def load(task: str) -> tuple[Any, Any]:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     import torch
     import transformers
+    from huggingface_hub import try_to_load_from_cache
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     name, revision, loader = MODELS[task]
+    if not try_to_load_from_cache(name, "config.json", revision=revision):
+        note(f"Downloading {name}. This happens once, and takes a few hundred MB at most.")
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(
             name, revision=revision, split_special_tokens=True
