@@ -7,6 +7,7 @@ import shutil
 import signal
 import sqlite3
 import subprocess
+import sys
 import threading
 import time
 from random import Random
@@ -24,6 +25,7 @@ from ragtriage.judges.cache import Cache
 from ragtriage.judges.llm import prompts
 from ragtriage.judges.protocol import Call
 from ragtriage.llm.replies import RequestFailed, parse_reply
+from ragtriage.report.staging import staged
 from tests.helpers import ROOT, running, shell, wait_until
 from tests.scripted import Raw, by_overlap, completion, error, stalling
 
@@ -182,6 +184,18 @@ def test_saving_replaces_and_deletes_only_its_own_files(tmp_path):
     assert not (tmp_path / "run/plan.parquet").exists()
     kept = ("run/notes.txt", "run/figures/mine.png", "outside.md")
     assert [(tmp_path / name).read_text() for name in kept] == ["mine"] * 3
+
+
+def test_saving_sweeps_up_after_a_crash_but_not_after_a_run_that_is_still_writing(tmp_path):
+    crash = "import os, pathlib, ragtriage.report.staging as s\nwith s.staged(pathlib.Path()): os._exit(9)"
+    shell([sys.executable, "-c", crash], tmp_path, check=False)
+    [left] = tmp_path.glob(".ragtriage-scratch-*")
+    with staged(tmp_path) as first:
+        (first / "a.txt").write_text("first")
+        with staged(tmp_path) as second:
+            (second / "a.txt").write_text("second")
+    assert (tmp_path / "a.txt").read_text() == "first"
+    assert not left.exists()
 
 
 def test_what_format_1_stored_still_opens_whole():

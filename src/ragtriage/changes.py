@@ -64,4 +64,8 @@ def gate(
 
 
 def _name(run: RunOrFolder) -> str:
-    return str(results_of(run).manifest["name"] if isinstance(run, Run) else run)
+    """Two runs of one experiment have one name, so their times tell them apart."""
+    if not isinstance(run, Run):
+        return str(run)
+    manifest = results_of(run).manifest
+    return f"{manifest['name']} of {manifest['created']}"

@@ -59,7 +59,10 @@ def _line(label: str, total: int, done: int) -> None:
 
 def run_command(command: Callable[[], int | None]) -> NoReturn:
     """Run a command and exit with its code: 2 for a UserError, with no traceback."""
-    logging.basicConfig(format="%(levelname)s: %(message)s", level=logging.WARNING)
+    # Not on the root logger, where it would also print all that Dask says of its cluster.
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("%(levelname)s: %(message)s"))
+    logging.getLogger("ragtriage").addHandler(handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A user's text may not fit the terminal's encoding.
         sys.stdout.reconfigure(errors="replace")

@@ -1,6 +1,7 @@
 """A real scheduler and two worker processes, on loopback."""
 
 import os
+import signal
 import subprocess
 import threading
 from contextlib import ExitStack
@@ -101,7 +102,7 @@ def test_a_killed_driver_keeps_its_finished_partitions(items, server, tmp_path):
     finished = len(list(tmp_path.glob("cache/partitions/*/?.parquet")))
     (tmp_path / "cache/workers").rename(tmp_path / "lost-with-the-nodes")
     server.script = lambda request: None
-    shell(command, tmp_path)
+    assert "INFO" not in shell(command, tmp_path).stdout
     run = ragtriage.load_run(tmp_path / "run")
     assert run._results.calls["cached"].sum() >= 15 * finished >= 30  # of 17, two may be shared
     assert run.scores.equals(ragtriage.evaluate(items, overrides=server.overrides()).scores)
@@ -153,3 +154,23 @@ def test_code_that_the_cluster_lacks_is_named(items, cluster):
 class KnownOnlyHere:
     def judge(self, questions):
         return [ragtriage.CannotJudge()] * len(questions)
+
+
+def test_ctrl_c_ends_a_local_cluster_with_one_line(items, server, tmp_path):
+    released = threading.Event()
+    server.script = stalling(server, 1, released)
+    command = ["ragtriage", "eval", str(items), *server.arguments(), "engine=dask"]
+    as_in_a_terminal = {
+        "start_new_session": True,
+        "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    }
+    with running(
+        command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, **as_in_a_terminal
+    ) as process:
+        wait_until(lambda: server.requests)
+        os.killpg(process.pid, signal.SIGINT)
+        said = process.communicate(timeout=60)[1]
+    released.set()
+    assert process.returncode == 130
+    assert said.splitlines()[-1].startswith("Interrupted.")
+    assert "Traceback" not in said

@@ -29,8 +29,8 @@ def spoiled_samples(results: Results) -> pl.DataFrame:
     ]
     if not passed:
         raise UserError(
-            "There are no labels, and no answer with a strict_faithfulness of 1 to plant an error in. "
-            "Export rows to label with --export."
+            "No answer has a strict_faithfulness of 1, so there is none to plant an error in. "
+            "To audit against labels instead, export rows to label with --export."
         )
     rng = Random(results.settings.stats.seed)
     rng.shuffle(passed)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import textwrap
+
 import numpy as np
 import polars as pl
 from matplotlib import colormaps
@@ -58,7 +60,8 @@ def spearman_heatmap(pairs: pl.DataFrame, rows: list[str], columns: list[str]) -
     axes.set_xticks(
         range(len(columns)), map(label, columns), rotation=40, ha="right", rotation_mode="anchor"
     )
-    axes.set_yticks(range(len(rows)), map(label, rows))
+    wrapped = [textwrap.fill(label(row), 19) for row in rows]  # or the cells are left too narrow
+    axes.set_yticks(range(len(rows)), wrapped)
     axes.set(xlim=(-0.5, len(columns) - 0.5), ylim=(len(rows) - 0.5, -0.5), title="Spearman's ρ")
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)

@@ -6,11 +6,15 @@ that we wrote, and no other file is replaced or deleted.
 
 from __future__ import annotations
 
+import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+
+import psutil
 
 from ragtriage.errors import UserError
 from ragtriage.files import cannot_write, write_text
@@ -45,9 +49,8 @@ def staged(folder: Path, kind: str = "run") -> Iterator[Path]:
     """Yield an empty folder, whose files then replace those that we wrote in `folder` before."""
     check_writable(folder)
     try:
-        for left_by_a_crash in folder.glob(f"{_SCRATCH}*"):
-            shutil.rmtree(left_by_a_crash, ignore_errors=True)
-        with tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=folder) as name:
+        _sweep(folder)
+        with tempfile.TemporaryDirectory(prefix=f"{_SCRATCH}{os.getpid()}-", dir=folder) as name:
             yield Path(name)
             _move_in(Path(name), folder, kind)
     except OSError as error:
@@ -56,6 +59,14 @@ def staged(folder: Path, kind: str = "run") -> Iterator[Path]:
         if isinstance(error.__cause__, OSError):  # name the user's folder, not the scratch one
             raise cannot_write(folder, error.__cause__) from error
         raise
+
+
+def _sweep(folder: Path) -> None:
+    """Remove the scratch folders of runs that crashed, but not that of one still writing."""
+    for scratch in folder.glob(f"{_SCRATCH}*"):
+        owner = re.match(rf"{_SCRATCH}(\d{{1,9}})-", scratch.name)
+        if owner and not psutil.pid_exists(int(owner[1])):
+            shutil.rmtree(scratch, ignore_errors=True)
 
 
 def _move_in(scratch: Path, folder: Path, kind: str) -> None:

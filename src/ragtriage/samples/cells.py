@@ -8,6 +8,7 @@ import json
 import math
 import re
 import tokenize
+import unicodedata
 import warnings
 from collections.abc import Mapping
 from datetime import date, datetime, time
@@ -60,6 +61,8 @@ def name(value: Any) -> str:
 def number(value: Any) -> float:
     """A decimal comma is read as one: no field here is large enough to need a thousands mark."""
     try:
+        if isinstance(value, str):
+            value = unicodedata.normalize("NFKC", value)  # for full-width digits and points
         found = float(value.replace(",", ".") if isinstance(value, str) else value)
     except (TypeError, ValueError, OverflowError):
         found = math.nan

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import logging
 import re
+import signal
 import socket
 import time
 from collections.abc import Iterator
@@ -70,11 +71,19 @@ def _connected(engine: Engine, most_lanes: int) -> Iterator[Any]:
                 f"Cannot reach a Dask scheduler at {engine.address}. Check engine.address."
             ) from error
         try:
-            yield stack.enter_context(client)
+            stack.enter_context(client)
+            if not engine.address:
+                client.run(_ignore_interrupts)
+            yield client
         except (distributed.KilledWorker, distributed.CancelledError, OSError) as error:
             raise UserError(
                 f"The cluster failed ({error}). Run again; finished partitions are kept."
             ) from error
+
+
+def _ignore_interrupts() -> None:
+    """Ctrl-C reaches local workers too, which would each print a traceback. The driver ends them."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 def _in_lanes(
