@@ -64,3 +64,9 @@ def test_a_judge_that_cannot_judge_is_no_agreement(server):
 def test_a_panel_that_cannot_disagree_is_refused(judges, message):
     with pytest.raises(UserError, match=message):
         ragtriage.calibrate(ITEMS, judges)
+
+
+def test_ragas_is_refused_rather_than_left_out(server):
+    judges = ["judge.temperature=0", "judge.temperature=1"]
+    with pytest.raises(UserError, match="does not run RAGAS"):
+        ragtriage.calibrate(ITEMS, judges, overrides=server.overrides() | {"ragas": "on"})

@@ -93,6 +93,8 @@ def calibrate(
 
 
 def calibrated(job: Job, judges: Sequence[Spec]) -> Results:
+    if job.settings.ragas.metrics:
+        raise UserError("Calibration does not run RAGAS. Use `ragtriage eval` with ragas=on.")
     members = panel(judges, job.settings.judge)
     with progress("Calibrating", job.rows * len(members)) as advance:
         first, agreement = score_with_each(

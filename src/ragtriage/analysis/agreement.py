@@ -34,10 +34,8 @@ def agreement(rows: pl.DataFrame, passing: float, stats: Stats) -> list[dict[str
     measures = {"spearman": (_spearman(score, label), scored)}
     if rows["label"].is_in([0.0, 1.0]).all():
         failed, flagged = label == 0, score < passing
-        everywhere = (
-            (rows["label"] == 0).to_numpy(),
-            (rows["score"] < passing).fill_null(False).to_numpy(),
-        )
+        flagged_of_all = (rows["score"] < passing).fill_null(False)
+        everywhere = (rows["label"] == 0).to_numpy(), flagged_of_all.to_numpy()
         measures = {
             "balanced_accuracy": (_confusion(failed, flagged, _balanced_accuracy), scored),
             "balanced_accuracy_all_rows": (_confusion(*everywhere, _balanced_accuracy), rows),

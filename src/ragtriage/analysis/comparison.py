@@ -68,10 +68,16 @@ def paired_difference(pairs: pl.DataFrame, stats: Stats) -> dict[str, Any]:
     has_a, has_b = pairs["score_a"].is_not_null(), pairs["score_b"].is_not_null()
     return {
         "n": both.height,
-        **{"mean_a": both["score_a"].mean(), "mean_b": both["score_b"].mean()},
-        **{"difference": difference.mean(), "ci_low": low, "ci_high": high, "verdict": verdict},
-        **{"better": (difference > ROUNDING).sum(), "worse": (difference < -ROUNDING).sum()},
-        **{"lost": (has_a & ~has_b).sum(), "gained": (has_b & ~has_a).sum()},
+        "mean_a": both["score_a"].mean(),
+        "mean_b": both["score_b"].mean(),
+        "difference": difference.mean(),
+        "ci_low": low,
+        "ci_high": high,
+        "verdict": verdict,
+        "better": (difference > ROUNDING).sum(),
+        "worse": (difference < -ROUNDING).sum(),
+        "lost": (has_a & ~has_b).sum(),
+        "gained": (has_b & ~has_a).sum(),
     }
 
 

@@ -156,10 +156,8 @@ def _labels_incomplete(item: _Item) -> str | None:
     by_ids, by_judge = item.first(_BY_IDS), item.first(_BY_JUDGE)
     if not (item.low(by_ids) and item.high(by_judge)):
         return None
-    rated, aspects = (
-        item.details("retrieval_relevance"),
-        item.details("retrieval_coverage").get("aspects", ()),
-    )
+    rated = item.details("retrieval_relevance")
+    aspects = item.details("retrieval_coverage").get("aspects", ())
     good = {
         n for n, relevance in enumerate(rated.get("relevance", ())) if relevance >= rated["tau"]
     }

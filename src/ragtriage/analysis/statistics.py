@@ -106,12 +106,11 @@ def latency(results: Results) -> pl.DataFrame:
     theirs = pl.col("metric").str.starts_with("ragas_")
     system = pl.when(theirs).then(pl.lit("RAGAS")).otherwise(pl.lit("ragtriage"))
     one_judge = results.scores.filter(~pl.col("metric").str.starts_with("calibration_"))
-    used = one_judge.select("id", system=system, call="call_ids").explode(
-        "call", empty_as_null=True
-    )
+    used = one_judge.select("id", system=system, call="call_ids")
     times = results.calls.select("seconds", call="id")
     return (
-        used.unique(maintain_order=True)
+        used.explode("call", empty_as_null=True)
+        .unique(maintain_order=True)
         .join(times, on="call", how="left", maintain_order="left")
         .group_by("system", "id", maintain_order=True)
         .agg(pl.sum("seconds"), calls=pl.col("call").count())
@@ -156,10 +155,8 @@ def _described(rows: pl.DataFrame, stats: Stats) -> pl.DataFrame:
             {
                 "metric": metric,
                 "n": ok.height,
-                **{
-                    status: (part["status"] == status).sum()
-                    for status in ("not_applicable", "error")
-                },
+                "not_applicable": (part["status"] == "not_applicable").sum(),
+                "error": (part["status"] == "error").sum(),
                 "questions": ok["question_id"].n_unique(),
                 **_spread(ok["score"]),
                 "ci_low": low,

@@ -136,9 +136,14 @@ def _corrected(tables: Tables) -> Block:
 def _disagreements(results: Results, worst: pl.DataFrame) -> Table:
     rows = worst.join(results.samples.select("id", "answer"), on="id", maintain_order="left")
     shown = pl.DataFrame(
-        {label(name): clipped(row[name]) for name in ("id", "metric")}
-        | {"Label": row["label"], "Score": row["score"]}
-        | {"Answer": clipped(row["answer"]), "The judge's reason": clipped(row["explanation"])}
+        {
+            "Id": clipped(row["id"]),
+            "Metric": label(row["metric"]),
+            "Label": row["label"],
+            "Score": row["score"],
+            "Answer": clipped(row["answer"]),
+            "The judge's reason": clipped(row["explanation"]),
+        }
         for row in rows.iter_rows(named=True)
     )
     return Table(shown, "Either may be the one that is wrong.")
@@ -146,8 +151,14 @@ def _disagreements(results: Results, worst: pl.DataFrame) -> Table:
 
 def _planted(planted: pl.DataFrame) -> list[Block]:
     shown = pl.DataFrame(
-        {"Error": label(kind), "Planted": count, "No score": unscored, "Caught": caught}
-        | {"Rate": number(rate), "95% interval": interval(low, high)}
+        {
+            "Error": label(kind),
+            "Planted": count,
+            "No score": unscored,
+            "Caught": caught,
+            "Rate": number(rate),
+            "95% interval": interval(low, high),
+        }
         for kind, count, unscored, caught, rate, low, high in planted.iter_rows()
     )
     caption = (

@@ -19,6 +19,7 @@ from ragtriage.scoring.results import Results
 MOST_CASES = 10_000
 MOST_MEGABYTES = 20
 _MOST_COLUMNS = 30
+_FIELDS = ("id", "question", "answer", "reference", "context_ids")
 
 
 def explorer_data(results: Results, tables: Tables) -> dict[str, Any]:
@@ -73,29 +74,26 @@ def _case(sample: Sample, rows: dict[str, dict[str, Any]], metrics: list[str]) -
     aspects: dict[str, dict[str, Any]] = {}
     for side, metric in (("retrieved", "retrieval_coverage"), ("answered", "answer_completeness")):
         for found in details(metric).get("aspects", ()):
-            aspects.setdefault(found["aspect"], {"text": found["aspect"]})[side] = _place(
-                found["span"]
-            )
+            aspect = aspects.setdefault(found["aspect"], {"text": found["aspect"]})
+            aspect[side] = _place(found["span"])
     return {
-        **{
-            name: getattr(sample, name)
-            for name in ("id", "question", "answer", "reference", "context_ids")
-        },
+        **{name: getattr(sample, name) for name in _FIELDS},
         "scores": [[rows[m]["score"], rows[m]["status"], rows[m]["explanation"]] for m in metrics],
         "relevance": details("retrieval_relevance").get("relevance"),
         "aspects": list(aspects.values()),
-        "claims": [
-            {
-                "text": None
-                if claim["span"] and claim["claim"] == claim["span"]["text"]
-                else claim["claim"],
-                **{key: claim[key] for key in ("verdict", "reason")},
-                "span": _place(claim["span"]),
-                "evidence": list(map(_place, claim["evidence"])),
-            }
-            for claim in claims
-            if claim["verdict"] != "no_claim"
-        ],
+        "claims": [_claim(claim) for claim in claims if claim["verdict"] != "no_claim"],
+    }
+
+
+def _claim(claim: dict[str, Any]) -> dict[str, Any]:
+    """Its text is left out where the page can take it from the answer."""
+    as_written = claim["span"] and claim["claim"] == claim["span"]["text"]
+    return {
+        "text": None if as_written else claim["claim"],
+        "verdict": claim["verdict"],
+        "reason": claim["reason"],
+        "span": _place(claim["span"]),
+        "evidence": list(map(_place, claim["evidence"])),
     }
 
 

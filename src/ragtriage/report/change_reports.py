@@ -100,15 +100,14 @@ def _differences(metrics: pl.DataFrame) -> Table:
     shown = pl.DataFrame(
         {
             "Metric": label(row["metric"]),
-            **{"A": number(row["mean_a"]), "B": number(row["mean_b"])},
+            "A": number(row["mean_a"]),
+            "B": number(row["mean_b"]),
             "B - A": number(row["difference"], signed=True),
             "95% interval": interval(row["ci_low"], row["ci_high"]),
-            **{
-                "Verdict": row["verdict"],
-                "Pairs": row["n"],
-                "Better": row["better"],
-                "Worse": row["worse"],
-            },
+            "Verdict": row["verdict"],
+            "Pairs": row["n"],
+            "Better": row["better"],
+            "Worse": row["worse"],
         }
         for row in metrics.iter_rows(named=True)
     )
@@ -145,19 +144,22 @@ def _items(items: pl.DataFrame, worse: bool) -> list[Block]:
     if chosen.is_empty():
         return ["None."]
     rows = [
-        {"Id": row["id"], "Metric": row["metric"]}
-        | {
-            s.upper(): number(row[f"score_{s}"])
-            if row[f"status_{s}"] == "ok"
-            else row[f"status_{s}"]
-            for s in "ab"
+        {
+            "Id": row["id"],
+            "Metric": row["metric"],
+            "A": _outcome(row["score_a"], row["status_a"]),
+            "B": _outcome(row["score_b"], row["status_b"]),
+            "Why, in B": clipped(row["explanation_b"]),
         }
-        | {"Why, in B": clipped(row["explanation_b"])}
         for row in chosen.unique("id", keep="first", maintain_order=True).head(_LISTED).to_dicts()
     ]
     name = "worse" if worse else "better"
     caption = f"The largest change of {len(rows)} of {counted(chosen['id'].n_unique(), 'item')}."
     return [Table(pl.DataFrame(rows), f"{caption} tables/{name}.csv has all.", name, chosen)]
+
+
+def _outcome(score: float | None, status: str) -> str:
+    return number(score) if status == "ok" else status
 
 
 def _left_out(left_out: dict[str, list[str]]) -> list[Block]:

@@ -20,10 +20,9 @@ _COUNTERPARTS = {
     "ragas_answer_relevancy": "answer_relevance",
     "ragas_context_relevance": "retrieval_relevance",
     "ragas_response_groundedness": "strict_faithfulness",
-    **{
-        f"ragas_{name}": name
-        for name in ("context_precision", "context_recall", "factual_correctness")
-    },
+    "ragas_context_precision": "context_precision",
+    "ragas_context_recall": "context_recall",
+    "ragas_factual_correctness": "factual_correctness",
 }
 _EACH = 3
 
@@ -46,13 +45,15 @@ def ragas(results: Results, tables: Tables) -> list[Section]:
         ]
     if (apart := _disagreements(results)).height:
         shown = pl.DataFrame(
-            {"Id": row["id"], "RAGAS metric": label(row["metric"].removeprefix("ragas_"))}
-            | {
+            {
+                "Id": row["id"],
+                "RAGAS metric": label(row["metric"].removeprefix("ragas_")),
                 "RAGAS": row["ragas"],
                 "Ours": row["score"],
                 "Question": clipped(row["question"], 120),
+                "Answer": clipped(row["answer"], 160),
+                "Our evidence": clipped(row["explanation"]),
             }
-            | {"Answer": clipped(row["answer"], 160), "Our evidence": clipped(row["explanation"])}
             for row in apart.iter_rows(named=True)
         )
         caption = "The largest gaps between each RAGAS metric and the closest of ours."

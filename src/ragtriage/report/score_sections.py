@@ -32,8 +32,13 @@ def summary_table(summary: pl.DataFrame) -> Table:
             "Metric": label(row["metric"]),
             "Mean": row["mean"],
             "95% interval": interval(row["ci_low"], row["ci_high"]),
-            **{"SD": row["sd"], "Q1": row["q1"], "Median": row["median"], "Q3": row["q3"]},
-            **{"Scored": row["n"], "N/A": row["not_applicable"], "Errors": row["error"]},
+            "SD": row["sd"],
+            "Q1": row["q1"],
+            "Median": row["median"],
+            "Q3": row["q3"],
+            "Scored": row["n"],
+            "N/A": row["not_applicable"],
+            "Errors": row["error"],
         }
         for row in summary.iter_rows(named=True)
     ]
