@@ -58,7 +58,11 @@ def test_a_users_own_metric_and_judge(tmp_path):
 
 
 def test_the_readme_and_the_audit(tmp_path):
-    follow("README.md", tmp_path / "readme")
+    printed = " ".join(follow("README.md", tmp_path / "readme").split())
+    readme = (ROOT / "README.md").read_text()
+    [table] = re.findall(r"^```text\n(.*?)^```", readme, re.M | re.S)
+    shown = [*table.splitlines(), *re.findall(r"^print.*\n# (.*)", readme, re.M)]
+    assert not [line for line in shown if " ".join(line.split()) not in printed]
     assert "Swapped name" in follow("docs/judges.md", tmp_path / "judges")
 
 
