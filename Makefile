@@ -4,6 +4,8 @@ export PATH := $(BIN):$(PATH)
 export DVC_NO_ANALYTICS := 1
 export HF_HUB_DISABLE_TELEMETRY := 1
 export RAGAS_DO_NOT_TRACK := true
+# Many containers set this. The tests start Python hundreds of times, and would compile anew in each.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test test-slow test-llama bench
 
