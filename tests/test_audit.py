@@ -115,7 +115,7 @@ def test_a_sheet_goes_out_blind_and_comes_back_as_a_random_sample(tmp_path, suff
         head, *rows = csv.reader(sheet.read_text().splitlines(keepends=True))
         with sheet.open("w", newline="") as stream:
             csv.writer(stream, delimiter=";").writerows(
-                [head, *([*r[:3], f"{int(r[0][2:]) % 2},０"] for r in rows[:15])]
+                [head, *([*r[:3], f"{int(r[0][2:]) % 2}．０"] for r in rows[:15])]
             )
     dispatch(["audit", folder, "--labels", str(sheet)])
     assert "Corrected mean" in capsys.readouterr().out

@@ -135,7 +135,7 @@ def test_a_column_that_was_not_recognised_is_pointed_out(server, tmp_path, capsy
     words = ["eval", "odd.csv", "--metrics", "clarity", "--out-base", "m", *server.arguments()]
     dispatch(words)
     said = capsys.readouterr().out
-    assert "No item has answer" in said
+    assert "No item has a value for answer" in said
     assert "(bot_said), name it, as in dataset.columns.answer=NAME" in said
     dispatch([*words, "dataset.columns.answer=bot_said"])
     assert "No item has" not in capsys.readouterr().out

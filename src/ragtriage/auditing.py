@@ -121,6 +121,5 @@ def _planted(results: Results, own_judge: Judge | None) -> pl.DataFrame:
     spoiled = spoiled_samples(results)
     recipe = Recipe.of(settings, [BUILT_IN["strict_faithfulness"]], own_judge)
     with progress("Scoring", spoiled.height) as advance:
-        return catch_rates(
-            spoiled, score_inline(spoiled, recipe, recipe.make_judge(), advance).scores
-        )
+        scored = score_inline(spoiled, recipe, recipe.make_judge(), advance)
+    return catch_rates(spoiled, scored.scores)

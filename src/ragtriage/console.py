@@ -9,12 +9,12 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import NoReturn
 
 from ragtriage.errors import UserError
 
 _SECONDS_BETWEEN_LINES = 10
+_STEPS_SHOWN = 400
 
 
 @contextmanager
@@ -25,7 +25,7 @@ def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
 
     console = Console(stderr=True)
     if not (console.is_terminal or console.is_jupyter):
-        yield counting(total, partial(_line, label, total), _SECONDS_BETWEEN_LINES)
+        yield counting(total, _lines(label, total))
         return
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(*columns, console=console, redirect_stdout=False) as bar:
@@ -33,17 +33,14 @@ def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
         yield counting(total, lambda done: bar.update(task, completed=done))
 
 
-def counting(
-    total: int, show: Callable[[int], object], seconds: float = 0.1
-) -> Callable[[int], None]:
-    """Add up the work that is done, and show the sum every so many seconds and at the end."""
-    done, shown = 0, time.monotonic()
+def counting(total: int, show: Callable[[int], object]) -> Callable[[int], None]:
+    """Add up the work that is done, and show the sum a few hundred times at most."""
+    done = 0
 
     def advance(count: int) -> None:
-        nonlocal done, shown
+        nonlocal done
         done += count
-        if done == total or time.monotonic() - shown > seconds:
-            shown = time.monotonic()
+        if done % max(1, total // _STEPS_SHOWN) < count or done == total:
             show(done)
 
     return advance
@@ -53,8 +50,16 @@ def note(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
 
 
-def _line(label: str, total: int, done: int) -> None:
-    note(f"{label} {done}/{total}")
+def _lines(label: str, total: int) -> Callable[[int], None]:
+    last = time.monotonic()
+
+    def show(done: int) -> None:
+        nonlocal last
+        if done == total or time.monotonic() - last > _SECONDS_BETWEEN_LINES:
+            last = time.monotonic()
+            note(f"{label} {done}/{total}")
+
+    return show
 
 
 def run_command(command: Callable[[], int | None]) -> NoReturn:

@@ -12,7 +12,10 @@ from distributed import Client
 import ragtriage
 from benchmarks.harness import benchmark_items
 from ragtriage.errors import UserError
+from ragtriage.job import prepare
 from ragtriage.judges.local import models
+from ragtriage.scoring.inline import score_inline
+from ragtriage.scoring.partitions import Partitions
 from tests.helpers import ROOT, free_port, running, shell, wait_until
 from tests.scripted import error, stalling
 
@@ -154,6 +157,21 @@ def test_code_that_the_cluster_lacks_is_named(items, cluster):
 class KnownOnlyHere:
     def judge(self, questions):
         return [ragtriage.CannotJudge()] * len(questions)
+
+
+def test_a_kept_partition_is_not_reused_once_the_users_metric_has_changed(items):
+    def recipe(value):
+        @ragtriage.metric()
+        def own(sample, scoring):
+            return ragtriage.Score(value)
+
+        return prepare(items, [own]).recipe
+
+    samples, first = prepare(items).samples, recipe(1)
+    crashed = Partitions(samples, first, 5)
+    crashed.finish(0, score_inline(crashed.waiting[0], first, first.make_judge()))
+    assert list(Partitions(samples, recipe(1), 5).done) == [0]
+    assert not Partitions(samples, recipe(0), 5).done
 
 
 def test_ctrl_c_ends_a_local_cluster_with_one_line(items, server, tmp_path):

@@ -40,7 +40,7 @@ def baseline(arguments: Namespace) -> None:
 
 def gate(arguments: Namespace) -> int:
     minimums = {}
-    for floor in comma_separated(",".join(arguments.min)):
+    for floor in (part for typed in arguments.min for part in typed.split(",")):
         metric, _, value = floor.partition("=")
         try:
             minimums[metric.strip()] = number(value)

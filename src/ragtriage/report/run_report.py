@@ -118,7 +118,7 @@ def _absent_fields(results: Results) -> list[str]:
     absent = [field for field in dict.fromkeys(needed) if not samples[field].count()]
     if not absent or samples["generation_error"].count() == samples.height:
         return []
-    said = f"No item has {' or '.join(absent)}, so some metrics have no score."
+    said = f"No item has a value for {' or '.join(absent)}, so some metrics have no score."
     if others := [name for name in samples.columns if name not in SCHEMA]:
         said += (
             f" If it is one of your columns ({listed(others)}), name it, as in "

@@ -8,7 +8,6 @@ import json
 import math
 import re
 import tokenize
-import unicodedata
 import warnings
 from collections.abc import Mapping
 from datetime import date, datetime, time
@@ -61,9 +60,7 @@ def name(value: Any) -> str:
 def number(value: Any) -> float:
     """A decimal comma is read as one: no field here is large enough to need a thousands mark."""
     try:
-        if isinstance(value, str):
-            value = unicodedata.normalize("NFKC", value)  # for full-width digits and points
-        found = float(value.replace(",", ".") if isinstance(value, str) else value)
+        found = float(re.sub("[,，．]", ".", value) if isinstance(value, str) else value)
     except (TypeError, ValueError, OverflowError):
         found = math.nan
     if not math.isfinite(found):

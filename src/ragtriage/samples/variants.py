@@ -27,6 +27,7 @@ _ASIDES = (
     "Here is something interesting. {facts}",
     "On another note: {facts}",
 )
+_EDITS_TRIED = {0: ("changed_number", "swapped_name"), 1: ("swapped_name", "changed_number")}
 _UNRELATED = (
     "Repotting a fern is easiest in early spring, before the new fronds unfurl.",
     "A bicycle chain lasts longer when it is wiped dry after each wet ride.",
@@ -98,8 +99,7 @@ def _hallucinated(entry: Entry, names: list[str], turn: int, rng: Random) -> tup
     facts = list(entry.chunks)
     if turn % 4 == 3:
         return "flipped_verdict", _explained(not entry.answer, facts, rng)
-    kinds = list(edits)
-    for kind in {0: kinds[::-1], 1: kinds}.get(turn % 4, []):
+    for kind in _EDITS_TRIED.get(turn % 4, ()):
         for index in rng.sample(range(len(facts)), len(facts)):
             if edited := edits[kind](facts[index]):
                 facts[index] = edited
