@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import logging
 import os
@@ -14,6 +15,7 @@ from typing import NoReturn
 from ragtriage.errors import UserError
 
 _SECONDS_BETWEEN_LINES = 10
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 _STEPS_SHOWN = 400
 
 
@@ -68,6 +70,8 @@ def run_command(command: Callable[[], int | None]) -> NoReturn:
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter("%(levelname)s: %(message)s"))
     logging.getLogger("ragtriage").addHandler(handler)
+    # A large run makes millions of small objects and few cycles: the default would spend seconds.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A user's text may not fit the terminal's encoding.
         sys.stdout.reconfigure(errors="replace")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,11 @@ from ragtriage.files import FORMAT_VERSION, check_version, replacing
 
 _KEY = b"ragtriage"
 _ROWS_AT_ONCE = 20_000
+
+
+def frame_of(columns: Mapping[str, Sequence[Any]], schema: pl.Schema) -> pl.DataFrame:
+    """Through Arrow, which builds columns of lists in half the time that polars takes."""
+    return pl.DataFrame(pa.table(columns, schema=pl.DataFrame(schema=schema).to_arrow().schema))
 
 
 def write(path: Path, frame: pl.DataFrame, header: dict[str, Any] | None = None) -> None:

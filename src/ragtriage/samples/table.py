@@ -9,6 +9,7 @@ from typing import Any
 import polars as pl
 import pyarrow as pa
 
+from ragtriage import parquet
 from ragtriage.samples.sample import Sample
 
 SCHEMA = pl.Schema(
@@ -35,9 +36,8 @@ def to_frame(samples: Sequence[Sample]) -> pl.DataFrame:
         None if grades is None else [{"id": key, "grade": grade} for key, grade in grades.items()]
         for grades in columns["relevant_ids"]
     ]
-    schema = pl.DataFrame(schema=SCHEMA).to_arrow().schema
     extras = dict.fromkeys(name for sample in samples for name in sample.extra)
-    return pl.DataFrame(pa.table(columns, schema=schema)).with_columns(
+    return parquet.frame_of(columns, SCHEMA).with_columns(
         _column(name, [sample.extra.get(name) for sample in samples]) for name in extras
     )
 

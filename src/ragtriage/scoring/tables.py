@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from ragtriage import parquet
 from ragtriage.judges.protocol import Call
 from ragtriage.metrics.base import Score
 
@@ -52,7 +53,8 @@ def score_row(id: str, metric: str, score: Score, call_ids: Iterable[str] = ()) 
 
 
 def scores_frame(rows: Sequence[Row]) -> pl.DataFrame:
-    return pl.DataFrame(rows, schema=SCORES, orient="row")
+    columns = list(zip(*rows, strict=True)) or [()] * len(SCORES)
+    return parquet.frame_of(dict(zip(SCORES, columns, strict=True)), SCORES)
 
 
 def calls_frame(calls: Iterable[Call]) -> pl.DataFrame:
