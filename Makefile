@@ -27,7 +27,7 @@ test: .venv/has-dev
 test-slow: .venv/has-dev
 	"$(BIN)/pytest" -n 2 --dist loadgroup tests/slow
 
-# LLAMA_SIZE=1.7B is the full check, and takes several minutes.
+# LLAMA_SIZE=1.7B is the full check, and can take over a quarter of an hour on two cores.
 test-llama: .venv/has-dev
 	scripts/llama-setup.sh $(LLAMA_SIZE)
 	"$(BIN)/pytest" -s tests/llama_server.py
