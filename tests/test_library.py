@@ -119,6 +119,14 @@ def test_a_users_faulty_metric_gives_an_error_not_a_score(result):
     )
 
 
+def test_a_users_explanation_that_is_not_text_is_kept_as_text():
+    @ragtriage.metric()
+    def counted(sample, scoring):
+        return ragtriage.Score(1, 42)
+
+    assert ragtriage.evaluate([FULL], [counted]).scores["explanation"].to_list() == ["42"]
+
+
 def test_a_users_judge_cannot_skip_a_chunk():
     class Short:
         def judge(self, questions):

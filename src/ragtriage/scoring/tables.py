@@ -49,7 +49,9 @@ class Scored(NamedTuple):
 def score_row(id: str, metric: str, score: Score, call_ids: Iterable[str] = ()) -> Row:
     details = json.dumps(dict(score.details), ensure_ascii=False, allow_nan=False)
     value = None if score.value is None else float(score.value)
-    return id, metric, value, score.status, score.reason, score.explanation, details, list(call_ids)
+    # A user's metric may give a count or the like where the column holds text.
+    reason, explanation = (None if s is None else str(s) for s in (score.reason, score.explanation))
+    return id, metric, value, score.status, reason, explanation, details, list(call_ids)
 
 
 def scores_frame(rows: Sequence[Row]) -> pl.DataFrame:
