@@ -39,7 +39,7 @@ stages:
       deps:
         - stages/score.py
         - data/samples.parquet
-        - src/ragtriage/text.py
+        - src/ragtriage/text
         - src/ragtriage/llm
         - src/ragtriage/judges
         - src/ragtriage/metrics
@@ -76,7 +76,7 @@ stages:
       deps:
         - stages/ragas_metric.py
         - data/samples.parquet
-        - src/ragtriage/judges/ragas_bridge.py
+        - src/ragtriage/judges/ragas
       params:
         - judge
         - scoring.factual_mode

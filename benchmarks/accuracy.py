@@ -11,7 +11,7 @@ from pathlib import Path
 
 import ragtriage
 from ragtriage.analysis.statistics import rank_correlation
-from ragtriage.config import load_settings, parse_overrides
+from ragtriage.config.composing import load_settings, parse_overrides
 from ragtriage.judges.factory import identity
 from ragtriage.report.trust import MEASURED
 

@@ -18,7 +18,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 from sklearn.model_selection import GroupKFold
 
-from ragtriage.config import load_settings, parse_overrides
+from ragtriage.config.composing import load_settings, parse_overrides
 from ragtriage.judges.cache import Cache
 from ragtriage.judges.local import weights
 from ragtriage.judges.local.claims import check_statements
@@ -26,7 +26,7 @@ from ragtriage.judges.local.needs import Need, needs
 from ragtriage.judges.local.passages import best_passage
 from ragtriage.judges.local.steps import Runner, Steps
 from ragtriage.judges.protocol import ClaimsQuestion
-from ragtriage.text import sentences
+from ragtriage.text.sentences import sentences
 
 
 @dataclass

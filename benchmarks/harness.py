@@ -10,7 +10,7 @@ from pathlib import Path
 
 import polars as pl
 
-from ragtriage.config import load_settings
+from ragtriage.config.composing import load_settings
 from ragtriage.samples.datasets import build_dataset
 
 

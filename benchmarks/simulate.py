@@ -12,7 +12,7 @@ from ragtriage.analysis.agreement import corrected_mean
 from ragtriage.analysis.comparison import paired_difference
 from ragtriage.analysis.gating import Series, drops
 from ragtriage.analysis.intervals import Floats
-from ragtriage.settings import Stats
+from ragtriage.config.settings import Stats
 
 
 class System:

@@ -25,8 +25,8 @@ THEIR_FOUR = ["faithfulness", "answer_relevancy", "context_relevance", "response
 
 def score(system: str, items: str, *overrides: str) -> None:
     """Runs in its own process. It prints the seconds of scoring, which leave out imports."""
-    from ragtriage.config import parse_overrides
-    from ragtriage.job import prepare
+    from ragtriage.config.composing import parse_overrides
+    from ragtriage.runs.job import prepare
     from ragtriage.scoring.ragas_scores import ragas_metrics, score_with_ragas
 
     job = prepare(items, overrides=parse_overrides(overrides))

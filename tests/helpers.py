@@ -9,7 +9,7 @@ from pathlib import Path
 
 import yaml
 
-from ragtriage.config import load_settings
+from ragtriage.config.composing import load_settings
 from ragtriage.judges.factory import make_judge
 from ragtriage.metrics.registry import resolve
 from ragtriage.samples.sample import Sample

@@ -9,7 +9,7 @@ import subprocess
 import pytest
 
 import ragtriage
-from ragtriage.config import load_settings
+from ragtriage.config.composing import load_settings
 from ragtriage.samples.datasets import build_dataset
 from tests.helpers import ROOT, answers_at, free_port, running, wait_until
 

@@ -10,9 +10,9 @@ from sklearn import metrics as sk
 import ragtriage
 from benchmarks import simulate
 from ragtriage.analysis.agreement import agreement, corrected_mean
+from ragtriage.base.errors import UserError
 from ragtriage.cli.main import dispatch
-from ragtriage.errors import UserError
-from ragtriage.settings import Stats
+from ragtriage.config.settings import Stats
 
 STATS = Stats(seed=0, resamples=300)
 

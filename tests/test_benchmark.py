@@ -7,8 +7,8 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import polars as pl
 import pytest
 
-from ragtriage.config import load_settings
-from ragtriage.errors import UserError
+from ragtriage.base.errors import UserError
+from ragtriage.config.composing import load_settings
 from ragtriage.samples.datasets import build_dataset
 from ragtriage.samples.exports import write_exports
 from tests.helpers import ROOT

@@ -4,8 +4,8 @@ import polars as pl
 import pytest
 
 import ragtriage
+from ragtriage.base.errors import UserError
 from ragtriage.cli.main import dispatch
-from ragtriage.errors import UserError
 
 ITEMS = [
     {"id": id, "question": "Why?", "answer": f"The answer is {id}."}

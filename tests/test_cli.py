@@ -3,8 +3,8 @@ import json
 
 import pytest
 
+from ragtriage.base.errors import UserError
 from ragtriage.cli.main import dispatch
-from ragtriage.errors import UserError
 from tests.helpers import shell
 from tests.test_library import FULL, only
 

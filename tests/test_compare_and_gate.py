@@ -7,9 +7,9 @@ import pytest
 import ragtriage
 from benchmarks import simulate
 from ragtriage.analysis.baseline import make_baseline
+from ragtriage.api.run import results_of
+from ragtriage.base.errors import UserError
 from ragtriage.cli.main import dispatch
-from ragtriage.errors import UserError
-from ragtriage.run import results_of
 from tests.test_audit import given
 
 USUAL = [0.2, 1.0] * 10

@@ -1,8 +1,8 @@
 import pytest
 from hydra import compose, initialize_config_dir
 
-from ragtriage.config import load_settings, parse_overrides
-from ragtriage.errors import UserError
+from ragtriage.base.errors import UserError
+from ragtriage.config.composing import load_settings, parse_overrides
 
 
 def test_values_that_hydra_cannot_parse_are_strings():

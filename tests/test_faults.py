@@ -19,13 +19,13 @@ from hypothesis import strategies as st
 
 import ragtriage
 from benchmarks.harness import benchmark_items
-from ragtriage import parquet
-from ragtriage.errors import UserError
+from ragtriage.base import parquet
+from ragtriage.base.errors import UserError
 from ragtriage.judges.cache import Cache
 from ragtriage.judges.llm import prompts
 from ragtriage.judges.protocol import Call
 from ragtriage.llm.replies import RequestFailed, parse_reply
-from ragtriage.report.staging import staged
+from ragtriage.runs.staging import staged
 from tests.helpers import ROOT, running, shell, wait_until
 from tests.scripted import Raw, by_overlap, completion, error, stalling
 
@@ -187,7 +187,7 @@ def test_saving_replaces_and_deletes_only_its_own_files(tmp_path):
 
 
 def test_saving_sweeps_up_after_a_crash_but_not_after_a_run_that_is_still_writing(tmp_path):
-    crash = "import os, pathlib, ragtriage.report.staging as s\nwith s.staged(pathlib.Path()): os._exit(9)"
+    crash = "import os, pathlib, ragtriage.runs.staging as s\nwith s.staged(pathlib.Path()): os._exit(9)"
     shell([sys.executable, "-c", crash], tmp_path, check=False)
     [left] = tmp_path.glob(".ragtriage-scratch-*")
     with staged(tmp_path) as first:

@@ -4,9 +4,9 @@ import sys
 import pytest
 
 import ragtriage
-from ragtriage import parquet
+from ragtriage.base import parquet
+from ragtriage.base.errors import UserError
 from ragtriage.cli.main import dispatch
-from ragtriage.errors import UserError
 from tests.helpers import shell
 from tests.scripted import Raw, error
 

@@ -9,7 +9,7 @@ from itertools import count
 
 import pytest
 
-from ragtriage.errors import UserError
+from ragtriage.base.errors import UserError
 from tests.helpers import one, sample, score
 from tests.scripted import Raw, by_sentence, completion, error
 

@@ -8,8 +8,8 @@ import polars as pl
 import pytest
 import yaml
 
-from ragtriage import parquet
-from ragtriage.config import load_settings
+from ragtriage.base import parquet
+from ragtriage.config.composing import load_settings
 from tests.helpers import ROOT, clone, commit, shell
 
 KEY = f"sk-{uuid.uuid4().hex}"

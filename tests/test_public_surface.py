@@ -6,9 +6,9 @@ import inspect
 import yaml
 
 import ragtriage
-from ragtriage.auditing import Audit
+from ragtriage.api.auditing import Audit
 from ragtriage.cli.arguments import make_parser
-from ragtriage.config import load_settings, presets
+from ragtriage.config.composing import load_settings, presets
 from tests.helpers import ROOT
 
 

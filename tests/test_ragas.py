@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 import ragtriage
-from ragtriage.errors import UserError
+from ragtriage.base.errors import UserError
 from tests.scripted import error
 from tests.test_library import FULL, by_metric
 

@@ -11,11 +11,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ragtriage import parquet
-from ragtriage.config import load_settings
-from ragtriage.errors import UserError
-from ragtriage.samples import limits
-from ragtriage.samples.loading import load_samples
+from ragtriage.base import parquet
+from ragtriage.base.errors import UserError
+from ragtriage.config.composing import load_settings
+from ragtriage.samples.reading import limits
+from ragtriage.samples.reading.loading import load_samples
 
 ITEMS = [
     {

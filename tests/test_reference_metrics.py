@@ -3,7 +3,7 @@ import pytrec_eval
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ragtriage.config import load_settings
+from ragtriage.config.composing import load_settings
 from ragtriage.metrics.registry import BUILT_IN
 from tests.helpers import one, sample
 from tests.scripted import Raw, Server

@@ -5,13 +5,13 @@ from scipy.stats import spearmanr
 
 from ragtriage.analysis.intervals import mean_interval
 from ragtriage.analysis.statistics import latency, spearman, summary
+from ragtriage.config.settings import Price, Stats
 from ragtriage.judges.protocol import Call
 from ragtriage.metrics.base import Score
+from ragtriage.runs.manifest import totals
+from ragtriage.runs.results import Results
 from ragtriage.samples.table import to_frame
-from ragtriage.scoring.manifest import totals
-from ragtriage.scoring.results import Results
 from ragtriage.scoring.tables import calls_frame, score_row, scores_frame
-from ragtriage.settings import Price, Stats
 from tests.helpers import sample
 
 STATS = Stats(seed=0, resamples=1000)

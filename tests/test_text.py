@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ragtriage.text import sentences
+from ragtriage.text.sentences import sentences
 
 
 @pytest.mark.parametrize(

@@ -11,9 +11,9 @@ from distributed import Client
 
 import ragtriage
 from benchmarks.harness import benchmark_items
-from ragtriage.errors import UserError
-from ragtriage.job import prepare
+from ragtriage.base.errors import UserError
 from ragtriage.judges.local import models
+from ragtriage.runs.job import prepare
 from ragtriage.scoring.inline import score_inline
 from ragtriage.scoring.partitions import Partitions
 from tests.helpers import ROOT, free_port, running, shell, wait_until

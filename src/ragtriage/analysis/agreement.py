@@ -19,7 +19,7 @@ from ragtriage.analysis.intervals import (
     question_numbers,
     resamples,
 )
-from ragtriage.settings import Stats
+from ragtriage.config.settings import Stats
 
 Measure = Callable[[Floats], float]  # of each row's weight, which a bootstrap draw varies
 

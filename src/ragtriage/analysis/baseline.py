@@ -10,10 +10,10 @@ from typing import Any
 from pydantic import BaseModel, ValidationError, model_validator
 
 from ragtriage.analysis.comparable import check_scales, fingerprints, scales
-from ragtriage.errors import UserError
-from ragtriage.files import FORMAT_VERSION, read_versioned_json
-from ragtriage.scoring.results import Results
-from ragtriage.settings import Share
+from ragtriage.base.errors import UserError
+from ragtriage.base.files import FORMAT_VERSION, read_versioned_json
+from ragtriage.config.settings import Share
+from ragtriage.runs.results import Results
 
 
 class Item(BaseModel):

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ragtriage.errors import UserError
-from ragtriage.files import digest
+from ragtriage.base.errors import UserError
+from ragtriage.base.files import digest
 from ragtriage.metrics.registry import BUILT_IN
+from ragtriage.runs.results import Results
 from ragtriage.samples.table import from_frame
-from ragtriage.scoring.results import Results
 
 _SETTINGS_READ = {
     "retrieval_relevance": ("tau",),

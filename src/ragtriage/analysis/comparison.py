@@ -10,9 +10,9 @@ import polars as pl
 from ragtriage.analysis.comparable import check_scales, fingerprints, paired, scales
 from ragtriage.analysis.diagnosis import diagnose
 from ragtriage.analysis.intervals import ROUNDING, mean_interval
-from ragtriage.errors import UserError
-from ragtriage.scoring.results import Results
-from ragtriage.settings import Stats
+from ragtriage.base.errors import UserError
+from ragtriage.config.settings import Stats
+from ragtriage.runs.results import Results
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ from typing import Any
 import polars as pl
 
 from ragtriage.analysis.causes import ADVICE
+from ragtriage.config.settings import Diagnosis
 from ragtriage.metrics.registry import REFERENCE_FREE
+from ragtriage.runs.results import Results
 from ragtriage.samples.sample import Sample
-from ragtriage.scoring.results import Results
-from ragtriage.settings import Diagnosis
 
 _SCHEMA: dict[str, Any] = {
     "id": pl.String,

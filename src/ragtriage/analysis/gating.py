@@ -14,12 +14,12 @@ from ragtriage.analysis.baseline import Baseline
 from ragtriage.analysis.comparable import check_scales, fingerprints, paired, scales
 from ragtriage.analysis.intervals import ROUNDING, Floats, question_numbers
 from ragtriage.analysis.tolerance import spread, tolerances, varies
-from ragtriage.errors import UserError
+from ragtriage.base.errors import UserError
 from ragtriage.metrics.composites import COMPOSITES
 from ragtriage.metrics.keyword_coverage import missing_keywords
 from ragtriage.metrics.registry import BUILT_IN
+from ragtriage.runs.results import Results
 from ragtriage.samples.table import from_frame
-from ragtriage.scoring.results import Results
 
 _CHECKS: dict[str, Any] = {
     "metric": pl.String,

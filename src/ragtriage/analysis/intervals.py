@@ -10,7 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy import special
 
-from ragtriage.settings import Stats
+from ragtriage.config.settings import Stats
 
 FEWEST_QUESTIONS = 10
 ROUNDING = 1e-9  # scores that are closer than this are equal

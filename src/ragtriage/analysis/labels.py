@@ -9,12 +9,12 @@ from typing import Any
 import polars as pl
 
 from ragtriage.analysis.agreement import agreement, corrected_mean
-from ragtriage.errors import UserError
-from ragtriage.files import digest
-from ragtriage.samples import cells
-from ragtriage.samples.columns import folded
-from ragtriage.samples.readers import file_rows
-from ragtriage.scoring.results import Results
+from ragtriage.base.errors import UserError
+from ragtriage.base.files import digest
+from ragtriage.runs.results import Results
+from ragtriage.samples.reading import cells
+from ragtriage.samples.reading.columns import folded
+from ragtriage.samples.reading.readers import file_rows
 
 _LABELS: dict[str, Any] = {
     "id": pl.String,

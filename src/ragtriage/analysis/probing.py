@@ -10,11 +10,11 @@ from random import Random
 import polars as pl
 from scipy.stats import binomtest
 
-from ragtriage.errors import UserError
-from ragtriage.samples import planting
+from ragtriage.base.errors import UserError
+from ragtriage.runs.results import Results
+from ragtriage.samples.benchmark import planting
 from ragtriage.samples.sample import Sample
 from ragtriage.samples.table import to_frame
-from ragtriage.scoring.results import Results
 
 KINDS = ("changed_number", "changed_date", "swapped_name", "negation", "invented_sentence")
 _MOST_OF_A_KIND = 50

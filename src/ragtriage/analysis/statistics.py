@@ -11,11 +11,11 @@ from ragtriage.analysis.causes import FAULTS_FIRST
 from ragtriage.analysis.diagnosis import diagnose
 from ragtriage.analysis.intervals import mean_interval
 from ragtriage.analysis.labels import audit_tables
-from ragtriage.errors import UserError
-from ragtriage.samples.columns import listed
-from ragtriage.scoring.results import Results
+from ragtriage.base.errors import UserError
+from ragtriage.config.settings import Settings, Stats
+from ragtriage.runs.results import Results
+from ragtriage.samples.reading.columns import listed
 from ragtriage.scoring.tables import wide
-from ragtriage.settings import Settings, Stats
 
 Tables = dict[str, pl.DataFrame]
 _MOST_SLICES = 500

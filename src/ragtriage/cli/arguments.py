@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
 
-from ragtriage.errors import UserError
+from ragtriage.base.errors import UserError
 
 _EXIT_CODES = (
     "Exit codes: 0 done; 1 a gate failed or some rows are errors; 2 bad input or settings."
@@ -37,9 +37,9 @@ _COMMANDS = (
     Command("freeze", "freezing:freeze_file", "FILE", "run your RAG system, and keep its answers"),
     Command("calibrate", "auditing:calibrate", "FILE", "show where several judges differ"),
     Command("audit", "auditing:audit", "DIR", "check a judge against labels or planted errors"),
-    Command("compare", "changes:compare", "DIR_A DIR_B", "show what changed from run A to run B"),
-    Command("baseline", "changes:baseline", "DIR DIR...", "make a gate's baseline from runs"),
-    Command("gate", "changes:gate", "DIR", "exit with 1 if a run is worse than its baseline"),
+    Command("compare", "comparing:compare", "DIR_A DIR_B", "show what changed from run A to run B"),
+    Command("baseline", "comparing:baseline", "DIR DIR...", "make a gate's baseline from runs"),
+    Command("gate", "comparing:gate", "DIR", "exit with 1 if a run is worse than its baseline"),
     Command("ui", "project:ui", "", "open the local app in a browser"),
     Command("init", "project:init", "DIR", "make a DVC project that runs the pipeline"),
 )

@@ -5,19 +5,19 @@ from __future__ import annotations
 from argparse import Namespace
 from pathlib import Path
 
-from ragtriage import auditing
 from ragtriage.analysis.statistics import statistics
+from ragtriage.api import auditing
+from ragtriage.api.run import results_of
+from ragtriage.base.errors import UserError
 from ragtriage.cli.outputs import Outputs
 from ragtriage.cli.scoring import cache_of
 from ragtriage.cli.terminal import show
-from ragtriage.config import parse_overrides
-from ragtriage.errors import UserError
-from ragtriage.job import prepare
+from ragtriage.config.composing import parse_overrides
 from ragtriage.report import audit_sections
 from ragtriage.report.folder import check_run_folder, write_run
 from ragtriage.report.label_sheet import export_sheet
-from ragtriage.run import results_of
-from ragtriage.text import comma_separated
+from ragtriage.runs.job import prepare
+from ragtriage.text.sentences import comma_separated
 
 
 def audit(arguments: Namespace) -> None:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from argparse import Namespace
 
-from ragtriage import parquet
-from ragtriage.config import load_settings, parse_overrides
-from ragtriage.console import progress
-from ragtriage.errors import UserError
+from ragtriage.base import parquet
+from ragtriage.base.console import progress
+from ragtriage.base.errors import UserError
+from ragtriage.config.composing import load_settings, parse_overrides
 from ragtriage.generators.freeze import freeze
-from ragtriage.samples.loading import load_samples
+from ragtriage.samples.reading.loading import load_samples
 
 
 def freeze_file(arguments: Namespace) -> int:

@@ -8,9 +8,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
+from ragtriage.base.console import run_command
+from ragtriage.base.errors import UserError
 from ragtriage.cli.arguments import Command, make_parser
-from ragtriage.console import run_command
-from ragtriage.errors import UserError
 
 _OVERRIDE = re.compile(r"\+*[A-Za-z_][\w.]*=")
 

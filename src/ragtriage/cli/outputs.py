@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ragtriage.analysis.statistics import statistics
+from ragtriage.base.errors import UserError
+from ragtriage.base.files import write_text
 from ragtriage.cli.terminal import show
-from ragtriage.errors import UserError
-from ragtriage.files import write_text
 from ragtriage.report.flat import FORMATS
 from ragtriage.report.folder import check_run_folder, write_run
 from ragtriage.report.run_report import closing_summary
-from ragtriage.report.staging import check_writable
-from ragtriage.scoring.results import Results
+from ragtriage.runs.results import Results
+from ragtriage.runs.staging import check_writable
 
 
 @dataclass(frozen=True)

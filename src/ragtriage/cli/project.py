@@ -12,9 +12,9 @@ from pathlib import Path
 
 import yaml
 
-from ragtriage.config import load_settings, shipped
-from ragtriage.errors import UserError, require_extra
-from ragtriage.files import write_text
+from ragtriage.base.errors import UserError, require_extra
+from ragtriage.base.files import write_text
+from ragtriage.config.composing import load_settings, shipped
 
 _STREAMLIT = {
     "server.address": "127.0.0.1",

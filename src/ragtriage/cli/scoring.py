@@ -11,17 +11,17 @@ from pathlib import Path
 
 import polars as pl
 
+from ragtriage.base.errors import UserError
 from ragtriage.cli.outputs import Outputs
 from ragtriage.cli.terminal import show
-from ragtriage.config import parse_overrides
-from ragtriage.errors import UserError
-from ragtriage.job import Job, prepare
+from ragtriage.config.composing import parse_overrides
 from ragtriage.metrics.composites import COMPOSITES
 from ragtriage.metrics.registry import BUILT_IN
 from ragtriage.report.document import Table
 from ragtriage.report.flat import FORMATS
 from ragtriage.report.run_report import estimate_summary
-from ragtriage.text import comma_separated
+from ragtriage.runs.job import Job, prepare
+from ragtriage.text.sentences import comma_separated
 
 
 def list_metrics(arguments: Namespace) -> None:

@@ -12,19 +12,19 @@ from typing import Any
 
 import polars as pl
 
-from ragtriage import parquet
-from ragtriage.errors import UserError
-from ragtriage.files import digest
+from ragtriage.base import parquet
+from ragtriage.base.errors import UserError
+from ragtriage.base.files import digest
+from ragtriage.base.threads import in_order
+from ragtriage.config.settings import Generator
 from ragtriage.generators.journal import Journal, job_digest
 from ragtriage.generators.systems import RECORDED, SYSTEMS, System
-from ragtriage.samples import limits
-from ragtriage.samples.columns import candidates, listed
-from ragtriage.samples.loading import read_fields
 from ragtriage.samples.provenance import git_state
+from ragtriage.samples.reading import limits
+from ragtriage.samples.reading.columns import candidates, listed
+from ragtriage.samples.reading.loading import read_fields
 from ragtriage.samples.sample import Sample
 from ragtriage.samples.table import from_frame, to_frame
-from ragtriage.settings import Generator
-from ragtriage.threads import in_order
 
 log = logging.getLogger(__name__)
 _GENERATED = ("answer", "contexts", "context_ids", "generation_seconds", "generation_error")

@@ -7,10 +7,10 @@ import threading
 from pathlib import Path
 from typing import Any
 
-from ragtriage.errors import UserError
-from ragtriage.files import cannot_write, checksum, digest, write_text
-from ragtriage.importing import imported, source_file
-from ragtriage.settings import Generator
+from ragtriage.base.errors import UserError
+from ragtriage.base.files import cannot_write, checksum, digest, write_text
+from ragtriage.base.importing import imported, source_file
+from ragtriage.config.settings import Generator
 
 
 class Journal:

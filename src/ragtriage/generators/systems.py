@@ -10,11 +10,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ragtriage.errors import UserError
-from ragtriage.importing import imported
+from ragtriage.base.errors import UserError
+from ragtriage.base.importing import imported
+from ragtriage.config.settings import Generator
 from ragtriage.llm.limits import Breaker, Pace
 from ragtriage.samples.sample import Sample
-from ragtriage.settings import Generator
 
 System = Callable[[Sample], Any]
 RECORDED = ("model", "temperature", "top_k")

@@ -14,7 +14,7 @@ from typing import Any
 import diskcache
 from diskcache.core import MODE_RAW
 
-from ragtriage.errors import UserError
+from ragtriage.base.errors import UserError
 from ragtriage.judges.protocol import Call
 
 log = logging.getLogger(__name__)

@@ -5,10 +5,10 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from ragtriage.files import digest
+from ragtriage.base.files import digest
+from ragtriage.config.settings import JudgeSettings
 from ragtriage.judges.cache import Cache
 from ragtriage.judges.protocol import Judge
-from ragtriage.settings import JudgeSettings
 
 
 def make_judge(settings: JudgeSettings, cache_folder: Path, api_key: str | None = None) -> Judge:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
-from ragtriage.text import Span
+from ragtriage.text.sentences import Span
 
 
 @dataclass(frozen=True, slots=True)

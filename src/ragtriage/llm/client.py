@@ -6,9 +6,9 @@ import math
 from functools import partial
 from typing import Any
 
+from ragtriage.config.settings import Endpoint
 from ragtriage.llm.replies import RequestFailed
 from ragtriage.llm.transport import Transport, Usage
-from ragtriage.settings import Endpoint
 
 
 class Client:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 import time
 
-from ragtriage.errors import UserError
+from ragtriage.base.errors import UserError
 
 _IN_A_ROW = 8
 _IN_A_ROW_AFTER_A_SUCCESS = 48

@@ -13,12 +13,12 @@ from typing import Any, TypeVar
 
 import openai
 
-from ragtriage.errors import UserError
+from ragtriage.base.errors import UserError
+from ragtriage.config.settings import Endpoint
 from ragtriage.llm import faults
 from ragtriage.llm.dialect import Dialect
 from ragtriage.llm.limits import Breaker, Pace
 from ragtriage.llm.replies import RequestFailed
-from ragtriage.settings import Endpoint
 
 T = TypeVar("T")
 

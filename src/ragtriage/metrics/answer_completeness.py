@@ -2,10 +2,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from ragtriage.config.settings import Scoring
 from ragtriage.judges.protocol import AnswerQuestion, AspectsQuestion
 from ragtriage.metrics.base import Judged, Score, blank, metric, share_of_aspects
 from ragtriage.samples.sample import Sample
-from ragtriage.settings import Scoring
 
 
 @metric(needs=["answer"])

@@ -7,10 +7,10 @@ from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from ragtriage.config.settings import Scoring
 from ragtriage.judges.protocol import Question
 from ragtriage.samples.sample import Sample
-from ragtriage.settings import Scoring
-from ragtriage.text import Span
+from ragtriage.text.sentences import Span
 
 Status = Literal["ok", "not_applicable", "error"]
 

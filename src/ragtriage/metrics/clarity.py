@@ -1,9 +1,9 @@
 from __future__ import annotations
 
+from ragtriage.config.settings import Scoring
 from ragtriage.judges.protocol import ClarityQuestion
 from ragtriage.metrics.base import Judged, Score, blank, metric
 from ragtriage.samples.sample import Sample
-from ragtriage.settings import Scoring
 
 
 @metric(needs=["answer"])

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from statistics import fmean, harmonic_mean
 
+from ragtriage.config.settings import Scoring
 from ragtriage.metrics.base import Score
-from ragtriage.settings import Scoring
 
 Parts = Mapping[str, Score]
 

@@ -2,10 +2,10 @@ from __future__ import annotations
 
 from statistics import fmean
 
+from ragtriage.config.settings import Scoring
 from ragtriage.judges.protocol import UsefulQuestion
 from ragtriage.metrics.base import Judged, Score, metric
 from ragtriage.samples.sample import Sample
-from ragtriage.settings import Scoring
 
 
 @metric(needs=["reference", "contexts"])

@@ -2,9 +2,9 @@ from __future__ import annotations
 
 import unicodedata
 
+from ragtriage.config.settings import Scoring
 from ragtriage.metrics.base import Score, metric
 from ragtriage.samples.sample import Sample
-from ragtriage.settings import Scoring
 
 
 @metric(needs=["answer", "keywords"])

@@ -9,9 +9,9 @@ import math
 from collections.abc import Callable
 from functools import wraps
 
+from ragtriage.config.settings import Scoring
 from ragtriage.metrics.base import Metric, Score, metric
 from ragtriage.samples.sample import Sample
-from ragtriage.settings import Scoring
 
 Formula = Callable[[list[int], list[int], int], float]  # retrieved gains, the best gains, and k
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import difflib
 from collections.abc import Iterable
 
-from ragtriage.errors import UserError
-from ragtriage.importing import imported
+from ragtriage.base.errors import UserError
+from ragtriage.base.importing import imported
 from ragtriage.metrics.answer_completeness import answer_completeness
 from ragtriage.metrics.answer_relevance import answer_relevance
 from ragtriage.metrics.answer_relevancy import answer_relevancy

@@ -1,10 +1,10 @@
 from __future__ import annotations
 
+from ragtriage.config.settings import Scoring
 from ragtriage.judges.protocol import ClaimsQuestion
 from ragtriage.metrics.base import Judged, Score, blank, metric
 from ragtriage.metrics.claims import share_supported
 from ragtriage.samples.sample import Sample
-from ragtriage.settings import Scoring
 
 
 @metric(needs=["answer", "contexts"])

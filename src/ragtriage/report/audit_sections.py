@@ -20,7 +20,7 @@ from ragtriage.report.document import (
     label,
     number,
 )
-from ragtriage.scoring.results import Results
+from ragtriage.runs.results import Results
 
 MEASURES = {
     "balanced_accuracy": "Balanced accuracy",

@@ -12,9 +12,9 @@ from ragtriage.analysis.causes import ADVICE
 from ragtriage.analysis.statistics import Tables, group_of
 from ragtriage.report.cause_sections import worst_first
 from ragtriage.report.document import label
+from ragtriage.runs.results import Results
 from ragtriage.samples.sample import Sample
 from ragtriage.samples.table import SCHEMA
-from ragtriage.scoring.results import Results
 
 MOST_CASES = 10_000
 MOST_MEGABYTES = 20

@@ -8,7 +8,7 @@ from ragtriage.analysis.causes import ADVICE, FAULTS_FIRST, NOT_FAULTS
 from ragtriage.analysis.statistics import Tables, group_of, ranked_causes
 from ragtriage.report import score_sections
 from ragtriage.report.document import Block, Section, Subheading, Table, clipped, counted, label
-from ragtriage.scoring.results import Results
+from ragtriage.runs.results import Results
 
 _EXAMPLES = 3
 

@@ -10,7 +10,7 @@ from ragtriage.analysis.statistics import Tables
 from ragtriage.report import markdown
 from ragtriage.report.run_report import run_report
 from ragtriage.report.tables import csv_text
-from ragtriage.scoring.results import Results
+from ragtriage.runs.results import Results
 
 
 def as_json(results: Results, tables: Tables) -> str:

@@ -8,16 +8,16 @@ from pathlib import Path
 
 import polars as pl
 
-from ragtriage import parquet
 from ragtriage.analysis.statistics import Tables
-from ragtriage.errors import UserError
-from ragtriage.files import check_version, write_json, write_text
+from ragtriage.base import parquet
+from ragtriage.base.errors import UserError
+from ragtriage.base.files import check_version, write_json, write_text
 from ragtriage.report import html, markdown, tables
 from ragtriage.report.document import Document, Figure, Table
 from ragtriage.report.drawing import rendered
 from ragtriage.report.run_report import run_report
-from ragtriage.report.staging import adopt, check_writable, staged
-from ragtriage.scoring.results import Results
+from ragtriage.runs.results import Results
+from ragtriage.runs.staging import adopt, check_writable, staged
 
 _ALWAYS = ("scores.parquet", "calls.parquet", "run.json", "report.md", "report.html")
 

@@ -17,7 +17,7 @@ from ragtriage.analysis.statistics import Tables, ranked_causes
 from ragtriage.report import cases
 from ragtriage.report import document as d
 from ragtriage.report.trust import TITLE as TRUST
-from ragtriage.scoring.results import Results
+from ragtriage.runs.results import Results
 
 _PAGE = Path(__file__).with_name("page")
 

@@ -8,11 +8,11 @@ from pathlib import Path
 import polars as pl
 
 from ragtriage.analysis.labels import draw_order
-from ragtriage.errors import UserError
-from ragtriage.files import replacing, write_text
+from ragtriage.base.errors import UserError
+from ragtriage.base.files import replacing, write_text
 from ragtriage.metrics.registry import BUILT_IN
 from ragtriage.report.tables import csv_text
-from ragtriage.scoring.results import Results
+from ragtriage.runs.results import Results
 
 _CELL = 32_000  # Excel keeps 32,767 characters
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")

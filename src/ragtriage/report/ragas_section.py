@@ -12,7 +12,7 @@ from ragtriage.metrics.registry import REFERENCE_FREE
 from ragtriage.report import figures
 from ragtriage.report.document import Block, Figure, Section, Subheading, Table, clipped, label
 from ragtriage.report.score_sections import spearman_table, summary_table
-from ragtriage.scoring.results import Results
+from ragtriage.runs.results import Results
 
 # The first four need no reference, and are the rows of the paper's table.
 _COUNTERPARTS = {

@@ -23,9 +23,9 @@ from ragtriage.report.document import (
 )
 from ragtriage.report.ragas_section import ragas
 from ragtriage.report.trust import trust
-from ragtriage.samples.columns import listed
+from ragtriage.runs.results import Results
+from ragtriage.samples.reading.columns import listed
 from ragtriage.samples.table import SCHEMA
-from ragtriage.scoring.results import Results
 
 
 def run_report(results: Results, tables: Tables) -> Document:

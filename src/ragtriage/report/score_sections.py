@@ -19,7 +19,7 @@ from ragtriage.report.document import (
     label,
     number,
 )
-from ragtriage.scoring.results import Results
+from ragtriage.runs.results import Results
 from ragtriage.scoring.tables import wide
 
 _MOST_GROUPS_DRAWN = 12

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
-from ragtriage.files import write_text
+from ragtriage.base.files import write_text
 from ragtriage.report import document as d
 
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"

@@ -11,10 +11,12 @@ import polars as pl
 from ragtriage.analysis.statistics import Tables
 from ragtriage.report.audit_sections import MEASURES
 from ragtriage.report.document import Block, Notice, Section, Table, interval, label
-from ragtriage.scoring.results import Results
+from ragtriage.runs.results import Results
 
 TITLE = "How far to trust this judge"
-MEASURED = Path(__file__).with_name("local_agreement.json")  # written by benchmarks/accuracy.py
+MEASURED = (
+    Path(__file__).parents[1] / "judges/local/agreement.json"
+)  # written by benchmarks/accuracy.py
 _WEAK_UNDER = {"balanced_accuracy_all_rows": 0.75, "spearman": 0.5}
 _NEVER_MEASURED = ("context_recall", "context_precision", "factual_correctness")
 

@@ -6,13 +6,13 @@ from typing import Any
 
 import polars as pl
 
-from ragtriage.errors import UserError
-from ragtriage.files import checksum
-from ragtriage.samples.loading import load_samples
-from ragtriage.samples.strategyqa import download, read_entries
+from ragtriage.base.errors import UserError
+from ragtriage.base.files import checksum
+from ragtriage.config.settings import Settings, project_path
+from ragtriage.samples.benchmark.strategyqa import download, read_entries
+from ragtriage.samples.benchmark.variants import build_variants
+from ragtriage.samples.reading.loading import load_samples
 from ragtriage.samples.table import to_frame
-from ragtriage.samples.variants import build_variants
-from ragtriage.settings import Settings, project_path
 
 
 def build_dataset(settings: Settings) -> tuple[pl.DataFrame, dict[str, Any]]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
-from ragtriage.files import write_text
+from ragtriage.base.files import write_text
 
 _RAGAS_NAMES = {
     "question": "user_input",

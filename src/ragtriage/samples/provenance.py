@@ -5,7 +5,7 @@ from __future__ import annotations
 import subprocess
 from typing import Any
 
-from ragtriage.settings import project_path
+from ragtriage.config.settings import project_path
 
 # Running the pipeline rewrites these, so they say nothing about the code.
 _WRITTEN_BY_RUNS = ("dvc.lock", "params.yaml", "reports", "metrics.json")

@@ -9,7 +9,7 @@ from typing import Any
 import polars as pl
 import pyarrow as pa
 
-from ragtriage import parquet
+from ragtriage.base import parquet
 from ragtriage.samples.sample import Sample
 
 SCHEMA = pl.Schema(

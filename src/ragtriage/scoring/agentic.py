@@ -9,6 +9,7 @@ from functools import partial
 
 import polars as pl
 
+from ragtriage.config.settings import Scoring
 from ragtriage.judges.local.needs import names_nothing
 from ragtriage.metrics.base import Judged, Metric, Score, steps_of
 from ragtriage.metrics.composites import COMPOSITES
@@ -16,7 +17,6 @@ from ragtriage.metrics.registry import BUILT_IN
 from ragtriage.samples.sample import Sample
 from ragtriage.samples.table import from_frame
 from ragtriage.scoring.tables import score_row, scores_frame
-from ragtriage.settings import Scoring
 
 _NEED_A_SEARCH = ("retrieval_relevance", "retrieval_coverage")
 _ONLY_WHEN_NAMED = {

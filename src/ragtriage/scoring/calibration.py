@@ -10,15 +10,15 @@ from typing import Any
 
 import polars as pl
 
-from ragtriage.config import load_settings, parse_overrides
-from ragtriage.errors import UserError
+from ragtriage.base.errors import UserError
+from ragtriage.config.composing import load_settings, parse_overrides
+from ragtriage.config.settings import Engine, JudgeSettings
 from ragtriage.judges.protocol import Judge
 from ragtriage.metrics.base import Score
 from ragtriage.scoring.engine import score
 from ragtriage.scoring.inline import Recipe
 from ragtriage.scoring.runner import Advance
 from ragtriage.scoring.tables import Row, Scored, merged, score_row, scores_frame
-from ragtriage.settings import Engine, JudgeSettings
 
 Spec = str | Mapping[str, Any] | Judge
 _SHOWN = ("score", "status", "reason", "explanation")

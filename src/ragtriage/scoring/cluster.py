@@ -21,13 +21,13 @@ import distributed
 import polars as pl
 from dask.system import CPU_COUNT
 
-from ragtriage.errors import UserError
+from ragtriage.base.errors import UserError
+from ragtriage.config.settings import Engine, default_cache
 from ragtriage.judges.factory import identity
 from ragtriage.scoring.inline import Recipe, score_inline
 from ragtriage.scoring.partitions import Partitions
 from ragtriage.scoring.runner import Advance
 from ragtriage.scoring.tables import Scored
-from ragtriage.settings import Engine, default_cache
 
 _SECONDS_TO_CONNECT = 10
 _SECONDS_BETWEEN_LOOKS = 2

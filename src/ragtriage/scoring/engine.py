@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import polars as pl
 
-from ragtriage.errors import require_extra
+from ragtriage.base.errors import require_extra
+from ragtriage.config.settings import Engine
 from ragtriage.scoring.inline import Recipe, score_inline
 from ragtriage.scoring.runner import Advance
 from ragtriage.scoring.tables import Scored
-from ragtriage.settings import Engine
 
 
 def score(samples: pl.DataFrame, recipe: Recipe, engine: Engine, advance: Advance) -> Scored:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
+from ragtriage.config.settings import JudgeSettings, Scoring, Settings
 from ragtriage.judges.factory import make_judge
 from ragtriage.judges.protocol import Judge
 from ragtriage.judges.timed import Timed
@@ -15,7 +16,6 @@ from ragtriage.metrics.base import Metric
 from ragtriage.samples.table import from_frame
 from ragtriage.scoring.runner import Advance, score_partition
 from ragtriage.scoring.tables import Scored, merged
-from ragtriage.settings import JudgeSettings, Scoring, Settings
 
 _PARTITION = 500
 

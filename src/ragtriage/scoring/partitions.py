@@ -10,10 +10,10 @@ from typing import Any
 import polars as pl
 from dask.tokenize import tokenize
 
-from ragtriage import parquet
-from ragtriage.errors import UserError
-from ragtriage.files import checksum, digest
-from ragtriage.importing import source_file
+from ragtriage.base import parquet
+from ragtriage.base.errors import UserError
+from ragtriage.base.files import checksum, digest
+from ragtriage.base.importing import source_file
 from ragtriage.judges.factory import identity
 from ragtriage.metrics.registry import BUILT_IN
 from ragtriage.scoring.inline import Recipe

@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from ragtriage.errors import UserError, require_extra
+from ragtriage.base.errors import UserError, require_extra
+from ragtriage.base.threads import in_order
+from ragtriage.config.settings import Scoring, Settings
 from ragtriage.judges.cache import Cache
 from ragtriage.judges.protocol import Question, Verdict
 from ragtriage.metrics.base import Judged, Metric, Score
@@ -17,11 +19,9 @@ from ragtriage.samples.sample import Sample
 from ragtriage.scoring.inline import Recipe, score_inline
 from ragtriage.scoring.runner import Advance
 from ragtriage.scoring.tables import Scored
-from ragtriage.settings import Scoring, Settings
-from ragtriage.threads import in_order
 
 if TYPE_CHECKING:
-    from ragtriage.judges.ragas_bridge import Ragas
+    from ragtriage.judges.ragas.bridge import Ragas
 
 _READS = {
     "faithfulness": ("question", "answer", "contexts"),
@@ -83,7 +83,7 @@ class _RagasJudge:
 
     @cached_property
     def _ragas(self) -> Ragas:
-        from ragtriage.judges.ragas_bridge import Ragas
+        from ragtriage.judges.ragas.bridge import Ragas
 
         recipe = self.recipe
         return Ragas(recipe.judge, Cache(recipe.cache), recipe.scoring.factual_mode, recipe.api_key)

@@ -6,13 +6,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from ragtriage.errors import UserError
+from ragtriage.base.errors import UserError
+from ragtriage.config.settings import Scoring
 from ragtriage.judges.checks import checked
 from ragtriage.judges.protocol import Call, CannotJudge, Failed, Judge, Question, Verdict
 from ragtriage.metrics.base import Judged, Metric, Score, steps_of
 from ragtriage.samples.sample import Sample
 from ragtriage.scoring.tables import Row, Scored, calls_frame, score_row, scores_frame
-from ragtriage.settings import Scoring
 
 Advance = Callable[[int], None]
 

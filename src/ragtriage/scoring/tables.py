@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from ragtriage import parquet
+from ragtriage.base import parquet
 from ragtriage.judges.protocol import Call
 from ragtriage.metrics.base import Score
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from ragtriage.config import shipped
-from ragtriage.job import prepare
+from ragtriage.config.composing import shipped
+from ragtriage.runs.job import prepare
 from ragtriage.ui import forms, views
 
 RUNS = Path(sys.argv[1])

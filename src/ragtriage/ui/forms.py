@@ -9,13 +9,13 @@ from typing import Any
 import polars as pl
 import streamlit as st
 
-from ragtriage.config import load_settings, presets
-from ragtriage.errors import UserError
-from ragtriage.job import Job, prepare
+from ragtriage.base.errors import UserError
+from ragtriage.config.composing import load_settings, presets
 from ragtriage.metrics.registry import BUILT_IN
-from ragtriage.samples.columns import names_for
-from ragtriage.samples.loading import load_samples
-from ragtriage.samples.readers import SUFFIXES, file_rows
+from ragtriage.runs.job import Job, prepare
+from ragtriage.samples.reading.columns import names_for
+from ragtriage.samples.reading.loading import load_samples
+from ragtriage.samples.reading.readers import SUFFIXES, file_rows
 
 _ENCODINGS = ("utf-8", "windows-1252", "gbk", "shift_jis", "windows-1251")
 _FIELDS = (

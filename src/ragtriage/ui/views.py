@@ -12,16 +12,16 @@ import streamlit as st
 
 from ragtriage.analysis.comparison import changes
 from ragtriage.analysis.statistics import Tables, statistics
-from ragtriage.console import counting
-from ragtriage.errors import UserError
-from ragtriage.job import Job
-from ragtriage.report.change_reports import comparison_report
+from ragtriage.base.console import counting
+from ragtriage.base.errors import UserError
+from ragtriage.config.settings import validated
+from ragtriage.report.comparison_report import comparison_report
 from ragtriage.report.flat import FORMATS
 from ragtriage.report.folder import page_of, write_run
 from ragtriage.report.markdown import escaped
 from ragtriage.report.run_report import estimate_summary, run_report
-from ragtriage.scoring.results import Results, read_results
-from ragtriage.settings import validated
+from ragtriage.runs.job import Job
+from ragtriage.runs.results import Results, read_results
 
 _DOWNLOADS = {"JSON": "json", "Markdown": "md", "CSV": "csv"}
 _PAGE_HEIGHT = 1400

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from ragtriage.config.settings import JudgeSettings
 from ragtriage.judges.local import models
 from ragtriage.llm.client import Client
 from ragtriage.llm.replies import RequestFailed
 from ragtriage.llm.transport import Usage
-from ragtriage.settings import JudgeSettings
 
 
 class Embedder:

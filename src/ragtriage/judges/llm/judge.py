@@ -13,7 +13,9 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from ragtriage.files import digest
+from ragtriage.base.files import digest
+from ragtriage.base.threads import in_order
+from ragtriage.config.settings import JudgeSettings
 from ragtriage.judges.cache import Cache
 from ragtriage.judges.llm import prompts
 from ragtriage.judges.llm.embeddings import Embedder
@@ -22,8 +24,6 @@ from ragtriage.judges.protocol import Call, CannotJudge, Failed, Question, Verdi
 from ragtriage.llm.client import Client
 from ragtriage.llm.replies import RequestFailed, parse_reply
 from ragtriage.llm.transport import Usage
-from ragtriage.settings import JudgeSettings
-from ragtriage.threads import in_order
 
 _HALVINGS = 4
 

@@ -10,9 +10,9 @@ from statistics import fmean
 from typing import Any
 
 from ragtriage.judges import protocol as p
+from ragtriage.judges.kinds.windows import pack, size, tokens_at_most
 from ragtriage.judges.llm import prompts
-from ragtriage.judges.llm.windows import pack, size, tokens_at_most
-from ragtriage.text import Span, chunk_sentences, sentences
+from ragtriage.text.sentences import Span, chunk_sentences, sentences
 
 _TEXT = attrgetter("text")
 _REPLY_TOKENS_A_SENTENCE = 100

@@ -14,7 +14,7 @@ from ragtriage.judges.local.statements import Statement, declines, evades, state
 from ragtriage.judges.local.steps import Steps, together
 from ragtriage.judges.local.words import share_found, terms, words
 from ragtriage.judges.protocol import AnswerQuestion, AnswerVerdict, CannotJudge, Verdict
-from ragtriage.text import Span
+from ragtriage.text.sentences import Span
 
 _SAID = ("claim", "heading", "aside")
 _HEDGES = "It hedges, and commits to nothing."

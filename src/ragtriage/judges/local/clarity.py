@@ -10,7 +10,7 @@ from ragtriage.judges.local.statements import evades, plain, statements
 from ragtriage.judges.local.steps import Steps, together
 from ragtriage.judges.local.words import words
 from ragtriage.judges.protocol import ClarityQuestion, ClarityVerdict, Verdict
-from ragtriage.text import sentences
+from ragtriage.text.sentences import sentences
 
 _STUTTER = re.compile(r"\b(?!had |that |very )([a-z]+) \1\b")
 _FILLER = re.compile(

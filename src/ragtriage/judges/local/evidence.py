@@ -11,7 +11,7 @@ import numpy as np
 
 from ragtriage.judges.local.steps import Steps
 from ragtriage.judges.local.words import terms, words
-from ragtriage.text import Span, chunk_sentences
+from ragtriage.text.sentences import Span, chunk_sentences
 
 _LONGEST_SENTENCE = 320
 _PREMISE_CHARS = 480

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from ragtriage.console import note
-from ragtriage.errors import UserError, require_extra
+from ragtriage.base.console import note
+from ragtriage.base.errors import UserError, require_extra
 
 # task: (repository, revision, the transformers class that loads it)
 MODELS = {

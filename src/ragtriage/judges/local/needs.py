@@ -9,7 +9,7 @@ from typing import Literal
 
 from ragtriage.judges.local.values import has_month, has_number
 from ragtriage.judges.local.words import FUNCTION_WORDS, terms
-from ragtriage.text import Span, pieces, sentences
+from ragtriage.text.sentences import Span, pieces, sentences
 
 _WH = r"(?:who|whom|whose|what|when|where|why|how|which)"
 _AUX = r"(?:is|are|was|were|am|do|does|did|can|could|would|will|should|has|have|had|may|might|must)"

@@ -11,7 +11,7 @@ import numpy as np
 from ragtriage.judges.local.needs import Need
 from ragtriage.judges.local.steps import Steps
 from ragtriage.judges.local.weights import chance
-from ragtriage.text import Span
+from ragtriage.text.sentences import Span
 
 _WINDOW_CHARS = 1300
 _HOPELESS = -6.0  # a reranker logit below which no extracted answer could carry a passage

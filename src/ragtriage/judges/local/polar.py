@@ -6,7 +6,7 @@ from ragtriage.judges.local.evidence import Sources, joined
 from ragtriage.judges.local.needs import Need, as_statement
 from ragtriage.judges.local.steps import Steps
 from ragtriage.judges.local.words import share_found
-from ragtriage.text import Span
+from ragtriage.text.sentences import Span
 
 
 def settle(need: Need, sources: Sources) -> Steps[tuple[bool | None, tuple[Span, ...]]]:

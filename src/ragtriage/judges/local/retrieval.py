@@ -11,7 +11,7 @@ from ragtriage.judges.local.polar import settle
 from ragtriage.judges.local.steps import Steps, together
 from ragtriage.judges.local.words import share_found, terms
 from ragtriage.judges.protocol import ChunksQuestion, ChunksVerdict, Verdict
-from ragtriage.text import Span, sentences
+from ragtriage.text.sentences import Span, sentences
 
 Bearing = tuple[list[float], Span | None]  # each chunk's chance of being needed, and the support
 _NEEDED = 0.75

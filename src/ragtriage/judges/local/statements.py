@@ -10,7 +10,7 @@ from typing import Literal
 
 from ragtriage.judges.local import phrases
 from ragtriage.judges.local.words import NEGATION, terms
-from ragtriage.text import Span, sentences
+from ragtriage.text.sentences import Span, sentences
 
 Kind = Literal["claim", "heading", "padding", "aside", "declines", "verdict", "hedge"]
 

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Generator, Iterable, Sequence
 from typing import Any, TypeVar
 
-from ragtriage.files import digest
+from ragtriage.base.files import digest
 from ragtriage.judges.cache import Cache
 from ragtriage.judges.local import models
 from ragtriage.judges.protocol import Call

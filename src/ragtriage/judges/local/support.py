@@ -11,7 +11,7 @@ from ragtriage.judges.local.values import disagreements, unknown_names
 from ragtriage.judges.local.weights import chance, logit
 from ragtriage.judges.local.words import NEGATION, share_found, terms
 from ragtriage.judges.protocol import Support
-from ragtriage.text import Span
+from ragtriage.text.sentences import Span
 
 _SURE = 0.97  # of entailment by the small model, past which the larger one seldom changes a verdict
 _OPPOSED = logit(0.95)

@@ -1,0 +1,62 @@
+"""Scoring a user's items, as the library offers it."""
+
+from __future__ import annotations
+
+import asyncio
+import threading
+from collections.abc import Mapping
+from typing import Any
+
+from ragtriage.api.run import Run
+from ragtriage.base.console import progress
+from ragtriage.judges.protocol import Judge
+from ragtriage.runs.job import Metrics, prepare
+from ragtriage.scoring.runner import Advance
+
+
+def evaluate(
+    items: Any,
+    metrics: Metrics = None,
+    judge: str | Judge = "local",
+    overrides: Mapping[str, Any] | None = None,
+    *,
+    agentic: bool = False,
+) -> Run:
+    """Score a list of dicts, a path, or a polars or pandas frame.
+
+    `metrics` defaults to the six that need no reference; with `agentic`, each item gets all that
+    its fields allow. `judge` is a preset's name or your own Judge, and `overrides` holds settings
+    such as `{"judge.model": "gpt-4o"}`. Bad input raises UserError before any judge is called.
+    """
+    return Run(prepare(items, metrics, judge, overrides, agentic).run())
+
+
+async def aevaluate(
+    items: Any,
+    metrics: Metrics = None,
+    judge: str | Judge = "local",
+    overrides: Mapping[str, Any] | None = None,
+    *,
+    agentic: bool = False,
+) -> Run:
+    """`evaluate`, without blocking the event loop. Cancelling it stops the judge."""
+    cancelled = threading.Event()
+
+    def work() -> Run:
+        job = prepare(items, metrics, judge, overrides, agentic)
+        with progress("Scoring", job.rows) as shown:
+            return Run(job.run(_until(cancelled, shown)))
+
+    try:
+        return await asyncio.to_thread(work)
+    finally:
+        cancelled.set()
+
+
+def _until(cancelled: threading.Event, advance: Advance) -> Advance:
+    def checked(rows: int) -> None:
+        if cancelled.is_set():
+            raise asyncio.CancelledError
+        advance(rows)
+
+    return checked

@@ -1,0 +1,60 @@
+"""compare, baseline and gate."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+
+from ragtriage.analysis.baseline import frozen_once, make_baseline, read_baseline
+from ragtriage.analysis.comparison import changes
+from ragtriage.api.comparing import gate as held_to_baseline
+from ragtriage.api.run import results_of
+from ragtriage.base.errors import UserError
+from ragtriage.base.files import write_text
+from ragtriage.cli.terminal import show
+from ragtriage.report.comparison_report import comparison_report
+from ragtriage.report.folder import write_comparison
+from ragtriage.samples.reading.cells import number
+from ragtriage.text.sentences import comma_separated
+
+
+def compare(arguments: Namespace) -> None:
+    a, b = arguments.paths
+    document = comparison_report(changes(results_of(a), results_of(b)), str(a), str(b))
+    differences, causes, *_ = document.sections
+    show([*document.lead, *differences.blocks, *causes.blocks])
+    if arguments.out:
+        write_comparison(document, arguments.out)
+    print(f"Report: {arguments.out}" if arguments.out else "--out DIR lists the items too.")
+
+
+def baseline(arguments: Namespace) -> None:
+    if arguments.out.exists():
+        read_baseline(arguments.out)  # only a baseline is replaced
+    runs = {str(folder): results_of(folder) for folder in arguments.paths}
+    made = make_baseline(runs)
+    write_text(arguments.out, made.model_dump_json() + "\n")
+    print(f"Wrote {arguments.out}: {len(made.items)} items, from {len(runs)} runs.")
+    if frozen_once(list(runs.values())):
+        print("The runs share their answers. If your system varies, freeze it anew for each run.")
+
+
+def gate(arguments: Namespace) -> int:
+    minimums = {}
+    for floor in (part for typed in arguments.min for part in typed.split(",")):
+        metric, _, value = floor.partition("=")
+        try:
+            minimums[metric.strip()] = number(value)
+        except ValueError:
+            raise UserError(f"--min takes metric=number, not {floor!r}.") from None
+    result = held_to_baseline(
+        arguments.paths[0],
+        arguments.baseline,
+        comma_separated(arguments.metrics),
+        minimums,
+        arguments.max_errors,
+        arguments.require_keywords,
+    )
+    print(result.markdown, end="")
+    if arguments.summary:
+        write_text(arguments.summary, result.markdown)
+    return int(not result.passed)

@@ -1,0 +1,100 @@
+"""Composing conf/ with overrides, as `dvc exp run -S` does."""
+
+from __future__ import annotations
+
+import difflib
+import threading
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from hydra import compose, initialize_config_dir
+from hydra.core.global_hydra import GlobalHydra
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.errors import HydraException
+from omegaconf import OmegaConf
+
+from ragtriage.base.errors import UserError
+from ragtriage.config.settings import Settings, validated
+from ragtriage.text.sentences import comma_separated
+
+_HYDRA = threading.Lock()
+
+
+def shipped(name: str) -> Path:
+    """A file of the repository's root: inside the package in a wheel, above it in a clone."""
+    package = Path(__file__).parents[1]
+    return (package / "project" if (package / "project").is_dir() else package.parents[1]) / name
+
+
+def presets(group: str) -> list[str]:
+    return sorted(path.stem for path in (shipped("conf") / group).glob("*.yaml"))
+
+
+def load_settings(overrides: Mapping[str, Any] | None = None) -> Settings:
+    overrides = dict(overrides or {})
+    groups = []
+    for group in sorted(path.name for path in shipped("conf").iterdir() if path.is_dir()):
+        if group in overrides:
+            choice = overrides.pop(group)
+            choice = ("on" if choice else "off") if isinstance(choice, bool) else choice
+            if choice not in (options := presets(group)):
+                raise UserError(f"There is no {group} {choice!r}: use {', '.join(options)}.")
+            groups.append(f"{group}={choice}")
+    values = _composed(groups)
+    for key, value in overrides.items():
+        _assign(values, key, str(value) if isinstance(value, Path) else value)
+    return validated(values)
+
+
+def parse_overrides(words: Iterable[str]) -> dict[str, Any]:
+    """Read `key=value` in Hydra's grammar. What it cannot parse (spaces, accents) is a string."""
+    overrides = {}
+    for word in words:
+        key, equals, text = word.partition("=")
+        if not equals:
+            raise UserError(f"Cannot read the argument {word!r}: an override is key=value.")
+        try:
+            parsed = OverridesParser.create().parse_override(f"key={text}")
+            overrides[key.lstrip("+")] = text if parsed.is_sweep_override() else parsed.value()
+        except HydraException:
+            overrides[key.lstrip("+")] = text
+    return overrides
+
+
+def _composed(groups: list[str]) -> Any:
+    # Hydra is a process-wide singleton, and the calling program may be using it.
+    with _HYDRA:
+        theirs, GlobalHydra.instance().hydra = GlobalHydra.instance().hydra, None
+        try:
+            with initialize_config_dir(str(shipped("conf")), version_base=None):
+                return OmegaConf.to_container(compose("config", groups), resolve=True)
+        finally:
+            GlobalHydra.instance().hydra = theirs
+
+
+def _assign(values: dict[str, Any], key: str, value: Any) -> None:
+    *parents, last = key.split(".")
+    section: Any = values
+    for parent in parents:
+        section = section.get(parent) if isinstance(section, dict) else None
+    if not isinstance(section, dict) or last not in section:
+        group = values.get(parents[0]) if parents else None
+        chosen = f" with {parents[0]}={group['name']}" if group and group.get("name") else ""
+        close = difflib.get_close_matches(key, list(_keys(values)), n=1, cutoff=0.8)
+        hint = f" Did you mean {close[0]}?" if close else ""
+        raise UserError(f"There is no setting {key}{chosen}.{hint}")
+    if isinstance(value, Mapping) and isinstance(section[last], dict):
+        for name, inner in value.items():
+            _assign(values, f"{key}.{name}", inner)
+    elif isinstance(value, str) and isinstance(section[last], list):
+        section[last] = comma_separated(value)
+    else:
+        section[last] = value
+
+
+def _keys(values: dict[str, Any], prefix: str = "") -> Iterable[str]:
+    for name, value in values.items():
+        yield prefix + name
+        if isinstance(value, dict):
+            yield from _keys(value, f"{prefix}{name}.")

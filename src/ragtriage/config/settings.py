@@ -1,0 +1,245 @@
+"""The typed form of conf/. The YAML files hold the defaults and say what each key means."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+import webencodings
+from platformdirs import user_cache_path
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+
+from ragtriage.base.errors import UserError
+from ragtriage.base.files import digest
+
+
+def _variable_name(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z_]\w{0,63}", name) or re.search(r"(?=\w*[a-z])[^\W_]{24}", name):
+        raise ValueError(
+            "give the name of the environment variable that holds the key, not the key"
+        )
+    return name
+
+
+def _address(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("give a URL that starts with http:// or https://")
+    if parts.username or re.search(r"(?:key|token|secret)=", parts.query, re.I):
+        raise ValueError("a URL is saved with the run: put its key in the variable of api_key_env")
+    return url
+
+
+def _folder_name(name: str) -> str:
+    if not re.fullmatch(r"\w[\w .+=-]*", name):
+        raise ValueError("use letters, digits, dots and dashes: it names one folder")
+    return name
+
+
+def _encoding(label: str) -> str:
+    if webencodings.lookup(label) is None:
+        raise ValueError("give the name of an encoding, such as utf-8, windows-1252 or gbk")
+    return label
+
+
+KeyVariable = Annotated[str, AfterValidator(_variable_name)]
+Url = Annotated[str, AfterValidator(_address)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Count = Annotated[int, Field(ge=1)]
+Positive = Annotated[float, Field(gt=0)]
+NonNegative = Annotated[float, Field(ge=0)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False
+    )
+
+
+class Dataset(Section):
+    name: Literal["starter", "strategyqa", "file"]
+    path: str | None
+    encoding: Annotated[str, AfterValidator(_encoding)] = "utf-8"
+    columns: dict[str, str | None] = {}
+    questions: Count | None = None
+    seed: int = 0
+    url: Url | None = None
+    sha256: str | None = None
+
+
+class Endpoint(Section):
+    """How to reach an OpenAI-compatible server."""
+
+    model: str | None = None
+    base_url: Url | None = None
+    api_key_env: KeyVariable | None = None
+    temperature: NonNegative | None = None
+    concurrency: Annotated[int, Field(ge=1, le=512)] = 1
+    requests_per_minute: Positive | None = None
+    timeout: Positive = 120
+    max_tokens: Count = 1024
+
+
+class Generator(Endpoint):
+    name: Literal["none", "python", "http", "openai"]
+    top_k: Count | None = None
+    deps: list[str] = []
+    version: str | None = None
+    function: str | None = None
+    url: Url | None = None
+    question_field: str = "question"
+    answer_field: str | None = None
+    contexts_field: str | None = None
+
+
+class Embedding(Section):
+    model: str = "local"
+    base_url: Url | None = None
+    api_key_env: KeyVariable | None = None
+
+
+class Price(Section):
+    input: NonNegative | None = None
+    output: NonNegative | None = None
+
+    def of(self, prompt_tokens: float, completion_tokens: float) -> float | None:
+        if self.input is None or self.output is None:
+            return None
+        return (prompt_tokens * self.input + completion_tokens * self.output) / 1e6
+
+
+class JudgeSettings(Endpoint):
+    name: str
+    replicate: int = 0
+    context_tokens: Annotated[int, Field(ge=1024)] = 4096
+    price: Price = Price()
+    embedding: Embedding = Embedding()
+
+    @classmethod
+    def of_own(cls, judge: object) -> JudgeSettings:
+        """All that is known of a user's own judge is the name of its class."""
+        if not callable(getattr(judge, "judge", None)):
+            raise UserError(
+                "A judge is a preset's name, or an object with a method `judge(questions)`."
+            )
+        return cls(name="custom", model=type(judge).__qualname__)
+
+    @property
+    def is_llm(self) -> bool:
+        return self.name not in ("local", "custom")
+
+    @property
+    def draw(self) -> list[Any]:
+        """What makes this judge's verdicts its own. Timeouts and limits do not."""
+        return [(self.base_url or "").rstrip("/"), self.model, self.temperature, self.replicate]
+
+    def capped(self) -> JudgeSettings:
+        """With replies kept to a third of the context: some servers need prompt and cap to fit."""
+        return self.model_copy(
+            update={"max_tokens": min(self.max_tokens, self.context_tokens // 3)}
+        )
+
+
+class Scoring(Section):
+    tau: Share
+    k: Count
+    factual_mode: Literal["recall", "precision", "f1"]
+    weights: dict[str, NonNegative]
+
+
+class Diagnosis(Section):
+    low: Share
+    high: Share
+
+
+class Engine(Section):
+    name: Literal["inline", "dask"]
+    address: str | None = None
+    workers: Count | None = None
+    partition: Count = 100
+
+
+class Ragas(Section):
+    metrics: list[str]
+
+
+class Calibration(Section):
+    metrics: list[str]
+    judges: list[str]
+
+
+class Report(Section):
+    slice_by: list[str]
+
+
+class Stats(Section):
+    seed: Annotated[int, Field(ge=0)]
+    resamples: Annotated[int, Field(ge=100, le=100_000)]
+
+
+class CacheSettings(Section):
+    dir: str | None
+
+    @property
+    def folder(self) -> Path:
+        return project_path(self.dir) if self.dir else default_cache()
+
+
+class RunSettings(Section):
+    name: Annotated[str, AfterValidator(_folder_name)] | None
+
+
+class Settings(Section):
+    """Stored runs are read through this too, so a key added in a later release needs a default."""
+
+    dataset: Dataset
+    generator: Generator
+    judge: JudgeSettings
+    ragas: Ragas
+    engine: Engine
+    metrics: Annotated[list[str], Field(min_length=1)]
+    scoring: Scoring
+    diagnosis: Diagnosis
+    calibration: Calibration
+    stats: Stats
+    report: Report
+    cache: CacheSettings
+    run: RunSettings
+
+    def as_written(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_unset=True)
+
+    def named(self, data: str) -> Settings:
+        """With a run.name: readable, plus a digest of all else that makes another experiment."""
+        judge = self.judge
+        different = [
+            self.dataset.model_dump(exclude_unset=True),
+            self.generator.model_dump(exclude_unset=True, exclude={"concurrency", "timeout"}),
+            [data, judge.name, *judge.draw],
+        ]
+        parts = [data, judge.name, (judge.model or "").split("/")[-1], digest(different)[:6]]
+        words = (re.sub(r"[^\w.]+", "-", part)[:40].strip("-.") for part in parts)
+        name = self.run.name or "-".join(filter(None, words))
+        return self.model_copy(update={"run": RunSettings(name=name)})
+
+
+def validated(values: Any) -> Settings:
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        # Neither the value nor the original error is shown: the value may be a key.
+        first = error.errors()[0]
+        key = ".".join(map(str, first["loc"]))
+        raise UserError(f"{key}: {first['msg'].removeprefix('Value error, ')}.") from None
+
+
+def default_cache() -> Path:
+    return user_cache_path("ragtriage")
+
+
+def project_path(path: str) -> Path:
+    """An absolute path. A queued experiment runs in a copy, and DVC_ROOT names the original."""
+    return (Path(os.environ.get("DVC_ROOT", ".")) / Path(path).expanduser()).resolve()

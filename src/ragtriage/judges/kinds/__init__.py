@@ -1,0 +1,1 @@
+"""One file for each kind of question: the question, its verdict, check, prompt and version."""

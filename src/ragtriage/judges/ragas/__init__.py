@@ -1,0 +1,1 @@
+"""RAGAS as a judge, for comparison."""

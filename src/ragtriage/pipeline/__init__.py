@@ -1,0 +1,1 @@
+from ragtriage.pipeline.stages import run_stage as run_stage

@@ -1,0 +1,1 @@
+"""A job, its results, and the folder that keeps them."""

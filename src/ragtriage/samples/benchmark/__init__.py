@@ -1,0 +1,1 @@
+"""The built-in benchmark: questions, and five answers to each."""

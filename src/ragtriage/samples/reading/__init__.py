@@ -1,0 +1,1 @@
+"""A user's files and frames as samples."""

@@ -1,0 +1,63 @@
+"""Which of a user's columns is which field of a sample."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+
+from ragtriage.base.errors import UserError
+
+ALIASES = {
+    "id": ("id",),
+    "question_id": ("question_id",),
+    "question": ("question", "user_input", "input", "query"),
+    "answer": ("answer", "response", "actual_output"),
+    "contexts": ("contexts", "context", "retrieved_contexts", "retrieval_context"),
+    "context_ids": ("context_ids", "retrieved_context_ids"),
+    "reference": (
+        "reference",
+        "ground_truth",
+        "ground_truths",
+        "expected_output",
+        "reference_answer",
+    ),
+    "relevant_ids": ("relevant_ids", "relevant", "reference_context_ids"),
+    "keywords": ("keywords",),
+    "variant": ("variant",),
+    "generation_error": ("generation_error",),
+    "generation_seconds": ("generation_seconds",),
+}
+Chosen = Mapping[str, str | None]
+
+
+def folded(name: object) -> str:
+    """One name for "Retrieved Contexts", "retrievedContexts" and "retrieved_contexts"."""
+    return re.sub(r"[\W_]+", "", str(name)).lower()
+
+
+def names_for(field: str, chosen: Chosen) -> set[str]:
+    return set(map(folded, [name] if (name := chosen.get(field)) else ALIASES[field]))
+
+
+def candidates(columns: Iterable[str], chosen: Chosen) -> dict[str, list[str]]:
+    """The columns that could be each field. Several are fine unless a row fills them differently."""
+    columns = list(columns)
+    found = {}
+    for field in ALIASES:
+        names = names_for(field, chosen)
+        if name := chosen.get(field):
+            found[field] = [name] if name in columns else [c for c in columns if folded(c) in names]
+            if not found[field]:
+                raise UserError(
+                    f"dataset.columns.{field} is {name!r}, but the columns are: {listed(columns)}."
+                )
+        else:
+            found[field] = [c for c in columns if folded(c) in names and c not in chosen.values()]
+    # DeepEval keeps the ideal chunks in `context`, beside the retrieved ones.
+    if any(folded(column) == "retrievalcontext" for column in found["contexts"]):
+        found["contexts"] = [column for column in found["contexts"] if folded(column) != "context"]
+    return found
+
+
+def listed(columns: Iterable[str]) -> str:
+    return ", ".join(columns)[:300] or "none"

@@ -1,0 +1,1 @@
+"""Text as spans of what was written."""
