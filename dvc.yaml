@@ -4,7 +4,10 @@ stages:
     deps:
       - stages/build.py
       - ${dataset.path}
+      - src/ragtriage/base
+      - src/ragtriage/config
       - src/ragtriage/samples
+      - src/ragtriage/pipeline
     params:
       - dataset
     outs:
@@ -21,16 +24,53 @@ stages:
       outs:
         - data/build/deps/${item}.digest
 
+  # The stages that cost money depend on a description of what shapes their results, not on params.
+  describe_system:
+    cmd: python stages/describe_system.py data/build/deps stages/watched data/descriptions/system.digest
+    deps:
+      - stages/describe_system.py
+      - stages/watched
+      - data/build
+      - src/ragtriage/config
+      - src/ragtriage/generators
+      - src/ragtriage/pipeline
+    params:
+      - generator
+    outs:
+      - data/descriptions/system.digest
+
   freeze:
     cmd: python stages/freeze.py data/build/items.parquet data/samples.parquet
     deps:
       - stages/freeze.py
-      - data/build
+      - data/build/items.parquet
+      - data/descriptions/system.digest
+      - src/ragtriage/samples/reading
+      - src/ragtriage/llm
       - src/ragtriage/generators
-    params:
-      - generator
     outs:
       - data/samples.parquet
+
+  describe_scores:
+    cmd: python stages/describe_scores.py data/samples.parquet data/descriptions/scores
+    deps:
+      - stages/describe_scores.py
+      - data/samples.parquet
+      - conf/judge
+      - src/ragtriage/config
+      - src/ragtriage/judges
+      - src/ragtriage/metrics
+      - src/ragtriage/scoring
+      - src/ragtriage/runs
+      - src/ragtriage/pipeline
+    params:
+      - metrics
+      - judge
+      - scoring
+      - calibration
+      - ragas
+    outs:
+      - data/descriptions/scores
 
   score:
     foreach: ${metrics}
@@ -39,14 +79,17 @@ stages:
       deps:
         - stages/score.py
         - data/samples.parquet
+        - data/descriptions/scores/${item}.json
+        - src/ragtriage/base
+        - src/ragtriage/config
         - src/ragtriage/text
+        - src/ragtriage/samples
         - src/ragtriage/llm
         - src/ragtriage/judges
         - src/ragtriage/metrics
         - src/ragtriage/scoring
-      params:
-        - judge
-        - scoring
+        - src/ragtriage/runs
+        - src/ragtriage/pipeline
       outs:
         - data/scores/${item}.parquet
         - data/scores/${item}.calls.parquet
@@ -58,13 +101,17 @@ stages:
       deps:
         - stages/calibrate.py
         - data/samples.parquet
+        - data/descriptions/scores/calibration_${item}.json
+        - src/ragtriage/base
+        - src/ragtriage/config
+        - src/ragtriage/text
+        - src/ragtriage/samples
+        - src/ragtriage/llm
         - src/ragtriage/judges
         - src/ragtriage/metrics
         - src/ragtriage/scoring
-      params:
-        - calibration.judges
-        - judge
-        - scoring
+        - src/ragtriage/runs
+        - src/ragtriage/pipeline
       outs:
         - data/scores/calibration_${item}.parquet
         - data/scores/calibration_${item}.calls.parquet
@@ -76,10 +123,17 @@ stages:
       deps:
         - stages/ragas_metric.py
         - data/samples.parquet
-        - src/ragtriage/judges/ragas
-      params:
-        - judge
-        - scoring.factual_mode
+        - data/descriptions/scores/ragas_${item}.json
+        - src/ragtriage/base
+        - src/ragtriage/config
+        - src/ragtriage/text
+        - src/ragtriage/samples
+        - src/ragtriage/llm
+        - src/ragtriage/judges
+        - src/ragtriage/metrics
+        - src/ragtriage/scoring
+        - src/ragtriage/runs
+        - src/ragtriage/pipeline
       outs:
         - data/scores/ragas_${item}.parquet
         - data/scores/ragas_${item}.calls.parquet
@@ -90,7 +144,10 @@ stages:
       - stages/stats.py
       - data/samples.parquet
       - data/scores
+      - src/ragtriage/samples
+      - src/ragtriage/runs
       - src/ragtriage/analysis
+      - src/ragtriage/pipeline
     params:
       - metrics
       - calibration.metrics
@@ -111,16 +168,25 @@ stages:
       - data/samples.parquet
       - data/scores
       - data/stats
-      - src/ragtriage/report
+      - conf/judge
+      - src/ragtriage
     params:
       - dataset
       - generator
       - judge
+      - ragas
+      - engine
+      - metrics
+      - scoring
+      - diagnosis
+      - calibration
       - report
+      - stats
+      - cache
       - run
     outs:
       - data/latest_report.txt
-      # Each judge has its folder here. Were it cached or not persisted, DVC would delete the others.
+      # Each run has its folder here. Were it cached or not persisted, DVC would delete the others.
       - reports:
           cache: false
           persist: true

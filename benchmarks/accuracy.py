@@ -10,10 +10,11 @@ import sys
 from pathlib import Path
 
 import ragtriage
-from ragtriage.analysis.statistics import rank_correlation
+from ragtriage.analysis.agreement import rank_correlation
 from ragtriage.config.composing import load_settings, parse_overrides
-from ragtriage.judges.factory import identity
-from ragtriage.report.trust import MEASURED
+from ragtriage.judges.factory import set_up
+from ragtriage.judges.local.setup import MEASURED
+from ragtriage.metrics.registry import resolve
 
 SETS = {
     "ragtruth_qa": ["strict_faithfulness"],
@@ -57,7 +58,11 @@ def main(folder: str, *overrides: str) -> None:
                 scored["ragas_faithfulness"], scored["label_strict_faithfulness"]
             )
             print(f"mtrag ragas_faithfulness spearman on the same {scored.height} rows: {theirs}")
-    recorded = {"judge": identity(load_settings().judge)["prompts"], "measured": measured}
+    asked = resolve(metric for metrics in SETS.values() for metric in metrics)
+    judge = set_up(load_settings().judge).identity(
+        [kind for metric in asked for kind in metric.asks]
+    )
+    recorded = {"versions": judge["versions"], "measured": measured}
     MEASURED.write_text(json.dumps(recorded, indent=1) + "\n", encoding="utf-8")
 
 

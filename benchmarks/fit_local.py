@@ -2,7 +2,8 @@
 
 python -m benchmarks.fit_local DATA_DIR [cache.dir=...]
 
-DATA_DIR holds ragtruth_qa.jsonl, ragtruth_summary.jsonl and clapnq.jsonl. It rewrites weights.json.
+DATA_DIR holds ragtruth_qa.jsonl, ragtruth_summary.jsonl and clapnq.jsonl. It rewrites the weights
+in the local judge's profile.json.
 """
 
 from __future__ import annotations
@@ -20,13 +21,15 @@ from sklearn.model_selection import GroupKFold
 
 from ragtriage.config.composing import load_settings, parse_overrides
 from ragtriage.judges.cache import Cache
-from ragtriage.judges.local import weights
+from ragtriage.judges.kinds.claims import ClaimsQuestion
 from ragtriage.judges.local.claims import check_statements
 from ragtriage.judges.local.needs import Need, needs
 from ragtriage.judges.local.passages import best_passage
+from ragtriage.judges.local.profile import SHIPPED, shipped_profile
 from ragtriage.judges.local.steps import Runner, Steps
-from ragtriage.judges.protocol import ClaimsQuestion
 from ragtriage.text.sentences import sentences
+
+PROFILE = shipped_profile()
 
 
 @dataclass
@@ -42,7 +45,7 @@ class Example:
 
 def answer_example(source: str, row: dict[str, Any]) -> Steps[Example]:
     checked = yield from check_statements(
-        ClaimsQuestion(row["question"], row["answer"], tuple(row["contexts"]))
+        ClaimsQuestion(row["question"], row["answer"], tuple(row["contexts"])), PROFILE
     )
     example = Example(source, row["question_id"], row["label_strict_faithfulness"] == 1, [])
     for part, check in checked:
@@ -60,7 +63,7 @@ def answer_example(source: str, row: dict[str, Any]) -> Steps[Example]:
 
 def passage_example(source: str, row: dict[str, Any]) -> Steps[Example]:
     need = next(iter(needs(row["question"])), Need(row["question"], "open"))
-    finding = yield from best_passage(need, sentences(row["contexts"][0], 0, 320))
+    finding = yield from best_passage(need, sentences(row["contexts"][0], 0, 320), PROFILE)
     good = row["label_retrieval_coverage"] == 1
     return Example(source, row["question"], good, [(finding.features, good)])
 
@@ -116,11 +119,11 @@ def cross_validate(examples: list[Example]) -> None:
 
 
 def main(folder: str, *overrides: str) -> None:
-    runner = Runner(Cache(load_settings(parse_overrides(overrides)).cache.folder))
+    runner = Runner(PROFILE, Cache(load_settings(parse_overrides(overrides)).cache.folder))
     fitted = {}
     for model, read, sources in (
         ("claim", answer_example, ("ragtruth_qa", "ragtruth_summary")),
-        ("answers", passage_example, ("clapnq",)),
+        ("passage", passage_example, ("clapnq",)),
     ):
         tasks = [
             read(source, json.loads(line))
@@ -136,7 +139,8 @@ def main(folder: str, *overrides: str) -> None:
         print(f"{model}: {len(examples)} of {len(done)} rows could be read")
         cross_validate(examples)
         fitted[model] = fit(examples)
-    weights.PATH.write_text(json.dumps(fitted, indent=2) + "\n", encoding="utf-8")
+    refitted = PROFILE.model_copy(update={"weights": fitted})
+    SHIPPED.write_text(refitted.model_dump_json(indent=2, exclude_defaults=True) + "\n", "utf-8")
 
 
 if __name__ == "__main__":

@@ -18,6 +18,7 @@ from sklearn.metrics import balanced_accuracy_score
 
 import ragtriage
 from ragtriage.judges.local import models
+from ragtriage.judges.local.profile import shipped_profile
 from ragtriage.judges.local.statements import statements
 
 
@@ -27,8 +28,9 @@ def main(folder: str, every: str = "19") -> None:
     lines = Path(folder, "ragtruth_qa.jsonl").read_bytes().splitlines()
     rows = [json.loads(line) for line in lines[:: int(every)]]
     labels = [row["label_strict_faithfulness"] for row in rows]
+    pinned = shipped_profile().models
     for task in ("entailment", "quick_entailment", "embedding"):
-        list(models.infer(task, [("Warm", "up")]))
+        list(models.infer(task, pinned[task], [("Warm", "up")]))
 
     with tempfile.TemporaryDirectory() as cache:
         started = time.perf_counter()
@@ -37,7 +39,7 @@ def main(folder: str, every: str = "19") -> None:
         ).scores
         ours = time.perf_counter() - started
 
-    tokenizer, model = models.load("entailment")
+    tokenizer, model = models.load(pinned["entailment"])
     started, plain_passes = time.perf_counter(), []
     for row in rows:
         chances = []

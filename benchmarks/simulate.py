@@ -1,72 +1,104 @@
-"""The error rates of the corrected mean, of compare and of the gate, on scores of known truth.
+"""The error rates of the intervals, compare, the gate and the corrected mean, on scores of known truth.
 
-python -m benchmarks.simulate
+python -m benchmarks.simulate [SEED [TRIALS]]
+
+The seed draws the settings as well as the scores. The gate's constants were chosen on seed 0.
 """
 
 from __future__ import annotations
 
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 
+from benchmarks.simulated import ANSWER_METRICS, METRICS, Scores, Setting, System
 from ragtriage.analysis.agreement import corrected_mean
-from ragtriage.analysis.comparison import paired_difference
-from ragtriage.analysis.gating import Series, drops
-from ragtriage.analysis.intervals import Floats
-from ragtriage.config.settings import Stats
+from ragtriage.analysis.comparison import BETTER, WORSE, paired_difference
+from ragtriage.analysis.falls import Series, falls
+from ragtriage.analysis.intervals import mean_interval, share_interval
 
 
-class System:
-    """Questions of varied difficulty, whose metrics share part of their noise.
-
-    Half the metrics are pass or fail, and half are shares of four. In each run, an item keeps its
-    usual luck with chance `steady`.
-    """
-
-    def __init__(
-        self, rng: np.random.Generator, questions: int, answers: int = 1, steady: float = 0.7
-    ) -> None:
-        self.rng, self.steady = rng, steady
-        self.question = np.repeat(np.arange(questions), answers)
-        self.quality = rng.beta(5, 2, questions)[self.question]
-        self.usual = self._luck()
-
-    def _luck(self) -> Floats:
-        own = self.rng.random((6, 4, len(self.question)))
-        return np.where(self.rng.random(own.shape) < 0.5, own[0], own)
-
-    def run(self, drop: float = 0.0) -> Floats:
-        """A row of scores for each of six metrics. `drop` lowers the first one's expected mean."""
-        redrawn = self.rng.random(len(self.question)) >= self.steady
-        met = np.where(redrawn, self._luck(), self.usual) < self.quality
-        scores: Floats = np.concatenate([met[:3, 0], met[3:].mean(axis=1)], dtype=float)
-        scores[0] *= self.rng.random(len(self.question)) >= drop / (5 / 7)
-        return scores
+def settings(seed: int, count: int = 48) -> Iterator[Setting]:
+    """The four corners of size and mean, and then settings from all over the range."""
+    rng = np.random.default_rng(seed)
+    corners = [(items, mean) for items in (12, 500) for mean in (0.5, 0.99)]
+    for number in range(count):
+        drawn = round(12 * (500 / 12) ** rng.random()), round(1 - 0.5 / 50 ** rng.random(), 3)
+        items, mean = corners[number] if number < len(corners) else drawn
+        yield Setting(
+            items,
+            mean,
+            steady=float(rng.choice([1.0, 0.98, 0.9, 0.7, 0.0])),
+            answers=int(rng.choice([1, 1, 5])) if items >= 60 else 1,
+            refusals=float(rng.choice([0, 0.05, 0.2])),
+            not_applicable=float(rng.choice([0, 0.02, 0.1])),
+            errors=float(rng.choice([0, 0.02])),
+            runs=int(rng.choice([2, 2, 3, 5])),
+        )
 
 
-def gate_failures(
-    trials: int, questions: int, runs: int, drop: float = 0.0, steady: float = 0.7
-) -> float:
-    rng, failed = np.random.default_rng(0), 0
+def gate_failures(setting: Setting, trials: int, seed: int, spoiled: float = 0.0) -> float:
+    """How often the gate fails. It allows the errors, as with a high --max-errors."""
+    rng, failed = np.random.default_rng(seed), 0
     for _ in range(trials):
-        system = System(rng, questions, steady=steady)
-        before, now = np.stack([system.run() for _ in range(runs)], axis=-1), system.run(drop)
-        series = [Series(str(m), before[m], now[m], system.question) for m in range(6)]
-        failed += not drops(series)["passed"].all()
+        system = System(rng, setting)
+        before = [system.run(in_baseline=True) for _ in range(setting.runs)]
+        now = system.run(spoiled)
+        series = [
+            Series(
+                name,
+                np.stack([run.by_metric[name] for run in before], axis=1),
+                now.by_metric[name],
+                now.errored,
+                loses_credit=name in ANSWER_METRICS[1:],
+            )
+            for name in METRICS
+        ]
+        passed = np.stack([run.passes for run in before], axis=1)
+        passes = Series("pass_rate", passed, now.passes, now.errored)
+        failed += not falls(series, passes, system.question)["passed"].all()
     return failed / trials
 
 
-def comparisons_flagged(trials: int, questions: int, answers: int, metric: int) -> float:
-    rng, flagged = np.random.default_rng(0), 0
+def interval_coverage(setting: Setting, trials: int, seed: int) -> dict[str, float]:
+    """For the pass rate and each mean: how often its interval, where it has one, holds the truth."""
+    rng = np.random.default_rng(seed)
+    everyone = _figures(System(rng, replace(setting, items=200_000, answers=1)).run())
+    truth = {name: np.nanmean(values) for name, values in everyone.items()}
+    given: Counter[str] = Counter()
+    covered: Counter[str] = Counter()
     for _ in range(trials):
-        system = System(rng, questions, answers)
-        a, b = system.run()[metric], system.run()[metric]
-        pairs = pl.DataFrame(
-            {"question_id": system.question, "score_a": a, "score_b": b, "difference": b - a}
-        )
-        flagged += (
-            paired_difference(pairs, Stats(seed=0, resamples=2000))["verdict"] != "within noise"
-        )
-    return flagged / trials
+        system = System(rng, setting)
+        for name, values in _figures(system.run()).items():
+            scored = ~np.isnan(values)
+            interval = share_interval if name == "pass_rate" else mean_interval
+            low, high = interval(pl.Series(values[scored]), pl.Series(system.question[scored]))
+            if low is not None and high is not None:
+                given[name] += 1
+                covered[name] += low <= truth[name] <= high
+    return {name: covered[name] / given[name] for name in given if given[name] >= trials / 2}
+
+
+def comparisons_flagged(setting: Setting, trials: int, seed: int) -> dict[str, float]:
+    """How often each figure of an unchanged system is called better or worse."""
+    rng = np.random.default_rng(seed)
+    flagged: Counter[str] = Counter()
+    for _ in range(trials):
+        system = System(rng, setting)
+        a, b = _figures(system.run()), _figures(system.run())
+        for name in ("pass_rate", *METRICS[:2]):
+            columns = {"question_id": system.question, "score_a": a[name], "score_b": b[name]}
+            verdict = paired_difference(pl.DataFrame(columns, nan_to_null=True))["verdict"]
+            flagged[name] += verdict in (BETTER, WORSE)
+    return {name: count / trials for name, count in flagged.items()}
+
+
+def _figures(scores: Scores) -> dict[str, np.ndarray]:
+    return {"pass_rate": scores.passes, **scores.by_metric}
 
 
 def corrected_coverage(
@@ -92,7 +124,22 @@ def corrected_coverage(
     return float(covered), float(width), float(plain_width)
 
 
-def main(trials: int = 1000) -> None:
+def main(seed: int = 1, trials: int = 1000) -> None:
+    coverage, flagged, alarms = [], [], []
+    for number, setting in enumerate(settings(seed)):
+        own_seed = 1000 * seed + number
+        coverage += (covers := list(interval_coverage(setting, trials, own_seed).values()))
+        flagged += (flags := list(comparisons_flagged(setting, trials, own_seed).values()))
+        alarms.append(gate_failures(setting, trials, own_seed))
+        print(f"{setting}: covers {min(covers):.1%}, flags {max(flags):.1%}, alarms {alarms[-1]:.1%}")
+    for what, rates in (("coverage", coverage), ("compare flags", flagged), ("false alarms", alarms)):
+        print(f"{what}: lowest {min(rates):.1%}, mean {np.mean(rates):.1%}, highest {max(rates):.1%}")
+    flickering = Setting(25, 0.9, steady=1.0, refusals=0, errors=0)
+    print(f"25 steady items, one metric n/a at random: {gate_failures(flickering, trials, seed):.1%}")
+    for items, steady, runs in ((20, 0.7, 2), (100, 0.7, 2), (100, 0.7, 5), (500, 0.7, 2), (100, 1, 2)):
+        setting = Setting(items, 0.9, steady, runs=runs)
+        caught = [f"{gate_failures(setting, trials, seed, share):.1%}" for share in (0, 0.05, 0.1, 0.2)]
+        print(f"gate, {items=} {steady=} {runs=}: with 0, 5, 10 and 20% inventions, fails {caught}")
     for labels in (20, 50, 150):
         for misses, answers in ((0.05, 1), (0.4, 1), (0.4, 5)):
             covered, width, plain = corrected_coverage(trials, labels, misses, answers)
@@ -100,20 +147,7 @@ def main(trials: int = 1000) -> None:
                 f"corrected mean, {labels=} {misses=} {answers=}: "
                 f"covers {covered:.1%}, width {width:.2f} for {plain:.2f}"
             )
-    for questions, answers in ((20, 1), (20, 5), (100, 1), (500, 1)):
-        binary, graded = (
-            comparisons_flagged(trials, questions, answers, metric) for metric in (0, 5)
-        )
-        print(
-            f"compare, {questions=} {answers=}: flags {binary:.1%} pass-or-fail, {graded:.1%} graded"
-        )
-    for questions, runs in ((20, 2), (100, 2), (100, 5), (500, 2)):
-        rates = [
-            f"{drop}: {gate_failures(trials, questions, runs, drop):.1%}"
-            for drop in (0, 0.05, 0.1, 0.2)
-        ]
-        print(f"gate, {questions=} {runs=}: fails at a drop of {', '.join(rates)}")
 
 
 if __name__ == "__main__":
-    main()
+    main(*map(int, sys.argv[1:]))

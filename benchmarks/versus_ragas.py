@@ -26,8 +26,8 @@ THEIR_FOUR = ["faithfulness", "answer_relevancy", "context_relevance", "response
 def score(system: str, items: str, *overrides: str) -> None:
     """Runs in its own process. It prints the seconds of scoring, which leave out imports."""
     from ragtriage.config.composing import parse_overrides
-    from ragtriage.runs.job import prepare
-    from ragtriage.scoring.ragas_scores import ragas_metrics, score_with_ragas
+    from ragtriage.metrics.ragas import ragas_metrics
+    from ragtriage.runs.preparing import prepare
 
     job = prepare(items, overrides=parse_overrides(overrides))
     __import__(
@@ -37,8 +37,7 @@ def score(system: str, items: str, *overrides: str) -> None:
     if system == "ragtriage":
         scores = job.run(lambda rows: None).scores
     else:
-        theirs = job.using(metrics=ragas_metrics(job.samples, THEIR_FOUR)).recipe
-        scores = score_with_ragas(job.samples, theirs, lambda rows: None).scores
+        scores = job.score_with_ragas(ragas_metrics(THEIR_FOUR), lambda rows: None).scores
     if errors := (scores["status"] == "error").sum():
         sys.exit(f"{errors} rows are errors")
     print(time.perf_counter() - started)

@@ -36,7 +36,7 @@ calibration:  # the pipeline's optional stage
 report:
   slice_by: []  # columns of yours to break the scores and the causes down by
 
-stats:
+stats:  # for an audit: the items that it draws, and the bootstrap of its intervals
   seed: 0
   resamples: 2000
 
@@ -44,4 +44,4 @@ cache:
   dir: null  # null: the user's cache folder, which every project and experiment shares
 
 run:
-  name: null  # null: named after the dataset, the generator and the judge
+  name: null  # null: named after the data, the system and the judge, with a digest of all else

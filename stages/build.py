@@ -1,4 +1,6 @@
-from ragtriage.pipeline import run_stage
+"""Reads the dataset, and writes its items and their exports."""
+
+from ragtriage.pipeline import build, run
 
 if __name__ == "__main__":
-    run_stage("build")
+    run(build)

@@ -1,4 +1,6 @@
-from ragtriage.pipeline import run_stage
+"""Reads the frozen samples, and writes how closely the judges agree on one metric."""
+
+from ragtriage.pipeline import calibrate, run
 
 if __name__ == "__main__":
-    run_stage("calibrate")
+    run(calibrate)

@@ -1,4 +1,6 @@
-from ragtriage.pipeline import run_stage
+"""Reads the items, asks the system, and writes the frozen samples."""
+
+from ragtriage.pipeline import freeze, run
 
 if __name__ == "__main__":
-    run_stage("freeze")
+    run(freeze)

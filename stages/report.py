@@ -1,4 +1,6 @@
-from ragtriage.pipeline import run_stage
+"""Reads the samples, their scores and the tables, and writes the run folder."""
+
+from ragtriage.pipeline import report, run
 
 if __name__ == "__main__":
-    run_stage("report")
+    run(report)

@@ -1,4 +1,6 @@
-from ragtriage.pipeline import run_stage
+"""Reads the frozen samples, and writes one metric's scores and calls."""
+
+from ragtriage.pipeline import run, score
 
 if __name__ == "__main__":
-    run_stage("score")
+    run(score)

@@ -1,4 +1,6 @@
-from ragtriage.pipeline import run_stage
+"""Reads the samples and their scores, and writes the tables and metrics.json."""
+
+from ragtriage.pipeline import run, stats
 
 if __name__ == "__main__":
-    run_stage("stats")
+    run(stats)

@@ -1,4 +1,6 @@
-from ragtriage.pipeline import run_stage
+"""Reads one path of generator.deps, and writes its digest."""
+
+from ragtriage.pipeline import run, watch
 
 if __name__ == "__main__":
-    run_stage("watch")
+    run(watch)

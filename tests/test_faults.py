@@ -24,7 +24,8 @@ from ragtriage.base.errors import UserError
 from ragtriage.judges.cache import Cache
 from ragtriage.judges.llm import prompts
 from ragtriage.judges.protocol import Call
-from ragtriage.llm.replies import RequestFailed, parse_reply
+from ragtriage.llm.failures import RequestFailed
+from ragtriage.llm.replies import parse_reply
 from ragtriage.runs.staging import staged
 from tests.helpers import ROOT, running, shell, wait_until
 from tests.scripted import Raw, by_overlap, completion, error, stalling

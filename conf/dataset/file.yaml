@@ -12,3 +12,7 @@ columns:  # needed only where the usual names do not settle it
   reference: null
   relevant_ids: null
   keywords: null
+  history: null
+  conversation_id: null
+  answerable: null
+  reference_contexts: null

@@ -6,3 +6,4 @@ defaults:
 name: python
 function: null  # package.module:function, or path/to/file.py:function
 concurrency: 4
+timeout: null  # seconds for one question; null: no limit

@@ -3,25 +3,19 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from itertools import chain
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from scipy import special
 
-from ragtriage.analysis.intervals import (
-    FEWEST_QUESTIONS,
-    Floats,
-    Interval,
-    percentiles,
-    question_numbers,
-    resamples,
-)
+from ragtriage.analysis.intervals import FEWEST_QUESTIONS, Floats, Interval, question_numbers
 from ragtriage.config.settings import Stats
 
-Measure = Callable[[Floats], float]  # of each row's weight, which a bootstrap draw varies
+Rows = NDArray[np.int64]
+Measure = Callable[[Rows], float]  # of the rows in a bootstrap draw, by their numbers
 
 
 def agreement(rows: pl.DataFrame, passing: float, stats: Stats) -> list[dict[str, Any]]:
@@ -48,6 +42,13 @@ def agreement(rows: pl.DataFrame, passing: float, stats: Stats) -> list[dict[str
         {"measure": name, **_estimated(measure, used["question_id"], stats), "n": used.height}
         for name, (measure, used) in measures.items()
     ]
+
+
+def rank_correlation(x: pl.Series, y: pl.Series) -> float | None:
+    """Spearman's, with average ranks for ties. It is undefined, not 0, for a constant."""
+    if min(x.n_unique(), y.n_unique()) < 2:
+        return None
+    return float(np.corrcoef(x.rank("average"), y.rank("average"))[0, 1])
 
 
 def corrected_mean(rows: pl.DataFrame) -> tuple[float, Interval]:
@@ -82,19 +83,34 @@ def _estimated(measure: Measure, questions: pl.Series, stats: Stats) -> dict[str
     found: dict[str, float | None] = dict.fromkeys(("value", "ci_low", "ci_high"))
     question, count = question_numbers(questions), questions.n_unique()
     with np.errstate(divide="ignore", invalid="ignore"):
-        if not count or math.isnan(value := measure(np.ones(len(question)))):
+        if not count or math.isnan(value := measure(np.arange(len(question)))):
             return found
         if count >= FEWEST_QUESTIONS:
-            drawn = chain.from_iterable(resamples(count, stats))
-            weights = (np.bincount(one, minlength=count)[question] for one in drawn)
-            draws = np.array([measure(weight.astype(float)) for weight in weights])
-            found["ci_low"], found["ci_high"] = percentiles(draws[~np.isnan(draws)], count)
+            draws = np.array([measure(rows) for rows in _resamples(question, count, stats)])
+            found["ci_low"], found["ci_high"] = _percentiles(draws[~np.isnan(draws)], count)
     return found | {"value": float(value)}
+
+
+def _resamples(question: Rows, questions: int, stats: Stats) -> Iterator[Rows]:
+    """Questions are drawn, each with all of its rows."""
+    rng = np.random.default_rng(stats.seed)
+    for _ in range(stats.resamples):
+        times = np.bincount(rng.integers(questions, size=questions), minlength=questions)
+        yield np.repeat(np.arange(len(question)), times[question])
+
+
+def _percentiles(draws: Floats, questions: int) -> Interval:
+    """The plain 2.5th and 97.5th percentiles are too close on few questions, so the tails are
+    widened to match Student's t (the expanded percentile interval)."""
+    spread = math.sqrt(questions / (questions - 1)) * special.stdtrit(questions - 1, 0.975)
+    tail = special.ndtr(-spread)
+    low, high = np.quantile(draws, [tail, 1 - tail])
+    return float(low), float(high)
 
 
 def _confusion(failed: Any, flagged: Any, formula: Callable[..., float]) -> Measure:
     cell = 2 * failed.astype(int) + flagged.astype(int)
-    return lambda weight: formula(*np.bincount(cell, weight, minlength=4))
+    return lambda rows: formula(*np.bincount(cell[rows], minlength=4).astype(float))
 
 
 def _balanced_accuracy(passed: float, false_alarms: float, missed: float, caught: float) -> float:
@@ -112,35 +128,22 @@ def _kappa(passed: float, false_alarms: float, missed: float, caught: float) -> 
     )
 
 
-def _ranks(values: Floats) -> Callable[[Floats], Floats]:
-    """Each row's average rank as a share of the whole, less a half, under the weights."""
-    level = np.unique(values, return_inverse=True)[1]
-
-    def ranked(weight: Floats) -> Floats:
-        mass = np.bincount(level, weight)
-        return np.asarray((np.cumsum(mass) - mass / 2)[level] / mass.sum() - 0.5)
-
-    return ranked
+def _ranks(values: Floats) -> Floats:
+    return pl.Series(values).rank("average").to_numpy()
 
 
 def _auroc(score: Floats, failed: Any) -> Measure:
-    ranks = _ranks(score)
-
-    def measure(weight: Floats) -> float:
-        weighted = weight * ranks(weight)
-        good, bad = (weighted[part].sum() / weight[part].sum() for part in (~failed, failed))
-        return float(0.5 + good - bad)
+    def measure(rows: Rows) -> float:
+        ranks, bad = _ranks(score[rows]), failed[rows]
+        gap = ranks[~bad].sum() / (~bad).sum() - ranks[bad].sum() / bad.sum()
+        return float(0.5 + gap / len(rows))
 
     return measure
 
 
 def _spearman(score: Floats, label: Floats) -> Measure:
-    score_ranks, label_ranks = _ranks(score), _ranks(label)
-
-    def measure(weight: Floats) -> float:
-        x, y = score_ranks(weight), label_ranks(weight)
-        return float(
-            (weight * x * y).sum() / np.sqrt((weight * x * x).sum() * (weight * y * y).sum())
-        )
+    def measure(rows: Rows) -> float:
+        found = rank_correlation(pl.Series(score[rows]), pl.Series(label[rows]))
+        return math.nan if found is None else found
 
     return measure

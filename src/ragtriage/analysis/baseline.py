@@ -1,4 +1,4 @@
-"""A baseline: every item's scores in several independent runs of the unchanged system."""
+"""A baseline: every item's scores and outcome in several independent runs of the unchanged system."""
 
 from __future__ import annotations
 
@@ -9,69 +9,104 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError, model_validator
 
-from ragtriage.analysis.comparable import check_scales, fingerprints, scales
+from ragtriage.analysis import rules
+from ragtriage.analysis.diagnosis import diagnose
+from ragtriage.analysis.pairing import Marks, marks_of, paired
+from ragtriage.analysis.scales import check_scales
 from ragtriage.base.errors import UserError
 from ragtriage.base.files import FORMAT_VERSION, read_versioned_json
-from ragtriage.config.settings import Share
+from ragtriage.config.settings import Diagnosis, Share
+from ragtriage.runs import format_1
 from ragtriage.runs.results import Results
+from ragtriage.scoring.records import Records
 
 
 class Item(BaseModel):
+    """Each list has an entry for each run. Format 1 had the scores only."""
+
     fingerprint: str
-    scores: dict[str, list[Share | None]]  # one for each run; null is not applicable
+    scores: dict[str, list[Share | None]]  # null is not applicable
+    contents: list[str] = []
+    outcomes: list[str] = []
+    causes: list[str] = []
+
+
+class Diagnosed(BaseModel):
+    """How the outcomes were decided. A run is diagnosed in the same way before it is gated."""
+
+    version: int
+    limits: Diagnosis
 
 
 class Baseline(BaseModel):
     format_version: int = FORMAT_VERSION
     runs: list[dict[str, Any]]
-    metrics: dict[str, dict[str, Any]]
+    metrics: Records
+    diagnosed: Diagnosed | None = None
     items: dict[str, Item]
 
     @model_validator(mode="after")
     def _whole(self) -> Baseline:
         counts = {len(item.scores.get(m, ())) for item in self.items.values() for m in self.metrics}
+        if self.diagnosed:
+            counts |= {
+                len(row) for item in self.items.values() for row in (item.outcomes, item.causes)
+            }
         if counts != {len(self.runs)} or len(self.runs) < 2:
             raise ValueError("an item lacks the score of some run")
         return self
 
+    @property
+    def marks(self) -> dict[str, Marks]:
+        return {id: Marks(item.fingerprint, item.contents) for id, item in self.items.items()}
+
 
 def make_baseline(runs: dict[str, Results]) -> Baseline:
-    """`runs` are keyed by what the user calls them."""
+    """`runs` are keyed by their folders, as the user named them."""
     _check_independent(runs)
-    (first_name, first), *_ = runs.items()
-    items, on_scales = fingerprints(first), scales(first)
-    for name, run in runs.items():
-        if set(run.metrics) != set(first.metrics) or fingerprints(run) != items:
+    return baseline_of(list(runs.items()))
+
+
+def baseline_of(runs: Sequence[tuple[str, Results]]) -> Baseline:
+    first_name, first = runs[0]
+    marks, limits = marks_of(first.samples), first.settings.diagnosis
+    items = {
+        id: Item(fingerprint=mark.fingerprint, scores={metric: [] for metric in first.metrics})
+        for id, mark in marks.items()
+    }
+    for name, run in runs:
+        pairs = paired(marks, run.samples)
+        if set(run.metrics) != set(first.metrics) or pairs.left_out:
             raise UserError(
                 f"{name} and {first_name} differ in their metrics, questions or labels."
             )
-        check_scales(on_scales, scales(run), first.metrics)
-    scores = [
-        {(i, m): s for i, m, s in run.scores.select("id", "metric", "score").iter_rows()}
-        for run in runs.values()
-    ]
+        check_scales(first.records, run.records, first.metrics)
+        _add_run({id: items[earlier] for id, earlier in pairs.earlier.items()}, run, limits)
     return Baseline(
         runs=[
             {
+                "folder": name,
                 "created": run.manifest["created"],
                 "git_commit": run.manifest["samples"].get("git_commit"),
             }
-            for run in runs.values()
+            for name, run in runs
         ],
-        metrics=on_scales,
-        items={
-            id: Item(
-                fingerprint=mark, scores={m: [run[id, m] for run in scores] for m in first.metrics}
-            )
-            for id, mark in items.items()
-        },
+        metrics=first.records,
+        diagnosed=Diagnosed(version=rules.VERSION, limits=limits),
+        items=items,
     )
 
 
 def read_baseline(path: Path) -> Baseline:
+    stored = read_versioned_json(path)
     try:
-        return Baseline.model_validate(read_versioned_json(path))
-    except ValidationError as error:
+        if stored["format_version"] == 1:
+            scales = stored["metrics"].items()
+            stored["metrics"] = {
+                name: format_1.baseline_record(name, scale) for name, scale in scales
+            }
+        return Baseline.model_validate(stored)
+    except (ValidationError, KeyError, AttributeError, TypeError) as error:
         raise UserError(
             f"{path} is not a whole baseline. Make it with `ragtriage baseline`."
         ) from error
@@ -80,6 +115,16 @@ def read_baseline(path: Path) -> Baseline:
 def frozen_once(runs: Sequence[Results]) -> bool:
     """Whether all the runs scored the same frozen answers, and so show the judge's noise only."""
     return all(run.samples.equals(runs[0].samples) for run in runs[1:])
+
+
+def _add_run(items: dict[str, Item], run: Results, limits: Diagnosis) -> None:
+    for id, metric, score in run.scores.select("id", "metric", "score").iter_rows():
+        items[id].scores[metric].append(score)
+    for id, marks in marks_of(run.samples).items():
+        items[id].contents += marks.contents
+    for id, outcome, cause in diagnose(run, limits).select("id", "outcome", "cause").iter_rows():
+        items[id].outcomes.append(outcome)
+        items[id].causes.append(cause)
 
 
 def _check_independent(runs: dict[str, Results]) -> None:

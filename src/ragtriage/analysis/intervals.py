@@ -1,22 +1,23 @@
-"""95% intervals that resample questions: five answers to one question are not five draws."""
+"""95% intervals that count questions: five answers to one question are not five draws.
+
+Scores crowd against 1, and a small set often shows none of the rare failures. An interval made from
+the observed spread alone is then far too narrow. So these add a few imagined questions at the two
+ends of the scale, and take the normal interval of all together.
+"""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from scipy import special
-
-from ragtriage.config.settings import Stats
 
 FEWEST_QUESTIONS = 10
 ROUNDING = 1e-9  # scores that are closer than this are equal
 Floats = NDArray[np.float64]
 Interval = tuple[float, float] | tuple[None, None]
-_DRAWS_AT_ONCE = 2_000_000
+_Z = 1.959964
 
 
 def question_numbers(questions: pl.Series) -> NDArray[np.int64]:
@@ -24,33 +25,42 @@ def question_numbers(questions: pl.Series) -> NDArray[np.int64]:
     return (questions.rank("dense").cast(pl.Int64) - 1).to_numpy()
 
 
-def _by_question(values: pl.Series, questions: pl.Series) -> tuple[Floats, Floats]:
-    """The sum and the count of the values of each question."""
-    rows = pl.DataFrame({"value": values.cast(pl.Float64), "question": questions})
-    totals = rows.group_by("question").agg(pl.sum("value"), pl.len()).sort("question")
-    return totals["value"].to_numpy(), totals["len"].cast(pl.Float64).to_numpy()
+def share_interval(values: pl.Series, questions: pl.Series) -> tuple[float, float]:
+    """Of a mean of values from 0 to 1. For one pass or fail a question, it is Agresti and Coull's."""
+    low, high = _with_imagined(values, questions, (0.0, 1.0), _Z**2 / 2)
+    return max(0.0, low), min(1.0, high)
 
 
-def mean_interval(values: pl.Series, questions: pl.Series, stats: Stats) -> Interval:
-    sums, counts = _by_question(values, questions)
-    if len(sums) < FEWEST_QUESTIONS:
+def mean_interval(values: pl.Series, questions: pl.Series) -> Interval:
+    if questions.n_unique() < FEWEST_QUESTIONS:
         return None, None
-    means = [sums[drawn].sum(1) / counts[drawn].sum(1) for drawn in resamples(len(sums), stats)]
-    return percentiles(np.concatenate(means), len(sums))
+    return share_interval(values, questions)
 
 
-def resamples(questions: int, stats: Stats) -> Iterator[NDArray[np.int64]]:
-    """Blocks of bootstrap draws, one draw a row."""
-    rng = np.random.default_rng(stats.seed)
-    block = max(1, _DRAWS_AT_ONCE // questions)
-    for done in range(0, stats.resamples, block):
-        yield rng.integers(questions, size=(min(block, stats.resamples - done), questions))
+def difference_interval(differences: pl.Series, questions: pl.Series) -> Interval:
+    """Of a mean of paired differences. For pairs of pass or fail, it is Bonett and Price's.
+
+    The imagined questions change by as much as any real item did, so that a small shift of every
+    item still shows. If none changed, they change by the whole scale.
+    """
+    if questions.n_unique() < FEWEST_QUESTIONS:
+        return None, None
+    largest = float(np.abs(differences.to_numpy()).max())
+    reach = largest if largest > ROUNDING else 1.0
+    low, high = _with_imagined(differences, questions, (-reach, reach), 1.0)
+    return max(-1.0, low), min(1.0, high)
 
 
-def percentiles(draws: Floats, questions: int) -> Interval:
-    """The plain 2.5th and 97.5th percentiles are too close on few questions, so the tails are
-    widened to match Student's t (the expanded percentile interval)."""
-    spread = math.sqrt(questions / (questions - 1)) * special.stdtrit(questions - 1, 0.975)
-    tail = special.ndtr(-spread)
-    low, high = np.quantile(draws, [tail, 1 - tail])
-    return float(low), float(high)
+def _with_imagined(
+    values: pl.Series, questions: pl.Series, ends: tuple[float, float], at_each_end: float
+) -> tuple[float, float]:
+    question = question_numbers(questions)
+    answers = np.bincount(question)
+    means = np.bincount(question, values.cast(pl.Float64).to_numpy()) / answers
+    # These add up to Kish's effective number of questions, which is less if some have more answers.
+    weights = answers * answers.sum() / (answers**2).sum()
+    total = weights.sum() + 2 * at_each_end
+    centre = (weights @ means + at_each_end * sum(ends)) / total
+    imagined = at_each_end * sum((end - centre) ** 2 for end in ends)
+    half = _Z * math.sqrt(weights**2 @ (means - centre) ** 2 + imagined) / total
+    return float(centre - half), float(centre + half)

@@ -11,6 +11,7 @@ import polars as pl
 from scipy.stats import binomtest
 
 from ragtriage.base.errors import UserError
+from ragtriage.metrics.strict_faithfulness import strict_faithfulness
 from ragtriage.runs.results import Results
 from ragtriage.samples.benchmark import planting
 from ragtriage.samples.sample import Sample
@@ -25,7 +26,7 @@ def spoiled_samples(results: Results) -> pl.DataFrame:
     passed = [
         (sample, json.loads(row["details"]))
         for sample, scores in results.items()
-        if (row := scores.get("strict_faithfulness")) and row["score"] == 1
+        if (row := scores.get(strict_faithfulness.name)) and row["score"] == 1
     ]
     if not passed:
         raise UserError(

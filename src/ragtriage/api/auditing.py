@@ -10,18 +10,20 @@ from typing import Any
 
 import polars as pl
 
-from ragtriage.analysis.labels import labels_of, with_sheet
+from ragtriage.analysis.labels import all_labels, labels_of
+from ragtriage.analysis.scales import off_scale
 from ragtriage.api.run import Run, RunOrFolder, results_of
 from ragtriage.base.console import progress
 from ragtriage.base.errors import UserError
-from ragtriage.judges.factory import identity
+from ragtriage.base.scrubbing import HIDDEN
+from ragtriage.judges.factory import set_up_own
 from ragtriage.judges.protocol import Judge
-from ragtriage.metrics.registry import BUILT_IN
-from ragtriage.runs.job import Job, Metrics, prepare
-from ragtriage.runs.manifest import describe_run
+from ragtriage.metrics.strict_faithfulness import strict_faithfulness
+from ragtriage.runs.preparing import Metrics, as_calibration, prepare
 from ragtriage.runs.results import Results
-from ragtriage.scoring.calibration import Spec, panel, score_with_each
+from ragtriage.scoring.calibration import Spec
 from ragtriage.scoring.inline import Recipe, score_inline
+from ragtriage.scoring.records import records_of
 
 
 class Audit(Run):
@@ -46,6 +48,9 @@ class Audit(Run):
         """How many of each kind of planted error the judge caught."""
         return self._results.extras.get("planted")
 
+    def _updates(self, folder: Path) -> bool:
+        return folder.resolve() == self._results.read_from
+
 
 def audit(
     run: RunOrFolder,
@@ -60,23 +65,13 @@ def audit(
     `random` says that the labelled rows are a random sample. With no labels, or with `plant`, errors
     are planted in supported answers and judged by the run's judge: pass `judge` if it was your own.
     """
-    return Audit(audited(results_of(run), labels, random, plant, judge))
-
-
-def audited(
-    results: Results,
-    labels: str | os.PathLike[str] | None,
-    random: bool,
-    plant: bool,
-    judge: Judge | None = None,
-) -> Results:
-    found = labels_of(results) if labels is None else with_sheet(results, Path(labels))
+    results = results_of(run)
     extras = dict(results.extras)
-    if found.height:
+    if (found := all_labels(results, None if labels is None else Path(labels))).height:
         extras["labels"] = found.with_columns(random=pl.col("random") | random)
-    if plant or found.is_empty():
+    if plant or labels_of(replace(results, extras=extras)).is_empty():
         extras["planted"] = _planted(results, judge)
-    return replace(results, extras=extras)
+    return Audit(replace(results, extras=extras))
 
 
 def calibrate(
@@ -89,37 +84,25 @@ def calibrate(
 
     A judge is a preset's name, overrides such as `{"judge.temperature": 0.7}`, or your own Judge.
     """
-    return Run(calibrated(prepare(items, metrics, overrides=overrides), judges))
-
-
-def calibrated(job: Job, judges: Sequence[Spec]) -> Results:
-    if job.settings.ragas.metrics:
-        raise UserError("Calibration does not run RAGAS. Use `ragtriage eval` with ragas=on.")
-    members = panel(judges, job.settings.judge)
-    with progress("Calibrating", job.rows * len(members)) as advance:
-        first, agreement = score_with_each(
-            job.samples, job.recipe, members, job.settings.engine, advance
-        )
-    panel_settings = [member.settings for member in members]
-    settings = job.settings.model_copy(update={"judge": panel_settings[0]})
-    manifest = describe_run(
-        settings, job.recipe.metrics, job.source, agreement.calls, panel_settings
-    )
-    return Results(job.samples, pl.concat([first, agreement.scores]), agreement.calls, manifest)
+    return Run(as_calibration(prepare(items, metrics, overrides=overrides), judges).run())
 
 
 def _planted(results: Results, own_judge: Judge | None) -> pl.DataFrame:
     from ragtriage.analysis.probing import catch_rates, spoiled_samples
 
-    settings = results.settings
-    if settings.judge.name == "custom" and own_judge is None:
-        raise UserError("This run had a judge of your own: call ragtriage.audit(run, judge=...).")
-    if identity(settings.judge) != results.manifest["judge"]:
+    settings, spoiled = results.settings, spoiled_samples(results)
+    judge = results.judge if own_judge is None else set_up_own(own_judge)
+    today = records_of([strict_faithfulness], settings.scoring, judge)
+    for difference in off_scale(results.records, today, today).values():
         raise UserError(
-            "The judge has changed since this run was scored. Score its samples again first."
+            f"The judge has changed since this run was scored: {difference}. Score its samples again."
         )
-    spoiled = spoiled_samples(results)
-    recipe = Recipe.of(settings, [BUILT_IN["strict_faithfulness"]], own_judge)
+    if HIDDEN in (settings.judge.base_url or ""):
+        raise UserError(
+            "The query of judge.base_url was not stored with the run, so its judge cannot be reached. "
+            "Give its key through judge.api_key_env, and score the samples again."
+        )
+    recipe = Recipe([strict_faithfulness], settings.scoring, judge, settings.cache.folder)
     with progress("Scoring", spoiled.height) as advance:
-        scored = score_inline(spoiled, recipe, recipe.make_judge(), advance)
+        scored = score_inline(spoiled, recipe, advance)
     return catch_rates(spoiled, scored.scores)

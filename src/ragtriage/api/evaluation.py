@@ -10,7 +10,7 @@ from typing import Any
 from ragtriage.api.run import Run
 from ragtriage.base.console import progress
 from ragtriage.judges.protocol import Judge
-from ragtriage.runs.job import Metrics, prepare
+from ragtriage.runs.preparing import Metrics, prepare
 from ragtriage.scoring.runner import Advance
 
 
@@ -25,8 +25,9 @@ def evaluate(
     """Score a list of dicts, a path, or a polars or pandas frame.
 
     `metrics` defaults to the six that need no reference; with `agentic`, each item gets all that
-    its fields allow. `judge` is a preset's name or your own Judge, and `overrides` holds settings
-    such as `{"judge.model": "gpt-4o"}`. Bad input raises UserError before any judge is called.
+    its fields allow. In a list of metrics, "default" stands for those. `judge` is a preset's name or
+    your own Judge, and `overrides` holds settings such as `{"judge.model": "gpt-4o"}`. Bad input
+    raises UserError before any judge is called.
     """
     return Run(prepare(items, metrics, judge, overrides, agentic).run())
 

@@ -8,8 +8,10 @@ from pathlib import Path
 
 import polars as pl
 
+from ragtriage.analysis.outcomes import Outcomes, outcomes_of
 from ragtriage.analysis.statistics import Tables, statistics
-from ragtriage.runs.results import Results, read_results
+from ragtriage.runs.folder import read_run
+from ragtriage.runs.results import Results
 
 
 class Run:
@@ -17,6 +19,11 @@ class Run:
 
     def __init__(self, results: Results) -> None:
         self._results = results
+
+    @property
+    def outcomes(self) -> Outcomes:
+        """The headline. It has `passed`, `failed`, `unsure`, `pass_rate`, `ci_low` and `ci_high`."""
+        return outcomes_of(self.diagnoses, self.samples)
 
     @property
     def samples(self) -> pl.DataFrame:
@@ -29,7 +36,7 @@ class Run:
 
     @property
     def diagnoses(self) -> pl.DataFrame:
-        """One row for each id."""
+        """One row for each id, with its `outcome` and its `cause`."""
         return self._tables["diagnoses"]
 
     def summary(self) -> pl.DataFrame:
@@ -38,10 +45,13 @@ class Run:
 
     def save(self, folder: str | os.PathLike[str]) -> Path:
         """Write the run folder, report included."""
-        from ragtriage.report.folder import write_run
+        from ragtriage.report.saving import save_run
 
-        write_run(self._results, self._tables, Path(folder))
+        save_run(self._results, self._tables, Path(folder), self._updates(Path(folder)))
         return Path(folder)
+
+    def _updates(self, folder: Path) -> bool:
+        return False
 
     @cached_property
     def _tables(self) -> Tables:
@@ -49,16 +59,16 @@ class Run:
 
     def __repr__(self) -> str:
         metrics = ", ".join(self._results.metrics)
-        return f"<Run of {self.samples.height} items: {metrics}; {self._results.errors} errors>"
+        return f"<Run: {self.outcomes}. Scored for {metrics}; {self._results.errors} errors>"
 
 
 def load_run(folder: str | os.PathLike[str]) -> Run:
     """Open a run folder."""
-    return Run(read_results(Path(folder)))
+    return Run(read_run(Path(folder)))
 
 
 RunOrFolder = Run | str | os.PathLike[str]
 
 
 def results_of(run: RunOrFolder) -> Results:
-    return run._results if isinstance(run, Run) else read_results(Path(run))
+    return run._results if isinstance(run, Run) else read_run(Path(run))

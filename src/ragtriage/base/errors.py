@@ -1,10 +1,13 @@
-"""The one exception that users are meant to read."""
+"""The one exception that users are meant to read, and those that their own code may raise."""
 
 from __future__ import annotations
 
 import importlib.util
 import shlex
 import sys
+
+# A `sys.exit()` in a user's system or metric costs its row, like any other exception.
+USER_CODE_FAILURES = (Exception, SystemExit)
 
 
 class UserError(Exception):

@@ -1,9 +1,10 @@
-"""Work on a pool of threads that an error or an interrupt does not have to wait for."""
+"""Work on threads that an error, an interrupt or a deadline does not have to wait for."""
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -23,3 +24,19 @@ def in_order(
             yield future.result()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def within(seconds: float, function: Callable[[], U]) -> U:
+    """The function's result, or a TimeoutError. A thread cannot be stopped, so a late one is left."""
+    result: Future[U] = Future()
+
+    def work() -> None:
+        try:
+            result.set_result(function())
+        except BaseException as error:
+            result.set_exception(error)
+
+    threading.Thread(target=work, daemon=True).start()
+    if not wait([result], timeout=seconds).done:
+        raise TimeoutError(f"no reply within {seconds:g} s")
+    return result.result()

@@ -39,7 +39,7 @@ _COMMANDS = (
     Command("audit", "auditing:audit", "DIR", "check a judge against labels or planted errors"),
     Command("compare", "comparing:compare", "DIR_A DIR_B", "show what changed from run A to run B"),
     Command("baseline", "comparing:baseline", "DIR DIR...", "make a gate's baseline from runs"),
-    Command("gate", "comparing:gate", "DIR", "exit with 1 if a run is worse than its baseline"),
+    Command("gate", "comparing:gate", "DIR", "exit with 1 if a run is worse than it may be"),
     Command("ui", "project:ui", "", "open the local app in a browser"),
     Command("init", "project:init", "DIR", "make a DVC project that runs the pipeline"),
 )
@@ -91,7 +91,8 @@ def _switch(sub: argparse.ArgumentParser, flag: str, help: str) -> None:
 
 def _judging(sub: argparse.ArgumentParser) -> None:
     _path(sub, "--out", "DIR", "the run folder; default: reports/<run.name>")
-    sub.add_argument("--metrics", metavar="a,b", help="names, or module:name for your own")
+    help = "names, module:name for your own, and default for the usual ones"
+    sub.add_argument("--metrics", metavar="a,b", help=help)
     _switch(sub, "--no-cache", "judge afresh, as an independent draw")
 
 
@@ -110,6 +111,7 @@ def _eval(sub: argparse.ArgumentParser) -> None:
 
 def _freeze(sub: argparse.ArgumentParser) -> None:
     _path(sub, "--out", "FILE", "the frozen samples", "samples.parquet")
+    _switch(sub, "--retry-failed", "keep the answers in --out, and ask only the other questions")
 
 
 def _calibrate(sub: argparse.ArgumentParser) -> None:
@@ -138,13 +140,16 @@ def _baseline(sub: argparse.ArgumentParser) -> None:
 
 
 def _gate(sub: argparse.ArgumentParser) -> None:
-    sub.add_argument("--baseline", type=Path, required=True, metavar="FILE")
+    _path(sub, "--baseline", "FILE", "not needed if there is a floor")
     sub.add_argument("--metrics", default="", metavar="a,b", help="default: the baseline's")
-    help = "a floor under a mean"
+    help = "a floor under a mean, or under pass_rate"
     sub.add_argument("--min", action="append", default=[], metavar="metric=x", help=help)
     help = "failed calls to allow; default: 0"
     sub.add_argument("--max-errors", type=int, default=0, metavar="N", help=help)
     _switch(sub, "--require-keywords", "fail on any missing keyword")
+    help = "the share of the baseline's items that the run must have; default: 0.8"
+    sub.add_argument("--min-overlap", type=float, default=0.8, metavar="SHARE", help=help)
+    _path(sub, "--junit", "FILE", "also write the checks as JUnit XML")
     _path(sub, "--summary", "FILE", "also write the Markdown summary here")
 
 

@@ -3,21 +3,17 @@
 from __future__ import annotations
 
 from argparse import Namespace
-from pathlib import Path
 
-from ragtriage.analysis.statistics import statistics
 from ragtriage.api import auditing
 from ragtriage.api.run import results_of
 from ragtriage.base.errors import UserError
-from ragtriage.cli.outputs import Outputs
-from ragtriage.cli.scoring import cache_of
-from ragtriage.cli.terminal import show
-from ragtriage.config.composing import parse_overrides
+from ragtriage.cli.outputs import Outputs, run_all
+from ragtriage.config.composing import comma_separated, parse_overrides
 from ragtriage.report import audit_sections
-from ragtriage.report.folder import check_run_folder, write_run
 from ragtriage.report.label_sheet import export_sheet
-from ragtriage.runs.job import prepare
-from ragtriage.text.sentences import comma_separated
+from ragtriage.report.terminal import show
+from ragtriage.runs.folder import check_run_folder
+from ragtriage.runs.preparing import as_calibration, prepare
 
 
 def audit(arguments: Namespace) -> None:
@@ -33,12 +29,9 @@ def audit(arguments: Namespace) -> None:
         return
     out = arguments.out or folder
     check_run_folder(out)
-    results = auditing.audited(
-        results_of(folder), arguments.labels, arguments.random, arguments.plant
-    )
-    tables = statistics(results)
-    write_run(results, tables, out)
-    for section in audit_sections.audit(results, tables):
+    found = auditing.audit(folder, arguments.labels, random=arguments.random, plant=arguments.plant)
+    found.save(out)
+    for section in audit_sections.audit(found._results, found._tables):
         show(section.blocks)
     print(f"Report: {out}")
 
@@ -52,7 +45,5 @@ def calibrate(arguments: Namespace) -> int:
         # A temperature that is given again asks for an independent draw at it.
         replicate = job.settings.judge.replicate + (draw if value in temperatures[:draw] else 0)
         judges.append(f"judge.temperature={value} judge.replicate={replicate}")
-    outputs = Outputs(arguments.out or Path("reports", f"{job.settings.run.name}-calibration"))
-    outputs.check(source)
-    with cache_of(arguments) as with_cache:
-        return outputs.finish(auditing.calibrated(with_cache(job), judges))
+    outputs = Outputs(source, chosen_folder=arguments.out)
+    return run_all([(as_calibration(job, judges), outputs)], arguments.no_cache)

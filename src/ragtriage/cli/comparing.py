@@ -5,26 +5,30 @@ from __future__ import annotations
 from argparse import Namespace
 
 from ragtriage.analysis.baseline import frozen_once, make_baseline, read_baseline
-from ragtriage.analysis.comparison import changes
-from ragtriage.api.comparing import gate as held_to_baseline
+from ragtriage.analysis.comparison import differences
+from ragtriage.api import gating
 from ragtriage.api.run import results_of
 from ragtriage.base.errors import UserError
 from ragtriage.base.files import write_text
-from ragtriage.cli.terminal import show
+from ragtriage.config.composing import comma_separated
 from ragtriage.report.comparison_report import comparison_report
-from ragtriage.report.folder import write_comparison
+from ragtriage.report.document import Subheading
+from ragtriage.report.saving import save_comparison
+from ragtriage.report.terminal import show
 from ragtriage.samples.reading.cells import number
-from ragtriage.text.sentences import comma_separated
 
 
 def compare(arguments: Namespace) -> None:
     a, b = arguments.paths
-    document = comparison_report(changes(results_of(a), results_of(b)), str(a), str(b))
-    differences, causes, *_ = document.sections
-    show([*document.lead, *differences.blocks, *causes.blocks])
+    document = comparison_report(differences(results_of(a), results_of(b)), str(a), str(b))
+    show(document.lead)
+    for section in document.sections[:3]:
+        show([Subheading(section.title), *section.blocks])
     if arguments.out:
-        write_comparison(document, arguments.out)
-    print(f"Report: {arguments.out}" if arguments.out else "--out DIR lists the items too.")
+        save_comparison(document, arguments.out)
+    print(
+        f"Report: {arguments.out}" if arguments.out else "--out DIR lists every changed score too."
+    )
 
 
 def baseline(arguments: Namespace) -> None:
@@ -46,15 +50,18 @@ def gate(arguments: Namespace) -> int:
             minimums[metric.strip()] = number(value)
         except ValueError:
             raise UserError(f"--min takes metric=number, not {floor!r}.") from None
-    result = held_to_baseline(
+    result = gating.gate(
         arguments.paths[0],
         arguments.baseline,
         comma_separated(arguments.metrics),
         minimums,
         arguments.max_errors,
         arguments.require_keywords,
+        min_overlap=arguments.min_overlap,
     )
     print(result.markdown, end="")
     if arguments.summary:
         write_text(arguments.summary, result.markdown)
+    if arguments.junit:
+        write_text(arguments.junit, result.junit)
     return int(not result.passed)

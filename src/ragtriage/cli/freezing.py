@@ -23,6 +23,8 @@ def freeze_file(arguments: Namespace) -> int:
     settings = load_settings({"dataset": "file", **parse_overrides(arguments.overrides)})
     items, origin = load_samples(source, settings.dataset)
     with progress("Freezing", items.height) as advance:
-        failed = freeze(items, origin, settings.generator, output, advance)
+        failed = freeze(items, origin, settings.generator, output, advance, arguments.retry_failed)
     print(f"Froze {items.height} items in {output}. Next: ragtriage agentic {output}")
+    if failed and settings.generator.name != "none":
+        print("To ask only the failed questions again, add --retry-failed to this command.")
     return int(failed > 0)

@@ -1,4 +1,4 @@
-"""Where a scoring command puts its run."""
+"""Running a scoring command's jobs, and where it puts their runs."""
 
 from __future__ import annotations
 
@@ -9,44 +9,86 @@ from pathlib import Path
 from ragtriage.analysis.statistics import statistics
 from ragtriage.base.errors import UserError
 from ragtriage.base.files import write_text
-from ragtriage.cli.terminal import show
 from ragtriage.report.flat import FORMATS
-from ragtriage.report.folder import check_run_folder, write_run
-from ragtriage.report.run_report import closing_summary
+from ragtriage.report.run_report import closing_summary, estimate_summary
+from ragtriage.report.saving import save_run
+from ragtriage.report.terminal import show
+from ragtriage.runs.draws import drawing
+from ragtriage.runs.folder import check_run_folder
+from ragtriage.runs.job import Job
 from ragtriage.runs.results import Results
 from ragtriage.runs.staging import check_writable
+from ragtriage.scoring.tables import retryable
 
 
 @dataclass(frozen=True)
 class Outputs:
-    """A run folder, single files named after `base`, or both."""
+    """A run folder, single files named after `base`, or both. `source` is the command's input."""
 
-    folder: Path | None
+    source: Path
+    has_folder: bool = True
+    chosen_folder: Path | None = None
     base: Path | None = None
     formats: Sequence[str] = ()
+
+    def check(self, job: Job) -> None:
+        """Fail now, rather than after the judge has been paid."""
+        if folder := self._folder(job):
+            check_run_folder(folder)
+        for path in self._files.values():
+            check_writable(path.parent)
+            if path.resolve() == self.source.resolve():
+                raise UserError(f"The export {path} would replace the input. Choose another name.")
+
+    def write(self, job: Job, results: Results) -> None:
+        tables = statistics(results)
+        if folder := self._folder(job):
+            save_run(results, tables, folder)
+        for name, path in self._files.items():
+            write_text(path, FORMATS[name](results, tables))
+        show(closing_summary(results, tables))
+        show([f"Wrote {path}" for path in self._files.values()])
+        if folder:
+            show([f"Report: {folder}"])
 
     @property
     def _files(self) -> dict[str, Path]:
         return {name: Path(f"{self.base}.{name}") for name in self.formats if self.base}
 
-    def check(self, source: Path) -> None:
-        """Fail now, rather than after the judge has been paid."""
-        if self.folder:
-            check_run_folder(self.folder)
-        for path in self._files.values():
-            check_writable(path.parent)
-            if path.resolve() == source.resolve():
-                raise UserError(f"The export {path} would replace the input. Choose another name.")
+    def _folder(self, job: Job) -> Path | None:
+        return (self.chosen_folder or Path("reports", job.name)) if self.has_folder else None
 
-    def finish(self, results: Results) -> int:
-        """Write and sum up a run, and return the command's exit code."""
-        tables = statistics(results)
-        if self.folder:
-            write_run(results, tables, self.folder)
-        for name, path in self._files.items():
-            write_text(path, FORMATS[name](results, tables))
-        show(closing_summary(results, tables))
-        show([f"Wrote {path}" for path in self._files.values()])
-        if self.folder:
-            show([f"Report: {self.folder}"])
-        return int(results.errors > 0)
+
+Work = Sequence[tuple[Job, Outputs]]
+
+
+def run_all(work: Work, no_cache: bool, dry_run: bool = False) -> int:
+    """Returns the exit code. With `no_cache` the jobs are one draw, so equal requests still go once."""
+    if not no_cache:
+        return _exit_code(_run(work, dry_run))
+    first, outputs = work[0]
+    with drawing(first, outputs.chosen_folder or outputs.base) as draw:
+        finished = _run([(draw.of(job), outputs) for job, outputs in work], dry_run)
+        if any(retryable(results.scores).height for results in finished):
+            show(["This draw is not finished: the same command retries only its errors."])
+        elif not dry_run:
+            draw.finish()
+    return _exit_code(finished)
+
+
+def _run(work: Work, dry_run: bool) -> list[Results]:
+    if dry_run:
+        for job, _ in work:
+            show(estimate_summary(job.samples.height, job.estimate()))
+        return []
+    for job, outputs in work:
+        outputs.check(job)
+    finished = []
+    for job, outputs in work:
+        finished.append(job.run())
+        outputs.write(job, finished[-1])
+    return finished
+
+
+def _exit_code(finished: list[Results]) -> int:
+    return int(any(results.errors for results in finished))

@@ -64,6 +64,7 @@ def _project_files() -> dict[str, str]:
     copied = [
         *root.glob("conf/**/*.*"),
         *root.glob("stages/*.py"),
+        root / "stages/watched/README.md",
         *root.glob(".dvc/config"),
         root / ".dvcignore",
     ]

@@ -16,7 +16,6 @@ from omegaconf import OmegaConf
 
 from ragtriage.base.errors import UserError
 from ragtriage.config.settings import Settings, validated
-from ragtriage.text.sentences import comma_separated
 
 _HYDRA = threading.Lock()
 
@@ -27,21 +26,29 @@ def shipped(name: str) -> Path:
     return (package / "project" if (package / "project").is_dir() else package.parents[1]) / name
 
 
-def presets(group: str) -> list[str]:
-    return sorted(path.stem for path in (shipped("conf") / group).glob("*.yaml"))
+def presets(group: str, conf: Path | None = None) -> list[str]:
+    return sorted(path.stem for path in ((conf or shipped("conf")) / group).glob("*.yaml"))
 
 
-def load_settings(overrides: Mapping[str, Any] | None = None) -> Settings:
-    overrides = dict(overrides or {})
+def load_settings(overrides: Mapping[str, Any] | None = None, conf: Path | None = None) -> Settings:
+    """`conf` is a project's own folder of presets, in place of the shipped one."""
+    overrides, conf = dict(overrides or {}), conf or shipped("conf")
     groups = []
-    for group in sorted(path.name for path in shipped("conf").iterdir() if path.is_dir()):
+    for group in sorted(path.name for path in conf.iterdir() if path.is_dir()):
         if group in overrides:
             choice = overrides.pop(group)
             choice = ("on" if choice else "off") if isinstance(choice, bool) else choice
-            if choice not in (options := presets(group)):
+            if choice not in (options := presets(group, conf)):
                 raise UserError(f"There is no {group} {choice!r}: use {', '.join(options)}.")
             groups.append(f"{group}={choice}")
-    values = _composed(groups)
+    return _with_overrides(_composed(conf, groups), overrides)
+
+
+def overridden(settings: Settings, overrides: Mapping[str, Any]) -> Settings:
+    return _with_overrides(settings.model_dump(exclude_unset=True), overrides)
+
+
+def _with_overrides(values: dict[str, Any], overrides: Mapping[str, Any]) -> Settings:
     for key, value in overrides.items():
         _assign(values, key, str(value) if isinstance(value, Path) else value)
     return validated(values)
@@ -62,12 +69,16 @@ def parse_overrides(words: Iterable[str]) -> dict[str, Any]:
     return overrides
 
 
-def _composed(groups: list[str]) -> Any:
+def comma_separated(typed: str) -> list[str]:
+    return [part.strip() for part in typed.split(",") if part.strip()]
+
+
+def _composed(conf: Path, groups: list[str]) -> Any:
     # Hydra is a process-wide singleton, and the calling program may be using it.
     with _HYDRA:
         theirs, GlobalHydra.instance().hydra = GlobalHydra.instance().hydra, None
         try:
-            with initialize_config_dir(str(shipped("conf")), version_base=None):
+            with initialize_config_dir(str(conf.resolve()), version_base=None):
                 return OmegaConf.to_container(compose("config", groups), resolve=True)
         finally:
             GlobalHydra.instance().hydra = theirs

@@ -10,10 +10,10 @@ from urllib.parse import urlsplit
 
 import webencodings
 from platformdirs import user_cache_path
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainSerializer, ValidationError
 
 from ragtriage.base.errors import UserError
-from ragtriage.base.files import digest
+from ragtriage.base.scrubbing import without_url_secrets
 
 
 def _variable_name(name: str) -> str:
@@ -46,11 +46,18 @@ def _encoding(label: str) -> str:
 
 
 KeyVariable = Annotated[str, AfterValidator(_variable_name)]
-Url = Annotated[str, AfterValidator(_address)]
+_STORED_WITHOUT_KEYS = PlainSerializer(without_url_secrets, when_used="json")
+Url = Annotated[str, AfterValidator(_address), _STORED_WITHOUT_KEYS]
 Share = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=1)]
 Positive = Annotated[float, Field(gt=0)]
 NonNegative = Annotated[float, Field(ge=0)]
+_NOT_SHAPING: dict[str, Any] = {
+    **dict.fromkeys(
+        ("concurrency", "requests_per_minute", "timeout", "price", "api_key_env"), True
+    ),
+    "embedding": {"api_key_env"},
+}
 
 
 class Section(BaseModel):
@@ -79,8 +86,12 @@ class Endpoint(Section):
     temperature: NonNegative | None = None
     concurrency: Annotated[int, Field(ge=1, le=512)] = 1
     requests_per_minute: Positive | None = None
-    timeout: Positive = 120
+    timeout: Positive | None = None
     max_tokens: Count = 1024
+
+    def shaping(self) -> dict[str, Any]:
+        """The settings that can change what the endpoint says, not how fast or at what price."""
+        return self.model_dump(exclude=_NOT_SHAPING, exclude_defaults=True)
 
 
 class Generator(Endpoint):
@@ -118,24 +129,6 @@ class JudgeSettings(Endpoint):
     price: Price = Price()
     embedding: Embedding = Embedding()
 
-    @classmethod
-    def of_own(cls, judge: object) -> JudgeSettings:
-        """All that is known of a user's own judge is the name of its class."""
-        if not callable(getattr(judge, "judge", None)):
-            raise UserError(
-                "A judge is a preset's name, or an object with a method `judge(questions)`."
-            )
-        return cls(name="custom", model=type(judge).__qualname__)
-
-    @property
-    def is_llm(self) -> bool:
-        return self.name not in ("local", "custom")
-
-    @property
-    def draw(self) -> list[Any]:
-        """What makes this judge's verdicts its own. Timeouts and limits do not."""
-        return [(self.base_url or "").rstrip("/"), self.model, self.temperature, self.replicate]
-
     def capped(self) -> JudgeSettings:
         """With replies kept to a third of the context: some servers need prompt and cap to fit."""
         return self.model_copy(
@@ -168,7 +161,7 @@ class Ragas(Section):
 
 class Calibration(Section):
     metrics: list[str]
-    judges: list[str]
+    judges: list[Annotated[str, _STORED_WITHOUT_KEYS]]
 
 
 class Report(Section):
@@ -185,7 +178,10 @@ class CacheSettings(Section):
 
     @property
     def folder(self) -> Path:
-        return project_path(self.dir) if self.dir else default_cache()
+        """A queued experiment runs in a copy, and shares the cache of the original, at DVC_ROOT."""
+        if not self.dir:
+            return default_cache()
+        return (Path(os.environ.get("DVC_ROOT", ".")) / Path(self.dir).expanduser()).resolve()
 
 
 class RunSettings(Section):
@@ -210,20 +206,8 @@ class Settings(Section):
     run: RunSettings
 
     def as_written(self) -> dict[str, Any]:
+        """As a run stores them: without any key that a URL held."""
         return self.model_dump(mode="json", exclude_unset=True)
-
-    def named(self, data: str) -> Settings:
-        """With a run.name: readable, plus a digest of all else that makes another experiment."""
-        judge = self.judge
-        different = [
-            self.dataset.model_dump(exclude_unset=True),
-            self.generator.model_dump(exclude_unset=True, exclude={"concurrency", "timeout"}),
-            [data, judge.name, *judge.draw],
-        ]
-        parts = [data, judge.name, (judge.model or "").split("/")[-1], digest(different)[:6]]
-        words = (re.sub(r"[^\w.]+", "-", part)[:40].strip("-.") for part in parts)
-        name = self.run.name or "-".join(filter(None, words))
-        return self.model_copy(update={"run": RunSettings(name=name)})
 
 
 def validated(values: Any) -> Settings:
@@ -238,8 +222,3 @@ def validated(values: Any) -> Settings:
 
 def default_cache() -> Path:
     return user_cache_path("ragtriage")
-
-
-def project_path(path: str) -> Path:
-    """An absolute path. A queued experiment runs in a copy, and DVC_ROOT names the original."""
-    return (Path(os.environ.get("DVC_ROOT", ".")) / Path(path).expanduser()).resolve()

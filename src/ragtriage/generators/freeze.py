@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import logging
-import os
-import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,16 +18,19 @@ from ragtriage.base.files import digest
 from ragtriage.base.threads import in_order
 from ragtriage.config.settings import Generator
 from ragtriage.generators.journal import Journal, job_digest
-from ragtriage.generators.systems import RECORDED, SYSTEMS, System
+from ragtriage.generators.replies import GENERATED, Reply, failed, reply_of
+from ragtriage.generators.systems import RECORDED, SYSTEMS
 from ragtriage.samples.provenance import git_state
-from ragtriage.samples.reading import limits
-from ragtriage.samples.reading.columns import candidates, listed
-from ragtriage.samples.reading.loading import read_fields
 from ragtriage.samples.sample import Sample
 from ragtriage.samples.table import from_frame, to_frame
 
 log = logging.getLogger(__name__)
-_GENERATED = ("answer", "contexts", "context_ids", "generation_seconds", "generation_error")
+
+_FAILURES_BETWEEN_CHECKS = 5
+_ABOUT_AN_EARLIER_ANSWER = (
+    "generation_prompt_tokens generation_completion_tokens generation_cost generated_at trace_id"
+).split()
+_IN_PROVENANCE = dict(zip(RECORDED, ("generator_model", "temperature", "top_k"), strict=True))
 
 
 def freeze(
@@ -36,8 +39,12 @@ def freeze(
     settings: Generator,
     output: Path,
     advance: Callable[[int], None],
+    retry_failed: bool = False,
 ) -> int:
-    """Write the samples, and return how many questions the system failed on."""
+    """Write the samples, and return how many questions the system failed on.
+
+    With `retry_failed`, the answers that `output` already holds are kept.
+    """
     state = git_state()
     if settings.name == "none":
         parquet.write(output, items, provenance(source | state, settings))
@@ -49,23 +56,24 @@ def freeze(
         )
     samples = list(from_frame(items))
     with SYSTEMS[settings.name](settings) as system:
-        journal = Journal(output, job_digest(settings))
-        replies = _replies(samples, system, settings, journal, advance)
-    reported: dict[str, Any] = next(
-        (reply["reported"] for reply in replies if reply.get("reported")), {}
-    )
-    blank: dict[str, Any] = dict.fromkeys(_GENERATED)
-    frozen = to_frame(
-        [
-            replace(sample, **{name: (blank | reply)[name] for name in blank})
-            for sample, reply in zip(samples, replies, strict=True)
-        ]
-    )
+        job = job_digest(settings)
+        kept = _frozen_answers(samples, output, job) if retry_failed else {}
+        journal = Journal(output, job)
+        journal.answers.update(kept)
+        ask = partial(reply_of, system, settings=settings)
+        replies = _replies(samples, ask, settings.concurrency, journal, advance)
+    errors = [reply["generation_error"] for reply in replies if failed(reply)]
+    if len(errors) == len(replies) and _holds_answers(output):
+        raise UserError(
+            f"The system failed on every question, first with {errors[0].rstrip('.')}. "
+            f"{output} holds earlier answers, and was left as it is."
+        )
+    reported: Reply = next((reply["reported"] for reply in replies if reply.get("reported")), {})
     recorded = {name: source.get(name) for name in ("source", "source_sha256")} | state
-    parquet.write(output, frozen, provenance(recorded, settings, reported))
+    frozen = to_frame(list(map(_answered, samples, replies)))
+    parquet.write(output, frozen, provenance(recorded | {"system": job}, settings, reported))
     journal.remove()
-    errors = frozen["generation_error"].drop_nulls()
-    if len(errors):
+    if errors:
         log.warning("The system failed on %d questions, first with %s", len(errors), errors[0])
     return len(errors)
 
@@ -75,7 +83,7 @@ def provenance(
 ) -> dict[str, Any]:
     """What the system reports of itself comes before the settings, and those before the file."""
     found = {"generator": settings.name, "generator_version": settings.version} | known
-    for name, key in zip(RECORDED, ("generator_model", "temperature", "top_k"), strict=True):
+    for name, key in _IN_PROVENANCE.items():
         values = ((reported or {}).get(name), getattr(settings, name), known.get(key))
         found[key] = next((value for value in values if value is not None), None)
     return found
@@ -83,64 +91,67 @@ def provenance(
 
 def _replies(
     samples: list[Sample],
-    system: System,
-    settings: Generator,
+    ask: Callable[[Sample], Reply],
+    threads: int,
     journal: Journal,
     advance: Callable[[int], None],
-) -> list[dict[str, Any]]:
-    def reply_to(sample: Sample) -> dict[str, Any]:
-        key = digest([sample.id, sample.question, sample.contexts, sample.context_ids])
-        if key in journal.answers:
-            return journal.answers[key]
-        started = time.perf_counter()
-        try:
-            reply = system(sample)
-            timing = {"generation_seconds": time.perf_counter() - started}
-            fields = timing | _fields(reply, settings)
-        except UserError:
-            raise
-        except Exception as error:  # the user's system may raise anything, and costs only its row
-            return {"generation_error": _described(error, settings)}
-        journal.add(key, fields)
-        return fields
+) -> list[Reply]:
+    """Failures in a row may come from hard questions or from a system that is down, as when its key
+    is revoked. Asking again what it has already answered tells the two apart."""
 
-    replies = []
-    for reply in in_order(reply_to, samples, settings.concurrency):
+    def reply_to(sample: Sample) -> Reply:
+        if (reply := journal.answers.get(key := _key(sample))) is None:
+            reply = ask(sample)
+            if not failed(reply):
+                journal.add(key, reply)
+        return reply
+
+    answered = next((sample for sample in samples if _key(sample) in journal.answers), None)
+    replies: list[Reply] = []
+    in_a_row = 0
+    for sample, reply in zip(samples, in_order(reply_to, samples, threads), strict=True):
         replies.append(reply)
         advance(1)
+        in_a_row = in_a_row + 1 if failed(reply) else 0
+        if not failed(reply):
+            answered = sample
+        elif answered and in_a_row % _FAILURES_BETWEEN_CHECKS == 0 and _fails_twice(ask, answered):
+            raise UserError(
+                f"The system has stopped answering: {reply['generation_error'].rstrip('.')}. "
+                "Its answers so far are kept: mend it, and run the same command to go on."
+            )
     return replies
 
 
-def _fields(reply: Any, settings: Generator) -> dict[str, Any]:
-    """A reply is read like a row of a file, so it may use any of the usual names."""
-    row = {"answer": reply} if isinstance(reply, str) else reply
-    if not isinstance(row, Mapping):
-        raise TypeError(
-            f"expected a dict with the answer and the contexts, not {type(reply).__name__}"
+def _fails_twice(ask: Callable[[Sample], Reply], sample: Sample) -> bool:
+    return failed(ask(sample)) and failed(ask(sample))
+
+
+def _key(sample: Sample) -> str:
+    return digest([sample.id, sample.question, sample.contexts, sample.context_ids])
+
+
+def _answered(sample: Sample, reply: Reply) -> Sample:
+    fields: Reply = {name: reply.get(name) for name in (*GENERATED, *_ABOUT_AN_EARLIER_ANSWER)}
+    return replace(sample, **fields)
+
+
+def _frozen_answers(samples: list[Sample], output: Path, job: str) -> dict[str, Reply]:
+    earlier, header = parquet.read(output)
+    if header.get("system", job) != job:
+        raise UserError(
+            f"The system's code or settings have changed since {output} was frozen, and one file "
+            "holds one system's answers. Leave out --retry-failed to ask every question."
         )
-    chosen = {
-        "answer": settings.answer_field and "answer",
-        "contexts": settings.contexts_field and "contexts",
-    }
-    columns = candidates(row, chosen)
-    fields = read_fields(row, {name: columns[name] for name in _GENERATED})
-    if not fields.keys() & {"answer", "contexts", "context_ids"}:
-        raise ValueError(f"the reply has no answer and no contexts, only: {listed(map(str, row))}")
-    if limits.measured(fields) > limits.ROW_CHARACTERS:
-        raise ValueError(f"the reply is over the limit of {limits.ROW_CHARACTERS:,} characters")
-    if fields.get("contexts") == ():
-        fields["context_ids"] = ()
-    reported = {
-        name: row[name] for name in RECORDED if isinstance(row.get(name), str | int | float)
-    }
-    return fields | {"reported": reported}
+    reported = {name: header.get(key) for name, key in _IN_PROVENANCE.items()}
+    answered = earlier.filter(pl.col("generation_error").is_null())
+    rows = answered.select("id", "question", *GENERATED).iter_rows(named=True)
+    replies = {(row["id"], row["question"]): row | {"reported": reported} for row in rows}
+    return {_key(s): replies[s.id, s.question] for s in samples if (s.id, s.question) in replies}
 
 
-def _described(error: Exception, settings: Generator) -> str:
-    """An error from the user's client may quote its key, whichever variable that came from."""
-    said = f"{type(error).__name__}: {error}"
-    for name, value in os.environ.items():
-        secret = name == settings.api_key_env or name.upper().endswith(("KEY", "TOKEN", "SECRET"))
-        if secret and len(value.strip()) >= 8:
-            said = said.replace(value.strip(), "[key]")
-    return said[:500].encode(errors="replace").decode()
+def _holds_answers(output: Path) -> bool:
+    with suppress(UserError):  # absent or damaged
+        earlier, _ = parquet.read(output)
+        return earlier["generation_error"].has_nulls()
+    return False

@@ -9,7 +9,7 @@ from typing import Any
 
 from ragtriage.base.errors import UserError
 from ragtriage.base.files import cannot_write, checksum, digest, write_text
-from ragtriage.base.importing import imported, source_file
+from ragtriage.base.importing import file_of, imported, source_file
 from ragtriage.config.settings import Generator
 
 
@@ -36,12 +36,17 @@ class Journal:
         self._path.unlink(missing_ok=True)
 
 
-def job_digest(settings: Generator) -> str:
+def system_digest(settings: Generator) -> str:
     """Changes with the settings that shape an answer, and with the user's code."""
-    own = source_file(imported(settings.function)) if settings.function else None
+    own = file_of(settings.function) if settings.function else None
     code = [*map(Path, settings.deps), *([own] if own else [])]
-    shaping = settings.model_dump(exclude={"concurrency", "timeout", "requests_per_minute"})
-    return digest([shaping, list(map(content_digest, code))])
+    return digest([settings.shaping(), list(map(content_digest, code))])
+
+
+def job_digest(settings: Generator) -> str:
+    """Also changes with the file that defines the function, if the named one only imports it."""
+    defined_in = source_file(imported(settings.function)) if settings.function else None
+    return digest([system_digest(settings), defined_in and checksum(defined_in)])
 
 
 def content_digest(path: Path) -> str:

@@ -7,11 +7,13 @@ import inspect
 import os
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 from ragtriage.base.errors import UserError
 from ragtriage.base.importing import imported
+from ragtriage.base.threads import within
 from ragtriage.config.settings import Generator
 from ragtriage.llm.limits import Breaker, Pace
 from ragtriage.samples.sample import Sample
@@ -35,18 +37,29 @@ def python_system(settings: Generator) -> Iterator[System]:
     accepted = inspect.signature(function).parameters
     options = {name: value for name, value in _options(settings).items() if name in accepted}
     loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, daemon=True).start()
+    threading.Thread(target=_run_until_stopped, args=(loop,), daemon=True).start()
 
-    def ask(sample: Sample) -> Any:
+    def call(sample: Sample) -> Any:
         reply = function(sample.question, **options)
         if inspect.iscoroutine(reply):
-            return asyncio.run_coroutine_threadsafe(reply, loop).result()
+            bounded = asyncio.wait_for(reply, settings.timeout)
+            return asyncio.run_coroutine_threadsafe(bounded, loop).result()
         return reply
+
+    def ask(sample: Sample) -> Any:
+        return within(settings.timeout, partial(call, sample)) if settings.timeout else call(sample)
 
     try:
         yield ask
     finally:
         loop.call_soon_threadsafe(loop.stop)
+
+
+def _run_until_stopped(loop: asyncio.AbstractEventLoop) -> None:
+    """A `sys.exit()` in one task ends the loop's run, and the other tasks still need it."""
+    while True:
+        with suppress(SystemExit):
+            return loop.run_forever()
 
 
 @contextmanager
@@ -73,9 +86,11 @@ def http_system(settings: Generator) -> Iterator[System]:
             advice = f"Cannot reach {url}. Check that it is up and generator.url is right."
             breaker.failed(advice, unreachable=True)
             raise ConnectionError("the connection failed") from error
-        if reply.status_code in (401, 403, 404, 405) and not breaker.has_worked:
+        # Once the endpoint has worked, the last three may be about this question alone.
+        status = reply.status_code
+        if status == 401 or (status in (403, 404, 405) and not breaker.has_worked):
             raise breaker.trip(
-                f"{url} answered HTTP {reply.status_code}. Check generator.url and generator.api_key_env."
+                f"{url} answered HTTP {status}. Check generator.url and generator.api_key_env."
             )
         reply.raise_for_status()
         breaker.succeeded()

@@ -15,6 +15,7 @@ import diskcache
 from diskcache.core import MODE_RAW
 
 from ragtriage.base.errors import UserError
+from ragtriage.config.settings import JudgeSettings
 from ragtriage.judges.protocol import Call
 
 log = logging.getLogger(__name__)
@@ -51,11 +52,14 @@ class Cache:
             log.warning("An entry of the cache in %s is corrupt; it is judged again.", self._folder)
             return None
         stored = json.loads(body)
-        return stored["value"], Call(id=key, cached=True, **stored["call"])
+        call = Call(key, cached=True, reasoning_tokens=stored.get("reasoning"), **stored["call"])
+        return stored["value"], call
 
     def put(self, value: Any, call: Call) -> None:
         kept = ("kind", "seconds", "prompt_tokens", "completion_tokens", "requests", "shared_time")
-        body = json.dumps({"value": value, "call": {name: getattr(call, name) for name in kept}})
+        cost = {name: getattr(call, name) for name in kept}
+        # Beside the call, not in it: an earlier release that shares the cache would trip over it.
+        body = json.dumps({"value": value, "call": cost, "reasoning": call.reasoning_tokens})
         with self._explained():
             self._store.set(call.id, f"{_check(call.id, body)} {body}", retry=True)
 
@@ -68,6 +72,11 @@ class Cache:
                 f"Cannot use the cache in {self._folder}: {error}. Free some space, delete the "
                 "folder if it is damaged, or set cache.dir to another one."
             ) from error
+
+
+def cache_scope(judge: JudgeSettings) -> list[Any]:
+    """Two judges with the same scope get the same reply to the same request."""
+    return [(judge.base_url or "").rstrip("/"), judge.model, judge.temperature, judge.replicate]
 
 
 def _check(key: str, body: str) -> str:

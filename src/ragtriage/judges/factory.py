@@ -1,52 +1,29 @@
-"""The judge that a `judge` setting stands for, and what identifies it."""
+"""The judge that a `judge` setting, or a user's object, stands for."""
 
 from __future__ import annotations
 
-from pathlib import Path
-from typing import Any
-
-from ragtriage.base.files import digest
+from ragtriage.base.errors import UserError
 from ragtriage.config.settings import JudgeSettings
-from ragtriage.judges.cache import Cache
+from ragtriage.judges.llm.setup import LLMSetup
+from ragtriage.judges.local.profile import shipped_profile
+from ragtriage.judges.local.setup import LocalSetup
+from ragtriage.judges.own import OwnSetup
 from ragtriage.judges.protocol import Judge
+from ragtriage.judges.setup import JudgeSetup
 
 
-def make_judge(settings: JudgeSettings, cache_folder: Path, api_key: str | None = None) -> Judge:
+def set_up(settings: JudgeSettings, api_key: str | None = None) -> JudgeSetup:
+    """`api_key` takes the place of the one in the environment, and is never stored."""
     if settings.name == "local":
-        from ragtriage.judges.local.judge import LocalJudge
-
-        return LocalJudge(Cache(cache_folder), settings.replicate)
-    from ragtriage.judges.llm.judge import LLMJudge
-
-    return LLMJudge(settings, Cache(cache_folder), api_key)
-
-
-def make_estimator(settings: JudgeSettings, cache_folder: Path) -> Judge:
-    from ragtriage.judges.llm.estimate import EstimatingJudge
-
-    return EstimatingJudge(settings, Cache(cache_folder))
-
-
-def identity(settings: JudgeSettings) -> dict[str, Any]:
-    """What must be equal for two runs' scores to be on one scale."""
-    if settings.name == "local":
-        from ragtriage.judges.local import judge, models, weights
-
-        return {
-            "name": "local",
-            "models": {
-                task: f"{name}@{commit}" for task, (name, commit, _) in models.MODELS.items()
-            },
-            "prompts": f"{judge.VERSION}-{digest(weights.WEIGHTS)[:8]}",
-        }
+        return LocalSetup(settings, shipped_profile())
     if settings.name == "custom":
-        return {"name": "custom", "model": settings.model}
-    from ragtriage.judges.llm import prompts
+        return OwnSetup(settings)
+    return LLMSetup(settings, api_key)
 
-    return {
-        "name": settings.name,
-        "model": settings.model,
-        "temperature": settings.temperature,
-        "embedding_model": settings.embedding.model,
-        "prompts": digest(prompts.INSTRUCTIONS)[:8],
-    }
+
+def set_up_own(judge: Judge) -> JudgeSetup:
+    if not callable(getattr(judge, "judge", None)):
+        raise UserError(
+            "A judge is a preset's name, or an object with a method `judge(questions)`."
+        )
+    return OwnSetup(JudgeSettings(name="custom", model=type(judge).__qualname__), judge)

@@ -1,4 +1,4 @@
-"""What a judge is asked and what it answers. Metrics see these types and nothing else."""
+"""What a judge is asked and what it answers. Each kind of question has its file in kinds/."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
-from ragtriage.text.sentences import Span
+DecidedBy = Literal["local", "llm", "custom", "code", "person"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +22,7 @@ class Call:
     requests: int = 1
     failed: bool = False
     shared_time: bool = False
+    reasoning_tokens: int | None = None  # a part of completion_tokens
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,14 @@ class Question:
 
 @dataclass(frozen=True)
 class Verdict:
+    """`confidence` is the chance that the verdict is right, if the judge can say.
+
+    `decided_by` is for a judge that passes some questions on to another.
+    """
+
     calls: tuple[Call, ...] = field(default=(), kw_only=True, compare=False)
+    confidence: float | None = field(default=None, kw_only=True)
+    decided_by: DecidedBy | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -48,131 +56,6 @@ class Failed(Verdict):
 
     explanation: str
     reason: str = "bad_reply"
-
-
-@dataclass(frozen=True)
-class AspectsQuestion(Question):
-    """Which few atomic information needs does the question have?"""
-
-    question: str
-
-
-@dataclass(frozen=True)
-class AspectsVerdict(Verdict):
-    aspects: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class ChunksQuestion(Question):
-    """How does each chunk bear on the question and on its aspects?"""
-
-    question: str
-    aspects: tuple[str, ...]
-    chunks: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class ChunksVerdict(Verdict):
-    """A relevance in [0, 1] for each chunk, and for each aspect a supporting span or None."""
-
-    relevance: tuple[float, ...]
-    support: tuple[Span | None, ...]
-
-
-@dataclass(frozen=True)
-class AnswerQuestion(Question):
-    """How does the answer meet the question, whatever its truth?"""
-
-    question: str
-    aspects: tuple[str, ...]
-    answer: str
-
-
-Stance = Literal["answers", "declines", "evasive", "off_topic"]
-
-
-@dataclass(frozen=True)
-class AnswerVerdict(Verdict):
-    """A relevance in [0, 1], and for each aspect the span that addresses it or None."""
-
-    relevance: float
-    addressed: tuple[Span | None, ...]
-    stance: Stance = "answers"
-    off_topic: tuple[Span, ...] = ()
-    reason: str = ""
-
-
-@dataclass(frozen=True)
-class ClarityQuestion(Question):
-    text: str
-
-
-@dataclass(frozen=True)
-class ClarityVerdict(Verdict):
-    clarity: float
-    reason: str = ""
-    suggestions: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class ClaimsQuestion(Question):
-    """Which claims of the text do the sources bear out? `question` resolves "yes" and "it".
-
-    With `source_answers`, the one source is another answer to the question, and may be a bare "no".
-    """
-
-    question: str
-    text: str
-    sources: tuple[str, ...]
-    source_answers: bool = False
-
-
-Support = Literal["supported", "partial", "unsupported", "unverifiable", "declines", "no_claim"]
-
-
-@dataclass(frozen=True)
-class Claim:
-    """A part of a text. One that `declines` or makes `no_claim` is set aside, not counted."""
-
-    text: str
-    verdict: Support
-    span: Span | None = None
-    evidence: tuple[Span, ...] = ()
-    reason: str = ""
-    contradicted: bool = False
-
-
-@dataclass(frozen=True)
-class ClaimsVerdict(Verdict):
-    claims: tuple[Claim, ...]
-
-
-@dataclass(frozen=True)
-class UsefulQuestion(Question):
-    """Which chunks help to arrive at the reference answer?"""
-
-    question: str
-    reference: str
-    chunks: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class UsefulVerdict(Verdict):
-    useful: tuple[bool, ...]
-
-
-@dataclass(frozen=True)
-class RoundTripQuestion(Question):
-    """Which questions does the answer seem to answer, and how close is each to the real one?"""
-
-    question: str
-    answer: str
-
-
-@dataclass(frozen=True)
-class RoundTripVerdict(Verdict):
-    questions: tuple[str, ...]
-    cosines: tuple[float, ...]
 
 
 class Judge(Protocol):

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from ragtriage.config.settings import Endpoint
-from ragtriage.llm.replies import RequestFailed
+from ragtriage.llm.failures import RequestFailed
 from ragtriage.llm.transport import Transport, Usage
 
 
@@ -39,7 +39,7 @@ class Client:
         body = {name: value for name, value in wanted.items() if value is not None}
         message, finish = self._transport.post("/chat/completions", body, _message, usage)
         if finish == "content_filter" or message.get("refusal"):
-            why = self._transport.scrubbed(str(message.get("refusal") or "content filter"))[:200]
+            why = self._transport.without_key(str(message.get("refusal") or "content filter"))[:200]
             raise RequestFailed("refused", f"the model would not answer: {why}")
         if finish == "length":
             cap = f"{self._section}.max_tokens ({self._endpoint.max_tokens})"
@@ -47,7 +47,7 @@ class Client:
         content = message.get("content") or ""
         if isinstance(content, list):
             content = "".join(str(p.get("text", "")) for p in content if isinstance(p, dict))
-        return self._transport.scrubbed(str(content))
+        return self._transport.without_key(str(content))
 
     def embed(self, texts: list[str], usage: Usage) -> list[list[float]]:
         body = {"model": self._endpoint.model, "input": texts}

@@ -6,6 +6,7 @@ import threading
 import time
 
 from ragtriage.base.errors import UserError
+from ragtriage.base.scrubbing import without_url_secrets
 
 _IN_A_ROW = 8
 _IN_A_ROW_AFTER_A_SUCCESS = 48
@@ -55,7 +56,7 @@ class Breaker:
             raise self.trip(message)
 
     def trip(self, message: str) -> UserError:
-        self._message = self._message or message
+        self._message = self._message or without_url_secrets(message)
         self._tripped.set()
         return UserError(self._message)
 

@@ -10,6 +10,9 @@ from typing import Any
 
 from jsonschema import Draft202012Validator, validators
 
+from ragtriage.base.characters import storable
+from ragtriage.llm.failures import RequestFailed
+
 # These two keywords steer a grammar. A reply that ignores them is still a whole verdict.
 _Validator = validators.extend(
     Draft202012Validator,
@@ -18,14 +21,6 @@ _Validator = validators.extend(
 _THOUGHTS_END = re.compile(r"</think(?:ing)?>")
 _OBJECT_START = re.compile(r'\{\s*"')
 _MOST_TRIED = 200
-
-
-class RequestFailed(Exception):
-    """One request gave nothing usable. `reason` is the code for the rows that needed it."""
-
-    def __init__(self, reason: str, message: str) -> None:
-        super().__init__(message)
-        self.reason = reason
 
 
 def parse_reply(text: str, schema: dict[str, Any]) -> dict[str, Any]:
@@ -59,7 +54,7 @@ def _objects(text: str) -> Iterator[tuple[int, int, dict[str, Any]]]:
             return
         try:
             value, end = decoder.raw_decode(text, opening.start())
-            json.dumps(value, ensure_ascii=False).encode()  # half a surrogate cannot be stored
+            value = storable(value)
         except (ValueError, RecursionError):
             end = opening.start() + 1
         else:

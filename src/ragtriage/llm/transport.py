@@ -14,11 +14,12 @@ from typing import Any, TypeVar
 import openai
 
 from ragtriage.base.errors import UserError
+from ragtriage.base.scrubbing import scrubbed, secrets_in_url
 from ragtriage.config.settings import Endpoint
 from ragtriage.llm import faults
 from ragtriage.llm.dialect import Dialect
+from ragtriage.llm.failures import RequestFailed
 from ragtriage.llm.limits import Breaker, Pace
-from ragtriage.llm.replies import RequestFailed
 
 T = TypeVar("T")
 
@@ -39,11 +40,16 @@ class Usage:
     seconds: float = 0.0
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
+    reasoning_tokens: int | None = None
 
     def add(self, reported: Any) -> None:
-        for name in ("prompt_tokens", "completion_tokens"):
-            if isinstance(reported, dict) and isinstance(reported.get(name), int):
-                setattr(self, name, (getattr(self, name) or 0) + reported[name])
+        if not isinstance(reported, dict):
+            return
+        details = reported.get("completion_tokens_details")
+        counts = (details if isinstance(details, dict) else {}) | reported
+        for name in ("prompt_tokens", "completion_tokens", "reasoning_tokens"):
+            if isinstance(counts.get(name), int):
+                setattr(self, name, (getattr(self, name) or 0) + counts[name])
 
 
 @dataclass
@@ -96,9 +102,12 @@ class Transport:
                 )
             self._back_off(failures + refusals, setback.pause)
 
-    def scrubbed(self, text: str) -> str:
+    def without_key(self, text: str) -> str:
         # A short placeholder such as "x" is no secret, and replacing it would garble replies.
         return text.replace(self._key, "[key]") if len(self._key) >= 8 else text
+
+    def _scrubbed(self, message: str) -> str:
+        return scrubbed(message, [self._key, *secrets_in_url(self._endpoint.base_url)])
 
     def _attempt(
         self, path: str, sent: dict[str, Any], read: Callable[[Any], T], usage: Usage
@@ -121,7 +130,7 @@ class Transport:
 
     def _refused(self, sent: dict[str, Any], error: openai.APIStatusError) -> Exception:
         """A refusal ends the run, the row or only the attempt."""
-        fault, said = faults.classify(error), self.scrubbed(faults.message_of(error))[:300]
+        fault, said = faults.classify(error), self._scrubbed(faults.message_of(error))[:300]
         if fault in ("request", "down") and self._dialect.learn(sent, error):
             return _Setback(said, failures=0, pause=0)
         if remedy := self._remedy(fault):
@@ -135,9 +144,9 @@ class Transport:
         return _Setback(said, failures=not busy, refusals=busy, pause=faults.retry_after(error))
 
     def _unanswered(self, error: openai.APIConnectionError, seconds: float) -> _Setback:
-        if seconds >= self._endpoint.timeout:
+        if self._endpoint.timeout and seconds >= self._endpoint.timeout:
             return _Setback(f"no reply within {self._section}.timeout")
-        trouble = self.scrubbed(str(error.__cause__ or error))[:200]
+        trouble = self._scrubbed(str(error.__cause__ or error))[:200]
         no_connection = type(error.__cause__).__name__.startswith("Connect")
         # Where nothing has ever answered, one more try is enough.
         failures = _ATTEMPTS // 2 if no_connection and not self.breaker.has_worked else 1

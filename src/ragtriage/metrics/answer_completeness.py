@@ -3,12 +3,13 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ragtriage.config.settings import Scoring
-from ragtriage.judges.protocol import AnswerQuestion, AspectsQuestion
-from ragtriage.metrics.base import Judged, Score, blank, metric, share_of_aspects
+from ragtriage.judges.kinds.answer import ANSWER, AnswerQuestion
+from ragtriage.judges.kinds.aspects import ASPECTS, AspectsQuestion
+from ragtriage.metrics.base import Judged, Score, blank, built_in, share_of_aspects
 from ragtriage.samples.sample import Sample
 
 
-@metric(needs=["answer"])
+@built_in(needs=["answer"], asks=[ASPECTS, ANSWER], cause="incomplete")
 def answer_completeness(sample: Sample, scoring: Scoring) -> Judged:
     """The share of the question's aspects that the answer explicitly addresses.
 

@@ -1,12 +1,13 @@
 from __future__ import annotations
 
 from ragtriage.config.settings import Scoring
-from ragtriage.judges.protocol import AnswerQuestion, AspectsQuestion
-from ragtriage.metrics.base import Judged, Score, blank, cited, metric
+from ragtriage.judges.kinds.answer import ANSWER, AnswerQuestion
+from ragtriage.judges.kinds.aspects import ASPECTS, AspectsQuestion
+from ragtriage.metrics.base import Judged, Score, blank, built_in, cited
 from ragtriage.samples.sample import Sample
 
 
-@metric(needs=["answer"])
+@built_in(needs=["answer"], asks=[ASPECTS, ANSWER], cause="off_topic")
 def answer_relevance(sample: Sample, scoring: Scoring) -> Judged:
     """How well the answer meets the intent of the question, whatever its truth or style.
 

@@ -3,12 +3,17 @@ from __future__ import annotations
 from statistics import fmean
 
 from ragtriage.config.settings import Scoring
-from ragtriage.judges.protocol import RoundTripQuestion
-from ragtriage.metrics.base import Judged, Score, blank, metric
+from ragtriage.judges.kinds.round_trip import ROUND_TRIP, RoundTripQuestion
+from ragtriage.metrics.base import Judged, Score, blank, built_in
 from ragtriage.samples.sample import Sample
 
 
-@metric(needs=["answer"])
+@built_in(
+    needs=["answer"],
+    asks=[ROUND_TRIP],
+    gated=False,
+    only_when_named="It needs an LLM judge and embeddings, so it runs only when named.",
+)
 def answer_relevancy(sample: Sample, scoring: Scoring) -> Judged:
     """The mean cosine, clipped at 0, between the question and questions written from the answer.
 

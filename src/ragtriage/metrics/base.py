@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Generator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from ragtriage.config.settings import Scoring
+from pydantic import BaseModel
+
+from ragtriage.config.settings import Diagnosis, Scoring
+from ragtriage.judges.kinds.kind import Kind
 from ragtriage.judges.protocol import Question
 from ragtriage.samples.sample import Sample
 from ragtriage.text.sentences import Span
@@ -17,15 +20,22 @@ Status = Literal["ok", "not_applicable", "error"]
 
 @dataclass(frozen=True)
 class Score:
-    """A value in [0, 1] with its evidence, or else no value and the reason."""
+    """A value in [0, 1] with its evidence, or else no value and the reason.
+
+    `confidence` is the chance that the value is on the right side of pass and fail. By default it
+    is that of the least sure verdict that the metric used.
+    """
 
     value: float | None
     explanation: str = ""
     details: Mapping[str, Any] = field(default_factory=dict)
     status: Status = "ok"
     reason: str | None = None
+    confidence: float | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
+        if self.confidence is not None and not 0 <= self.confidence <= 1:
+            raise ValueError(f"a confidence must lie between 0 and 1, not {self.confidence!r}")
         if self.status == "ok" and not (self.value is not None and 0 <= self.value <= 1):
             raise ValueError(f"a score must lie between 0 and 1, not {self.value!r}")
         if self.status != "ok" and (self.value is not None or not self.reason):
@@ -42,40 +52,101 @@ class Score:
 
 # A metric that needs a judge yields a question and is sent its verdict. It never sees a failed one.
 Judged = Generator[Question, Any, Score]
+Function = Callable[[Sample, Scoring], Score | Judged]
 
 
-@dataclass(frozen=True)
-class Metric:
+class Traits(BaseModel, frozen=True):
+    """How the rest of the program treats a metric. A run stores them beside its scores."""
+
+    title: str = ""  # as shown, if not its name in words; "{k}" stands for a setting that it reads
+    subject: Literal["system", "ragas", "judges"] = "system"  # whose work its scores describe
+    beside: str | None = None  # for the other two subjects: the metric of ours that it goes with
+    gated: bool = True  # even when the gate is not told which metrics to hold
+    needs_search: bool = False  # it means nothing for a question that names nothing to look for
+    only_when_named: str | None = None  # why agentic mode does not choose it
+    fails_below: float | None = None  # None stands for diagnosis.low
+    cause: str | None = None  # of an answer that fails it; None if it cannot fail an answer
+
+    def pass_mark(self, limits: Diagnosis) -> float:
+        return limits.low if self.fails_below is None else self.fails_below
+
+
+@dataclass(frozen=True, kw_only=True)
+class Description:
+    """What a metric says of itself. It `asks` kinds of question, and `reads` scoring settings."""
+
     name: str
-    needs: tuple[str, ...]
-    function: Callable[[Sample, Scoring], Score | Judged]
-    description: str
+    description: str = ""
+    needs: tuple[str, ...] = ()
     version: int = 1
+    asks: tuple[Kind, ...] = ()
+    reads: tuple[str, ...] = ()
+    traits: Traits = field(default_factory=Traits)
+    source: str | None = None  # the `module:name` of a user's metric
 
     @property
     def judged(self) -> bool:
-        return inspect.isgeneratorfunction(self.function)
+        return bool(self.asks)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Metric(Description):
+    function: Function
+
+    @property
+    def judged(self) -> bool:
+        return bool(self.asks) or inspect.isgeneratorfunction(self.function)
 
     def missing(self, sample: Sample) -> list[str]:
         return [
-            name for name in self.needs if getattr(sample, name, sample.extra.get(name)) is None
+            name
+            for name in self.needs
+            if getattr(sample, name, None) is None and sample.extra.get(name) is None
         ]
 
 
+def built_in(
+    needs: Sequence[str],
+    asks: Sequence[Kind] = (),
+    reads: Sequence[str] = (),
+    version: int = 1,
+    **traits: Any,
+) -> Callable[[Function], Metric]:
+    """Make one of our own metrics, named after its function."""
+
+    def define(function: Function) -> Metric:
+        return Metric(
+            name=function.__name__,
+            description=summary_of(function),
+            needs=tuple(needs),
+            version=version,
+            asks=tuple(asks),
+            reads=tuple(reads),
+            traits=Traits(**traits),
+            function=function,
+        )
+
+    return define
+
+
 def metric(
-    needs: Sequence[str] = (), version: int = 1
-) -> Callable[[Callable[[Sample, Scoring], Score | Judged]], Metric]:
+    needs: Sequence[str] = (), version: int = 1, *, fails_below: float | None = None
+) -> Callable[[Function], Metric]:
     """Make a metric of `function(sample, scoring_settings)`, named after the function.
 
     A sample that lacks a field in `needs` is `not_applicable`. Raise `version` when the scores
-    change their meaning: a gate refuses to compare across it.
+    change their meaning: a gate refuses to compare across it. An answer fails if it scores under
+    `fails_below`, which by default is `diagnosis.low`. With 0, the metric fails no answer.
     """
+    cause = None if fails_below == 0 else "failed_metric"
+    define = built_in(needs, version=version, fails_below=fails_below, cause=cause)
+    return lambda function: replace(
+        define(function), source=f"{function.__module__}:{function.__name__}"
+    )
 
-    def define(function: Callable[[Sample, Scoring], Score | Judged]) -> Metric:
-        summary = (inspect.getdoc(function) or "").partition("\n")[0]
-        return Metric(function.__name__, tuple(needs), function, summary, version)
 
-    return define
+def summary_of(function: Callable[..., Any]) -> str:
+    return (inspect.getdoc(function) or "").partition("\n")[0]
 
 
 def steps_of(metric: Metric, sample: Sample, scoring: Scoring) -> Judged:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
-from ragtriage.judges.protocol import Claim, ClaimsVerdict
+from ragtriage.judges.kinds.claims import Claim, ClaimsVerdict
 from ragtriage.metrics.base import Score, cited
 
 _SET_ASIDE = ("declines", "no_claim")
@@ -40,4 +40,5 @@ def _shown(claim: Claim) -> dict[str, object]:
         "span": cited(claim.span),
         "evidence": [cited(span) for span in claim.evidence],
         "reason": claim.reason,
+        **({} if claim.confidence is None else {"confidence": claim.confidence}),
     }

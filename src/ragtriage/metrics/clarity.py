@@ -1,12 +1,12 @@
 from __future__ import annotations
 
 from ragtriage.config.settings import Scoring
-from ragtriage.judges.protocol import ClarityQuestion
-from ragtriage.metrics.base import Judged, Score, blank, metric
+from ragtriage.judges.kinds.clarity import CLARITY, ClarityQuestion
+from ragtriage.metrics.base import Judged, Score, blank, built_in
 from ragtriage.samples.sample import Sample
 
 
-@metric(needs=["answer"])
+@built_in(needs=["answer"], asks=[CLARITY], cause="unclear")
 def clarity(sample: Sample, scoring: Scoring) -> Judged:
     """The answer's grammar, fluency, flow and concision.
 

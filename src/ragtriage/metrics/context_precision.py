@@ -3,12 +3,12 @@ from __future__ import annotations
 from statistics import fmean
 
 from ragtriage.config.settings import Scoring
-from ragtriage.judges.protocol import UsefulQuestion
-from ragtriage.metrics.base import Judged, Score, metric
+from ragtriage.judges.kinds.useful import USEFUL, UsefulQuestion
+from ragtriage.metrics.base import Judged, Score, built_in
 from ragtriage.samples.sample import Sample
 
 
-@metric(needs=["reference", "contexts"])
+@built_in(needs=["reference", "contexts"], asks=[USEFUL])
 def context_precision(sample: Sample, scoring: Scoring) -> Judged:
     """The average precision over the ranks of the chunks that are useful for the reference.
 

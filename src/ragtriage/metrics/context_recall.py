@@ -1,13 +1,13 @@
 from __future__ import annotations
 
 from ragtriage.config.settings import Scoring
-from ragtriage.judges.protocol import ClaimsQuestion
-from ragtriage.metrics.base import Judged, metric
+from ragtriage.judges.kinds.claims import CLAIMS, ClaimsQuestion
+from ragtriage.metrics.base import Judged, built_in
 from ragtriage.metrics.claims import share_supported
 from ragtriage.samples.sample import Sample
 
 
-@metric(needs=["reference", "contexts"])
+@built_in(needs=["reference", "contexts"], asks=[CLAIMS])
 def context_recall(sample: Sample, scoring: Scoring) -> Judged:
     """The share of the reference's claims that the chunks support.
 

@@ -4,13 +4,15 @@ from dataclasses import replace
 from statistics import harmonic_mean
 
 from ragtriage.config.settings import Scoring
-from ragtriage.judges.protocol import ClaimsQuestion
-from ragtriage.metrics.base import Judged, Score, blank, metric
+from ragtriage.judges.kinds.claims import CLAIMS, ClaimsQuestion
+from ragtriage.metrics.base import Judged, Score, blank, built_in
 from ragtriage.metrics.claims import share_supported
 from ragtriage.samples.sample import Sample
 
 
-@metric(needs=["reference", "answer"])
+@built_in(
+    needs=["reference", "answer"], asks=[CLAIMS], reads=["factual_mode"], cause="wrong_answer"
+)
 def factual_correctness(sample: Sample, scoring: Scoring) -> Judged:
     """The reference's claims that the answer covers (recall), the reverse (precision), or their F1.
 

@@ -3,11 +3,11 @@ from __future__ import annotations
 import unicodedata
 
 from ragtriage.config.settings import Scoring
-from ragtriage.metrics.base import Score, metric
+from ragtriage.metrics.base import Score, built_in
 from ragtriage.samples.sample import Sample
 
 
-@metric(needs=["answer", "keywords"])
+@built_in(needs=["answer", "keywords"], fails_below=1, cause="missing_keyword")
 def keyword_coverage(sample: Sample, scoring: Scoring) -> Score:
     """The share of the required strings that the answer contains, letter case aside."""
     required = set(map(_folded, sample.keywords or ()))

@@ -6,17 +6,22 @@ Several chunks of one document count once, at their first rank. With no labels t
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 
 from ragtriage.config.settings import Scoring
-from ragtriage.metrics.base import Metric, Score, metric
+from ragtriage.metrics.base import Function, Metric, Score, built_in
 from ragtriage.samples.sample import Sample
 
 Formula = Callable[[list[int], list[int], int], float]  # retrieved gains, the best gains, and k
 
 
-def _ranking(formula: Formula) -> Metric:
+def _ranking(title: str, reads: Sequence[str] = ("k",)) -> Callable[[Formula], Metric]:
+    define = built_in(needs=["context_ids", "relevant_ids"], reads=reads, title=title)
+    return lambda formula: define(_scoring(formula))
+
+
+def _scoring(formula: Formula) -> Function:
     @wraps(formula)
     def score(sample: Sample, scoring: Scoring) -> Score:
         if not (labels := sample.relevant_ids):
@@ -31,28 +36,28 @@ def _ranking(formula: Formula) -> Metric:
             {"k": scoring.k, "ranked": ranked, "grades": gains, "missed": missed},
         )
 
-    return metric(needs=["context_ids", "relevant_ids"])(score)
+    return score
 
 
-@_ranking
+@_ranking("precision@{k}")
 def precision_at_k(gains: list[int], best: list[int], k: int) -> float:
     """The relevant ids in the top k, over k, even when fewer were retrieved."""
     return sum(gain > 0 for gain in gains[:k]) / k
 
 
-@_ranking
+@_ranking("recall@{k}")
 def recall_at_k(gains: list[int], best: list[int], k: int) -> float:
     """The share of the relevant ids that are in the top k."""
     return sum(gain > 0 for gain in gains[:k]) / len(best)
 
 
-@_ranking
+@_ranking("MRR", reads=())
 def mrr(gains: list[int], best: list[int], k: int) -> float:
     """One over the rank of the first relevant id, at any depth."""
     return next((1 / rank for rank, gain in enumerate(gains, 1) if gain), 0.0)
 
 
-@_ranking
+@_ranking("NDCG@{k}")
 def ndcg_at_k(gains: list[int], best: list[int], k: int) -> float:
     """The discounted grades of the top k, over those of the best possible order."""
     return _discounted(gains[:k]) / _discounted(best[:k])

@@ -31,10 +31,20 @@ REFERENCE_FREE = (
     strict_faithfulness,
 )
 _OTHERS = (
-    *(context_recall, context_precision, factual_correctness, answer_relevancy),
-    *(precision_at_k, recall_at_k, mrr, ndcg_at_k, keyword_coverage),
+    context_recall,
+    context_precision,
+    factual_correctness,
+    answer_relevancy,
+    precision_at_k,
+    recall_at_k,
+    mrr,
+    ndcg_at_k,
+    keyword_coverage,
 )
 BUILT_IN = {metric.name: metric for metric in (*REFERENCE_FREE, *_OTHERS)}
+DEFAULT = (
+    "default"  # among the names of metrics, it stands for those that would run if none were named
+)
 
 
 def load_metrics() -> dict[str, Metric]:

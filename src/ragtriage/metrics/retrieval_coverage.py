@@ -1,12 +1,13 @@
 from __future__ import annotations
 
 from ragtriage.config.settings import Scoring
-from ragtriage.judges.protocol import AspectsQuestion, ChunksQuestion
-from ragtriage.metrics.base import Judged, Score, metric, share_of_aspects
+from ragtriage.judges.kinds.aspects import ASPECTS, AspectsQuestion
+from ragtriage.judges.kinds.chunks import CHUNKS, ChunksQuestion
+from ragtriage.metrics.base import Judged, Score, built_in, share_of_aspects
 from ragtriage.samples.sample import Sample
 
 
-@metric(needs=["contexts"])
+@built_in(needs=["contexts"], asks=[ASPECTS, CHUNKS], needs_search=True)
 def retrieval_coverage(sample: Sample, scoring: Scoring) -> Judged:
     """The share of the question's aspects that some chunk supports.
 

@@ -1,13 +1,13 @@
 from __future__ import annotations
 
 from ragtriage.config.settings import Scoring
-from ragtriage.judges.protocol import ClaimsQuestion
-from ragtriage.metrics.base import Judged, Score, blank, metric
+from ragtriage.judges.kinds.claims import CLAIMS, ClaimsQuestion
+from ragtriage.metrics.base import Judged, Score, blank, built_in
 from ragtriage.metrics.claims import share_supported
 from ragtriage.samples.sample import Sample
 
 
-@metric(needs=["answer", "contexts"])
+@built_in(needs=["answer", "contexts"], asks=[CLAIMS], fails_below=1, cause="unsupported")
 def strict_faithfulness(sample: Sample, scoring: Scoring) -> Judged:
     """The share of the answer's claims that the chunks fully support.
 

@@ -19,6 +19,7 @@ from ragtriage.report.document import (
     interval,
     label,
     number,
+    titled,
 )
 from ragtriage.runs.results import Results
 
@@ -33,10 +34,10 @@ MEASURES = {
 _LEAST_STABLE = 10
 
 
-def agreement_table(agreement: pl.DataFrame) -> Table:
+def agreement_table(results: Results, agreement: pl.DataFrame) -> Table:
     shown = pl.DataFrame(
         {
-            "Metric": label(row["metric"]),
+            "Metric": results.titles[row["metric"]],
             "Measure": MEASURES[row["measure"]],
             "Value": number(row["value"], 3),
             "95% interval": interval(row["ci_low"], row["ci_high"], 3),
@@ -47,8 +48,9 @@ def agreement_table(agreement: pl.DataFrame) -> Table:
         if row["no_score_share"] or row["measure"] != "balanced_accuracy_all_rows"
     )
     caption = (
-        "Against the labels of this run. Faithfulness flags an answer below 1, and any other metric "
-        "below diagnosis.low. A dash: undefined, as the labels or the scores never vary."
+        "Against the labels of this run. A metric flags an answer that scores under its pass mark: 1 "
+        "for faithfulness, and diagnosis.low for most others. A dash: undefined, as the labels or the "
+        "scores never vary."
     )
     return Table(shown, caption, "audit_agreement", agreement)
 
@@ -56,8 +58,8 @@ def agreement_table(agreement: pl.DataFrame) -> Table:
 def audit(results: Results, tables: Tables) -> list[Section]:
     blocks: list[Block] = []
     if "agreement" in tables:
-        draw = partial(figures.scores_against_labels, tables["labelled"])
-        blocks += [agreement_table(tables["agreement"]), _corrected(tables)]
+        draw = partial(figures.scores_against_labels, titled(tables["labelled"], results.titles))
+        blocks += [agreement_table(results, tables["agreement"]), _corrected(results, tables)]
         if tables["labelled"].height:
             blocks.append(
                 Figure(
@@ -79,11 +81,11 @@ def audit(results: Results, tables: Tables) -> list[Section]:
 def calibration(results: Results) -> list[Section]:
     blocks: list[Block] = []
     questions = results.samples.select("id", "question")
-    for metric in (name for name in results.metrics if name.startswith("calibration_")):
+    for metric in results.about("judges"):
         rows = results.scores.filter(metric=metric).join(questions, on="id", maintain_order="left")
         some_scored = pl.col("details").str.contains('"status": "ok"', literal=True)
         unstable = rows.filter((pl.col("score") < 1) | (pl.col("score").is_null() & some_scored))
-        blocks.append(Subheading(label(metric.removeprefix("calibration_"))))
+        blocks.append(Subheading(label(str(results.records[metric].traits.beside))))
         blocks.append(f"The judges differ on {unstable.height:,} of {rows.height:,} items.")
         shown = [
             {
@@ -110,7 +112,7 @@ def calibration(results: Results) -> list[Section]:
     return [Section("Calibration", [lead, *blocks])] if blocks else []
 
 
-def _corrected(tables: Tables) -> Block:
+def _corrected(results: Results, tables: Tables) -> Block:
     if "corrected" not in tables:
         return (
             "There is no bias-corrected mean, since the labelled rows are not known to be a random "
@@ -118,7 +120,7 @@ def _corrected(tables: Tables) -> Block:
         )
     shown = pl.DataFrame(
         {
-            "Metric": label(row["metric"]),
+            "Metric": results.titles[row["metric"]],
             "Judge's mean": number(row["judge_mean"]),
             "Labels": row["labelled"],
             "Their mean": row["label_mean"],
@@ -138,7 +140,7 @@ def _disagreements(results: Results, worst: pl.DataFrame) -> Table:
     shown = pl.DataFrame(
         {
             "Id": clipped(row["id"]),
-            "Metric": label(row["metric"]),
+            "Metric": results.titles[row["metric"]],
             "Label": row["label"],
             "Score": row["score"],
             "Answer": clipped(row["answer"]),

@@ -8,13 +8,19 @@ from typing import Any
 
 import polars as pl
 
-from ragtriage.analysis.causes import ADVICE
-from ragtriage.analysis.statistics import Tables, group_of
+from ragtriage.analysis.causes import CAUSES
+from ragtriage.analysis.statistics import Tables
+from ragtriage.metrics.answer_completeness import answer_completeness
+from ragtriage.metrics.base import Metric
+from ragtriage.metrics.retrieval_coverage import retrieval_coverage
+from ragtriage.metrics.retrieval_relevance import retrieval_relevance
+from ragtriage.metrics.strict_faithfulness import strict_faithfulness
 from ragtriage.report.cause_sections import worst_first
 from ragtriage.report.document import label
 from ragtriage.runs.results import Results
 from ragtriage.samples.sample import Sample
-from ragtriage.samples.table import SCHEMA
+from ragtriage.samples.slices import group_of
+from ragtriage.samples.table import own_columns
 
 MOST_CASES = 10_000
 MOST_MEGABYTES = 20
@@ -27,13 +33,13 @@ def explorer_data(results: Results, tables: Tables) -> dict[str, Any]:
     samples = worst.select("id").join(results.samples, on="id", maintain_order="left")
     scores = results.scores.filter(pl.col("id").is_in(worst["id"].implode()))
     columns = [
-        column.name
-        for column in samples
-        if (column.name == "variant" or column.name not in SCHEMA)
-        and not (column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Duration))
-        and column.count()
+        name
+        for name, stored_as in ({"variant": "variant"} | own_columns(samples)).items()
+        if _can_filter_by(samples.get_column(stored_as))
     ][:_MOST_COLUMNS]
-    values = samples.select("id", *(group_of(name).str.head(200) for name in columns)).iter_rows()
+    values = samples.select(
+        "id", *(group_of(samples, name).str.head(200) for name in columns)
+    ).iter_rows()
     items = replace(results, samples=samples, scores=scores).items()
     metrics, size = results.metrics, 0
     cases: list[dict[str, Any]] = []
@@ -42,8 +48,10 @@ def explorer_data(results: Results, tables: Tables) -> dict[str, Any]:
         items, worst.iter_rows(named=True), values, strict=True
     ):
         case = _case(sample, rows, metrics) | {
-            key: diagnosis[key] for key in ("cause", "other_causes", "evidence")
+            key: diagnosis[key] for key in ("outcome", "cause", "other_causes", "evidence")
         }
+        if diagnosis["advice"] != CAUSES[diagnosis["cause"]].advice:
+            case["advice"] = diagnosis["advice"]
         new = [text for text in sample.contexts or () if text not in chunks]
         size += len(
             json.dumps([case, own, new], ensure_ascii=False, separators=(",", ":")).encode()
@@ -56,8 +64,8 @@ def explorer_data(results: Results, tables: Tables) -> dict[str, Any]:
         cases.append(case | {"chunks": places, "columns": own})
     return {
         "total": results.samples.height,
-        "metrics": [[metric, label(metric)] for metric in metrics],
-        "causes": {cause: [label(cause), advice] for cause, advice in ADVICE.items()},
+        "metrics": [[metric, results.titles[metric]] for metric in metrics],
+        "causes": {name: [label(name), cause.advice] for name, cause in CAUSES.items()},
         "columns": columns,
         "tau": results.settings.scoring.tau,
         "chunks": list(chunks),
@@ -65,21 +73,26 @@ def explorer_data(results: Results, tables: Tables) -> dict[str, Any]:
     }
 
 
-def _case(sample: Sample, rows: dict[str, dict[str, Any]], metrics: list[str]) -> dict[str, Any]:
-    def details(metric: str) -> Any:
-        return json.loads(rows[metric]["details"]) if metric in rows else {}
+def _can_filter_by(column: pl.Series) -> bool:
+    has_text = not (column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Duration))
+    return has_text and column.count() > 0
 
-    faithfulness = details("strict_faithfulness")
+
+def _case(sample: Sample, rows: dict[str, dict[str, Any]], metrics: list[str]) -> dict[str, Any]:
+    def details(metric: Metric) -> Any:
+        return json.loads(rows[metric.name]["details"]) if metric.name in rows else {}
+
+    faithfulness = details(strict_faithfulness)
     claims = [*faithfulness.get("claims", ()), *faithfulness.get("set_aside", ())]
     aspects: dict[str, dict[str, Any]] = {}
-    for side, metric in (("retrieved", "retrieval_coverage"), ("answered", "answer_completeness")):
+    for side, metric in (("retrieved", retrieval_coverage), ("answered", answer_completeness)):
         for found in details(metric).get("aspects", ()):
             aspect = aspects.setdefault(found["aspect"], {"text": found["aspect"]})
             aspect[side] = _place(found["span"])
     return {
         **{name: getattr(sample, name) for name in _FIELDS},
         "scores": [[rows[m]["score"], rows[m]["status"], rows[m]["explanation"]] for m in metrics],
-        "relevance": details("retrieval_relevance").get("relevance"),
+        "relevance": details(retrieval_relevance).get("relevance"),
         "aspects": list(aspects.values()),
         "claims": [_claim(claim) for claim in claims if claim["verdict"] != "no_claim"],
     }

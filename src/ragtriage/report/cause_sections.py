@@ -4,31 +4,33 @@ from __future__ import annotations
 
 import polars as pl
 
-from ragtriage.analysis.causes import ADVICE, FAULTS_FIRST, NOT_FAULTS
-from ragtriage.analysis.statistics import Tables, group_of, ranked_causes
+from ragtriage.analysis.causes import CAUSES, OUTCOMES, with_harm
+from ragtriage.analysis.outcomes import ranked_causes
+from ragtriage.analysis.statistics import Tables
 from ragtriage.report import score_sections
 from ragtriage.report.document import Block, Section, Subheading, Table, clipped, counted, label
 from ragtriage.runs.results import Results
+from ragtriage.samples.slices import group_of
 
 _EXAMPLES = 3
 
 
 def worst_first(results: Results, diagnoses: pl.DataFrame) -> pl.DataFrame:
-    """The diagnoses with each item's `mean` score: faults first, and the lowest mean first."""
-    own = results.only(results.own_metrics).scores
-    means = own.group_by("id").agg(mean=pl.mean("score"))
-    joined = diagnoses.join(means, on="id", how="left", maintain_order="left")
-    return joined.sort(*FAULTS_FIRST, "mean", maintain_order=True)
+    """The diagnoses, the most harmful first. Among equals, the lowest mean score comes first."""
+    means = results.only(results.about("system")).scores.group_by("id").agg(mean=pl.mean("score"))
+    joined = with_harm(diagnoses).join(means, on="id", how="left", maintain_order="left")
+    return joined.sort("rank", "mean", maintain_order=True)
 
 
 def causes(results: Results, tables: Tables) -> Section:
     ranked = ranked_causes(tables["diagnoses"])
     shown = ranked.select(
-        Cause="cause",
-        Items="items",
-        Share=(100 * pl.col("share")).round().cast(pl.Int64).cast(pl.String) + "%",
+        pl.col("cause", "items").name.map(label),
+        ((100 * pl.col("share")).round().cast(pl.Int64).cast(pl.String) + "%").alias("Share"),
+        pl.col(OUTCOMES).name.map(label),
     )
-    blocks: list[Block] = [Table(shown, "Each item's primary cause.", "causes", ranked)]
+    caption = "Each item's primary cause, with the most harmful first."
+    blocks: list[Block] = [Table(shown, caption, "causes", ranked.drop("advice"))]
     worst = (
         worst_first(results, tables["diagnoses"])
         .group_by("cause", maintain_order=True)
@@ -37,34 +39,38 @@ def causes(results: Results, tables: Tables) -> Section:
     examples = worst.join(
         results.samples.select("id", "question", "answer"), on="id", maintain_order="left"
     )
-    for cause, items, _ in ranked.filter(pl.col("cause") != "ok").iter_rows():
-        columns = examples.filter(cause=cause).select("id", "question", "answer", "evidence")
+    explained = ranked.filter(pl.col("cause") != "ok").select("cause", "items", "advice")
+    for cause, items, advice in explained.iter_rows():
+        columns = examples.filter(cause=cause).select(
+            "id", "outcome", "question", "answer", "evidence"
+        )
         rows = [
             {label(name): clipped(text) for name, text in row.items()} for row in columns.to_dicts()
         ]
         blocks += [
             Subheading(f"{label(cause)}: {counted(items, 'item')}"),
-            f"Next step: {ADVICE[cause]}",
+            f"Next step: {advice}",
             Table(pl.DataFrame(rows)),
         ]
-    if set(ranked["cause"]) <= set(NOT_FAULTS):
-        blocks.insert(0, "No fault was found.")
+    if ranked["pass"].sum() == results.samples.height:
+        blocks.insert(0, "Every answer passes.")
     return Section("What fails, and what to try", blocks)
 
 
 def causes_by(results: Results, diagnoses: pl.DataFrame, column: str, name: str) -> Table:
-    groups = results.samples.select("id", group=group_of(column))
-    counts = (
+    groups = results.samples.select("id", group=group_of(results.samples, column))
+    present = [cause for cause in CAUSES if cause in diagnoses["cause"]]
+    table = (
         groups.join(diagnoses, on="id", maintain_order="left")
-        .group_by("group", "cause", maintain_order=True)
-        .len()
+        .group_by("group", maintain_order=True)
+        .agg(
+            *((pl.col("outcome") == one).sum().alias(one) for one in reversed(OUTCOMES)),
+            *((pl.col("cause") == one).sum().alias(one) for one in present),
+        )
     )
-    table = counts.pivot("cause", index="group", values="len").fill_null(0)
-    table = table.select("group", *(cause for cause in ADVICE if cause in table))
-    data = table.rename({"group": "group" if column in ADVICE else column})
-    return Table(
-        table.rename({"group": " "}), f"Items by {column} and diagnosed cause.", name, data
-    )
+    data = table.rename({"group": "group" if column in table else column})
+    caption = f"Items by {column}: first by their outcome, and then by their cause."
+    return Table(table.rename({"group": " "}), caption, name, data)
 
 
 def slices(results: Results, tables: Tables) -> list[Section]:
@@ -75,7 +81,7 @@ def slices(results: Results, tables: Tables) -> list[Section]:
         name = (
             f"by_{column}" if column.isidentifier() and column.isascii() else f"by_column_{number}"
         )
-        blocks = score_sections.by_group(tables[f"slice_{number}"], column, name)
+        blocks = score_sections.by_group(results, tables[f"slice_{number}"], column, name)
         blocks.append(causes_by(results, tables["diagnoses"], column, f"causes_{name}"))
         sections.append(Section(f"By {column}", blocks))
     return sections

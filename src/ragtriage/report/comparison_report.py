@@ -1,4 +1,4 @@
-"""What `compare` and `gate` say."""
+"""What `compare` says."""
 
 from __future__ import annotations
 
@@ -6,100 +6,124 @@ from functools import partial
 
 import polars as pl
 
-from ragtriage.analysis.causes import ADVICE
-from ragtriage.analysis.comparison import Changes
-from ragtriage.analysis.gating import Outcome
+from ragtriage.analysis.causes import CAUSES
+from ragtriage.analysis.comparison import BETTER, BY_INVENTIONS, NOISE, TOO_FEW, WORSE, Differences
+from ragtriage.analysis.outcomes import PASS_RATE
 from ragtriage.report import figures
 from ragtriage.report.document import (
     Block,
     Bullets,
     Document,
     Figure,
+    Headline,
     Notice,
     Section,
     Table,
     clipped,
     counted,
     interval,
-    label,
     number,
+    titled,
 )
+from ragtriage.report.gate_report import LISTED, failures, left_out
 
-_LISTED = 20
+_OPENINGS = {
+    WORSE: "B is worse on",
+    BETTER: "B is better on",
+    BY_INVENTIONS: "Only invented answers make a difference on",
+    NOISE: "The difference is within noise on",
+    TOO_FEW: "There are too few questions to tell on",
+}
 
 
-def comparison_report(changes: Changes, a: str, b: str) -> Document:
-    draw = partial(figures.differences, changes.metrics)
+def comparison_report(found: Differences, a: str, b: str) -> Document:
+    pass_rate = pl.DataFrame([{"metric": PASS_RATE, **found.pass_rate}])
+    measures = pl.concat([pass_rate, found.metrics], how="vertical_relaxed")
+    with_titles = titled(measures, found.titles | {PASS_RATE: "Pass rate"})
+    draw = partial(figures.differences, with_titles)
     figure = Figure("differences", "B less A, paired by item, with 95% intervals.", draw)
+    headlines = [Headline(f"{side}: {one}") for side, one in zip("AB", found.outcomes, strict=True)]
     return Document(
         "ragtriage comparison",
-        [f"A is {a}, and B is {b}.", *_findings(changes)],
+        [*headlines, f"A is {a}, and B is {b}.", *_findings(found, measures)],
         [
-            Section("Paired differences", [_differences(changes.metrics), figure]),
-            Section("How the causes shifted", _causes(changes)),
-            Section("Items that got worse", _items(changes.items, worse=True)),
-            Section("Items that got better", _items(changes.items, worse=False)),
+            Section("Items whose outcome changed", _changed_outcomes(found.moves)),
+            Section("Paired differences", [_differences(with_titles, measures), figure]),
+            Section("How the causes shifted", _causes(found)),
+            Section("Items that got worse", _items(found.items, WORSE)),
+            Section("Items that got better", _items(found.items, BETTER)),
         ],
     )
 
 
-def gate_report(outcome: Outcome) -> Document:
-    checks = outcome.checks.filter(
-        (pl.col("check") == "mean") | (pl.col("now") < pl.col("baseline"))
-    )
-    rows = [
-        {
-            "Metric": row["metric"] + ("" if row["check"] == "mean" else ", share scored"),
-            **{name.title(): number(row[name], 3) for name in ("baseline", "now")},
-            "Change": number(row["now"] - row["baseline"], 3, signed=True),
-            "Tolerance": number(row["tolerance"], 3),
-            "Items": row["n"],
-            "Result": "pass" if row["passed"] else "FAIL",
-        }
-        for row in checks.iter_rows(named=True)
-    ]
-    failures = outcome.failures[:_LISTED]
-    failures += [f"And {len(outcome.failures) - _LISTED} more."] * (len(outcome.failures) > _LISTED)
-    blocks: list[Block] = [
-        Bullets(failures) if failures else "Nothing fell by more than its tolerance."
-    ]
-    blocks += [Table(pl.DataFrame(rows))] if rows else []
-    title = f"ragtriage gate: {'failed' if failures else 'passed'}"
-    return Document(title, [*blocks, *_left_out(outcome.left_out)], [])
-
-
-def _findings(changes: Changes) -> list[Block]:
-    openings = {
-        "worse": "B is worse on",
-        "better": "B is better on",
-        "within noise": "The difference is within noise on",
-        "too few questions to tell": "There are too few questions to tell on",
-    }
+def _findings(found: Differences, measures: pl.DataFrame) -> list[Block]:
     blocks: list[Block] = []
-    for verdict, opening in openings.items():
-        if metrics := changes.metrics.filter(verdict=verdict)["metric"].to_list():
-            said = f"{opening} {', '.join(metrics)}."
-            blocks.append(Notice(said) if verdict == "worse" else said)
-    if lost := [f"{m} ({n})" for m, n in changes.metrics.select("metric", "lost").iter_rows() if n]:
+    for verdict, opening in _OPENINGS.items():
+        if names := measures.filter(verdict=verdict)["metric"].to_list():
+            said = f"{opening} {', '.join(names)}."
+            blocks.append(Notice(said) if verdict == WORSE else said)
+    blocks += _beside_the_gate(found, is_worse=WORSE in measures["verdict"])
+    if lost := [f"{m} ({n})" for m, n in found.metrics.select("metric", "lost").iter_rows() if n]:
         blocks.append(
-            Notice(
-                f"Some items had a score in A and have none in B, so no mean shows them: {', '.join(lost)}."
-            )
+            f"Some items had a score in A and have none in B, so no mean shows them: {', '.join(lost)}."
         )
-    grown = changes.causes.filter(pl.col("change") > 0, pl.col("cause") != "ok").head(1)
+    grown = found.causes.filter(pl.col("change") > 0, pl.col("cause") != "ok").head(1)
     for cause, before, after, _ in grown.iter_rows():
         blocks.append(
-            f"The cause that grew most is {cause}, from {before} to {counted(after, 'item')}. {ADVICE[cause]}"
+            f"The cause that grew most is {cause}, from {before} to {counted(after, 'item')}. "
+            f"{CAUSES[cause].advice}"
         )
-    if changes.unshared:
-        blocks.append(f"In one run only, so not compared: {', '.join(changes.unshared)}.")
-    return [*blocks, *_left_out(changes.left_out)]
+    if found.unshared:
+        blocks.append(f"In one run only, so not compared: {', '.join(found.unshared)}.")
+    return [*blocks, *left_out(found.left_out)]
 
 
-def _differences(metrics: pl.DataFrame) -> Table:
+def _beside_the_gate(found: Differences, is_worse: bool) -> list[Block]:
+    """The gate's verdict, and why it is not that of the intervals, if it is not."""
+    if isinstance(found.gate, str):
+        return [Notice(f"A gate with A as its baseline would refuse B. {found.gate}")]
+    if found.gate.passed:
+        why = (
+            " It overlooks a fall that is under its tolerance or in one question only, and the "
+            "metrics that it does not gate."
+        )
+        return ["A gate with A as its baseline would pass B." + why * is_worse]
+    said = (
+        "A gate with A as its baseline would fail B, if the baseline's runs agreed with each other:"
+    )
+    why = (
+        "The intervals here cannot say as much. They have one run of each, and must allow that any "
+        "change is noise. The gate has several runs of A, and knows how little A varies."
+    )
+    return [Notice(said), Bullets(failures(found.gate)[:LISTED]), *([] if is_worse else [why])]
+
+
+def _changed_outcomes(moves: pl.DataFrame) -> list[Block]:
+    """A failure that became more or less harmful counts too."""
+    changed = moves.filter(
+        pl.col("change").is_not_null() | (pl.col("outcome_a") != pl.col("outcome_b"))
+    )
+    if changed.is_empty():
+        return ["None."]
+    rows = [
+        {
+            "Id": row["id"],
+            "Change": row["change"] or "not known",
+            **{side: f"{row[f'outcome_{s}']}: {row[f'cause_{s}']}" for side, s in ("Aa", "Bb")},
+            "Why, in B": clipped(row["evidence_b"]),
+        }
+        for row in changed.head(LISTED).to_dicts()
+    ]
+    caption = f"{len(rows)} of {counted(changed.height, 'item')}, the worst first."
+    return [
+        Table(pl.DataFrame(rows), f"{caption} tables/outcomes.csv has all.", "outcomes", changed)
+    ]
+
+
+def _differences(with_titles: pl.DataFrame, measures: pl.DataFrame) -> Table:
     shown = pl.DataFrame(
         {
-            "Metric": label(row["metric"]),
+            "Metric": row["metric"],
             "A": number(row["mean_a"]),
             "B": number(row["mean_b"]),
             "B - A": number(row["difference"], signed=True),
@@ -109,21 +133,22 @@ def _differences(metrics: pl.DataFrame) -> Table:
             "Better": row["better"],
             "Worse": row["worse"],
         }
-        for row in metrics.iter_rows(named=True)
+        for row in with_titles.iter_rows(named=True)
     )
     caption = (
-        "On the items that both runs scored. Each metric is tested alone, so about one in twenty is "
+        "On the items that both runs scored. Each metric is tested alone, so up to one in twenty is "
         "flagged by chance."
     )
-    return Table(shown, caption, "differences", metrics)
+    return Table(shown, caption, "differences", measures)
 
 
-def _causes(changes: Changes) -> list[Block]:
-    shown = changes.causes.rename(
+def _causes(found: Differences) -> list[Block]:
+    shown = found.causes.rename(
         {"cause": "Cause", "items_a": "A", "items_b": "B", "change": "Change"}
     )
-    blocks: list[Block] = [Table(shown, "Items by primary cause.", "cause_shifts", changes.causes)]
-    moves = changes.moves.group_by("cause_a", "cause_b", maintain_order=True).agg(
+    blocks: list[Block] = [Table(shown, "Items by primary cause.", "cause_shifts", found.causes)]
+    shifted = found.moves.filter(pl.col("cause_a") != pl.col("cause_b"))
+    moves = shifted.group_by("cause_a", "cause_b", maintain_order=True).agg(
         pl.len(), pl.first("id", "evidence_b")
     )
     rows = [
@@ -135,36 +160,30 @@ def _causes(changes: Changes) -> list[Block]:
     return [*blocks, Table(pl.DataFrame(rows))] if rows else blocks
 
 
-def _items(items: pl.DataFrame, worse: bool) -> list[Block]:
-    """A lost score counts as worse, and a gained one as better."""
-    fell = (pl.col("difference") < 0).fill_null(pl.col("score_b").is_null())
-    chosen = items.filter(fell if worse else ~fell).sort(
-        -pl.col("difference").abs(), nulls_last=True, maintain_order=True
-    )
+def _items(items: pl.DataFrame, change: str) -> list[Block]:
+    """Each item shows the score that moved furthest in the direction of its change."""
+    chosen = items.filter(change=change)
     if chosen.is_empty():
         return ["None."]
+    chosen = chosen if change == WORSE else chosen.reverse()
+    moved = pl.col("score_b").fill_null(1.0) - pl.col("score_a").fill_null(1.0)
+    furthest = chosen.group_by("id", maintain_order=True).agg(
+        pl.all().sort_by(moved, descending=change == BETTER, maintain_order=True).first()
+    )
     rows = [
         {
             "Id": row["id"],
+            "Outcome": " → ".join(dict.fromkeys((row["outcome_a"], row["outcome_b"]))),
             "Metric": row["metric"],
-            "A": _outcome(row["score_a"], row["status_a"]),
-            "B": _outcome(row["score_b"], row["status_b"]),
+            "A": _score(row["score_a"], row["status_a"]),
+            "B": _score(row["score_b"], row["status_b"]),
             "Why, in B": clipped(row["explanation_b"]),
         }
-        for row in chosen.unique("id", keep="first", maintain_order=True).head(_LISTED).to_dicts()
+        for row in furthest.head(LISTED).to_dicts()
     ]
-    name = "worse" if worse else "better"
-    caption = f"The largest change of {len(rows)} of {counted(chosen['id'].n_unique(), 'item')}."
-    return [Table(pl.DataFrame(rows), f"{caption} tables/{name}.csv has all.", name, chosen)]
+    caption = f"The largest change of {len(rows)} of {counted(furthest.height, 'item')}."
+    return [Table(pl.DataFrame(rows), f"{caption} tables/{change}.csv has all.", change, chosen)]
 
 
-def _outcome(score: float | None, status: str) -> str:
+def _score(score: float | None, status: str) -> str:
     return number(score) if status == "ok" else status
-
-
-def _left_out(left_out: dict[str, list[str]]) -> list[Block]:
-    return [
-        f"Left out, as {why}: {', '.join(ids[:_LISTED])}"
-        + (f" and {len(ids) - _LISTED} more." if len(ids) > _LISTED else ".")
-        for why, ids in left_out.items()
-    ]

@@ -2,14 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import polars as pl
 
+from ragtriage.base.characters import visible
+
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Drawing
+
+
+@dataclass(frozen=True)
+class Headline:
+    """A run's outcomes. It holds none of the user's text, and is shown as it is."""
+
+    text: str
 
 
 @dataclass(frozen=True)
@@ -52,7 +61,7 @@ class Figure:
     draw: Callable[[], Drawing]
 
 
-Block = str | Notice | Subheading | Command | Bullets | Table | Figure
+Block = str | Headline | Notice | Subheading | Command | Bullets | Table | Figure
 
 
 @dataclass(frozen=True)
@@ -97,16 +106,19 @@ def numeric_columns(table: Table) -> list[bool]:
 
 
 def label(name: str) -> str:
-    """A metric's or a cause's name in prose."""
-    words = name.replace("_at_k", "@k").replace("_", " ")
-    for short in ("ragas", "ndcg", "mrr"):
-        words = words.replace(short, short.upper())
-    words = "OK" if words == "ok" else words
+    """A cause's or a column's name in prose."""
+    words = "OK" if name == "ok" else name.replace("_", " ")
     return words[:1].upper() + words[1:]
 
 
+def titled(table: pl.DataFrame, titles: Mapping[str, str]) -> pl.DataFrame:
+    """The table with each metric's title in the place of its name."""
+    names = pl.selectors.by_name("metric", "metric_a", "metric_b", require_all=False)
+    return table.with_columns(names.replace(titles))
+
+
 def clipped(text: str | None, longest: int = 240) -> str:
-    text = " ".join((text or "").split())
+    text = " ".join(visible(text or "").split())
     return text if len(text) <= longest else text[: longest - 1].rstrip() + "…"
 
 

@@ -13,8 +13,6 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ragtriage.report.document import label
-
 BLUE, ORANGE, GREEN, VERMILION, GREY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#666666"
 COLUMN_INCHES = 3.3
 _STYLE = {
@@ -65,7 +63,7 @@ def panels(metrics: list[str], height: float) -> tuple[Figure, dict[str, Axes]]:
     for unused in grid[len(metrics) :]:
         unused.remove()
     for axes, metric in zip(grid, metrics, strict=False):
-        axes.set_title(textwrap.fill(label(metric), 22))
+        axes.set_title(textwrap.fill(metric, 22))
         axes.set_xlim(-0.06, 1.06)
         axes.set_xticks([0, 0.5, 1], ["0", "0.5", "1"])
     return figure, dict(zip(metrics, grid, strict=False))

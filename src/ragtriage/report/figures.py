@@ -10,7 +10,7 @@ from matplotlib import colormaps
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from ragtriage.report.document import clipped, label
+from ragtriage.report.document import clipped
 from ragtriage.report.drawing import BLUE, GREEN, GREY, ORANGE, VERMILION, canvas, panels
 
 _MOST_POINTS = 500
@@ -57,10 +57,8 @@ def spearman_heatmap(pairs: pl.DataFrame, rows: list[str], columns: list[str]) -
             text = "n/a" if value is None else f"{round(value, 2) + 0.0:.2f}".replace("-", "−")
             ink = "white" if abs(value or 0) > 0.6 else "black"
             axes.text(x, y, text, ha="center", va="center", color=ink, size=6.5)
-    axes.set_xticks(
-        range(len(columns)), map(label, columns), rotation=40, ha="right", rotation_mode="anchor"
-    )
-    wrapped = [textwrap.fill(label(row), 19) for row in rows]  # or the cells are left too narrow
+    axes.set_xticks(range(len(columns)), columns, rotation=40, ha="right", rotation_mode="anchor")
+    wrapped = [textwrap.fill(row, 19) for row in rows]  # or the cells are left too narrow
     axes.set_yticks(range(len(rows)), wrapped)
     axes.set(xlim=(-0.5, len(columns) - 0.5), ylim=(len(rows) - 0.5, -0.5), title="Spearman's ρ")
     axes.tick_params(length=0)
@@ -127,7 +125,7 @@ def differences(metrics: pl.DataFrame) -> Figure:
             axes.hlines(y, row["ci_low"], row["ci_high"], color=colour, linewidth=1.2)
         if row["difference"] is not None:
             axes.plot(row["difference"], y, marker, color=colour, markersize=4)
-    axes.set_yticks(range(metrics.height), map(label, metrics["metric"]))
-    axes.set(xlabel="Mean score, B less A", ylim=(metrics.height - 0.4, -0.6))
+    axes.set_yticks(range(metrics.height), metrics["metric"])
+    axes.set(xlabel="B less A", ylim=(metrics.height - 0.4, -0.6))
     axes.grid()
     return figure

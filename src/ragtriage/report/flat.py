@@ -6,6 +6,7 @@ import json
 
 import polars as pl
 
+from ragtriage.analysis.outcomes import outcomes_of
 from ragtriage.analysis.statistics import Tables
 from ragtriage.report import markdown
 from ragtriage.report.run_report import run_report
@@ -28,7 +29,9 @@ def as_json(results: Results, tables: Tables) -> str:
             "diagnosis": diagnoses[sample["id"]],
         }
         items.append(item | ({"plan": plans[sample["id"]]} if plans else {}))
-    whole = {**results.manifest, "summary": tables["summary"].to_dicts(), "items": items}
+    outcomes = outcomes_of(tables["diagnoses"], results.samples).as_numbers()
+    summary = tables["summary"].to_dicts()
+    whole = {"outcomes": outcomes, **results.manifest, "summary": summary, "items": items}
     return json.dumps(whole, indent=1, ensure_ascii=False) + "\n"
 
 
@@ -39,7 +42,9 @@ def as_markdown(results: Results, tables: Tables) -> str:
 def as_csv(results: Results, tables: Tables) -> str:
     """One row an item. A metric with no score has an empty cell, and its status says why."""
     table = results.samples.select("id", "question", "answer").join(
-        tables["diagnoses"].select("id", "cause", "evidence"), on="id", maintain_order="left"
+        tables["diagnoses"].select("id", "outcome", "cause", "evidence"),
+        on="id",
+        maintain_order="left",
     )
     for (metric,), rows in results.scores.group_by("metric", maintain_order=True):
         status = pl.concat_str("status", "reason", separator=": ", ignore_nulls=True)

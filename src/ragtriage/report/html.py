@@ -12,8 +12,9 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from ragtriage.analysis.causes import ADVICE
-from ragtriage.analysis.statistics import Tables, ranked_causes
+from ragtriage.analysis.outcomes import ranked_causes
+from ragtriage.analysis.statistics import Tables
+from ragtriage.base.characters import each_text, visible
 from ragtriage.report import cases
 from ragtriage.report import document as d
 from ragtriage.report.trust import TITLE as TRUST
@@ -34,6 +35,7 @@ def render(
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        finalize=lambda value: visible(value) if type(value) is str else value,
     )
     script = "\n".join(
         (_PAGE / name).read_text(encoding="utf-8") for name in ("case.js", "explorer.js")
@@ -53,11 +55,13 @@ def render(
 def _run(document: d.Document, results: Results, tables: Tables) -> dict[str, Any]:
     data = cases.explorer_data(results, tables)
     causes = ranked_causes(tables["diagnoses"]).to_dicts()
-    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
+    text = json.dumps(
+        each_text(data, visible), ensure_ascii=False, separators=(",", ":"), allow_nan=False
+    )
     return {
-        "summary": tables["summary"].to_dicts(),
+        "summary": d.titled(tables["summary"], results.titles).to_dicts(),
         "causes": causes,
-        "advice": ADVICE[causes[0]["cause"]],
+        "advice": causes[0]["advice"],
         "trust": next(section.blocks for section in document.sections if section.title == TRUST),
         "trust_title": TRUST,
         "kept": len(data["cases"]),

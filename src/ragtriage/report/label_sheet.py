@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from pathlib import Path
 
 import polars as pl
 
-from ragtriage.analysis.labels import draw_order
+from ragtriage.analysis.labels import sampling_order
+from ragtriage.base.characters import visible
 from ragtriage.base.errors import UserError
 from ragtriage.base.files import replacing, write_text
-from ragtriage.metrics.registry import BUILT_IN
+from ragtriage.metrics.composites import COMPOSITES
 from ragtriage.report.tables import csv_text
 from ragtriage.runs.results import Results
 
 _CELL = 32_000  # Excel keeps 32,767 characters
-_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _WIDTHS = {"id": 14, "question": 35, "contexts": 90, "answer": 55, "reference": 40}
 
 
@@ -24,7 +23,7 @@ def export_sheet(results: Results, path: Path, rows: int) -> int:
         raise UserError(f"--export writes a .xlsx or a .csv file, not {path.name}.")
     if path.exists():
         raise UserError(f"{path} exists, and may hold labels. Choose another name.")
-    drawn = pl.DataFrame({"id": draw_order(results)[:rows]}).join(
+    drawn = pl.DataFrame({"id": sampling_order(results)[:rows]}).join(
         results.samples, on="id", maintain_order="left"
     )
     numbered = pl.format("[{}] {}", pl.int_range(1, pl.len() + 1), pl.element())
@@ -36,7 +35,8 @@ def export_sheet(results: Results, path: Path, rows: int) -> int:
         for name in _WIDTHS
         for start in range(0, drawn.select(pl.col(name).str.len_chars().max()).item() or 0, _CELL)
     ]
-    judged = [m for m in results.metrics if m in BUILT_IN and BUILT_IN[m].judged] or results.metrics
+    ours = [name for name in results.about("system") if name not in COMPOSITES]
+    judged = [name for name in ours if results.records[name].scale.judge] or results.metrics
     sheet = drawn.select(*columns, *(pl.lit(None, pl.Float64).alias(f"label_{m}") for m in judged))
     if path.suffix.lower() == ".csv":
         write_text(path, csv_text(sheet))
@@ -61,7 +61,7 @@ def _write_workbook(table: pl.DataFrame, path: Path) -> None:
     for number, row in enumerate(table.iter_rows(), 2):
         for column, text in enumerate(row, 1):
             if text is not None:
-                cell = sheet.cell(number, column, _NOT_XML.sub(" ", text))
+                cell = sheet.cell(number, column, visible(text))
                 cell.data_type = "s"  # never a formula
                 cell.alignment = Alignment(wrap_text=True, vertical="top")
     with replacing(path) as scratch:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from ragtriage.base.characters import visible
 from ragtriage.report import document as d
 
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
@@ -24,11 +25,13 @@ def render(document: d.Document, figures: bool = True) -> str:
 
 
 def escaped(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split())).translate(_ENTITIES)
+    return _MARKUP.sub(r"\\\g<0>", " ".join(visible(text).split())).translate(_ENTITIES)
 
 
 def _block(block: d.Block) -> str:
     match block:
+        case d.Headline(text):
+            return f"**{text}**"
         case d.Notice(text):
             return f"> **{escaped(text)}**"
         case d.Subheading(text):

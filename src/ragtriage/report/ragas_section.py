@@ -3,51 +3,40 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import partial
 
 import polars as pl
 
 from ragtriage.analysis.statistics import Tables
 from ragtriage.metrics.registry import REFERENCE_FREE
-from ragtriage.report import figures
-from ragtriage.report.document import Block, Figure, Section, Subheading, Table, clipped, label
-from ragtriage.report.score_sections import spearman_table, summary_table
+from ragtriage.report.document import Block, Figure, Section, Subheading, Table, clipped
+from ragtriage.report.score_sections import spearman_blocks, summary_table
 from ragtriage.runs.results import Results
 
-# The first four need no reference, and are the rows of the paper's table.
-_COUNTERPARTS = {
-    "ragas_faithfulness": "strict_faithfulness",
-    "ragas_answer_relevancy": "answer_relevance",
-    "ragas_context_relevance": "retrieval_relevance",
-    "ragas_response_groundedness": "strict_faithfulness",
-    "ragas_context_precision": "context_precision",
-    "ragas_context_recall": "context_recall",
-    "ragas_factual_correctness": "factual_correctness",
-}
 _EACH = 3
 
 
 def ragas(results: Results, tables: Tables) -> list[Section]:
-    if not set(_COUNTERPARTS) & set(results.metrics):
+    if not (theirs := results.about("ragas")):
         return []
     version = results.manifest["packages"].get("ragas")
     blocks: list[Block] = [
         f"RAGAS {version} scored the same samples with the same model. The latency section times both.",
-        replace(summary_table(tables["summary"]), name="ragas_descriptive"),
+        replace(summary_table(results, tables), name="ragas_descriptive"),
     ]
-    rows = [name for name in list(_COUNTERPARTS)[:4] if name in results.metrics]
+    # As in the paper's table, these need no reference.
+    rows = [name for name in theirs if "reference" not in results.records[name].needs]
     columns = [metric.name for metric in REFERENCE_FREE if metric.name in results.metrics]
     if rows and columns:
-        draw = partial(figures.spearman_heatmap, tables["spearman"], rows, columns)
+        table, draw = spearman_blocks(results, tables["spearman"], rows, columns, "ragas_spearman")
         blocks += [
-            spearman_table(tables["spearman"], rows, columns, "ragas_spearman"),
+            table,
             Figure("ragas_spearman", "Rank correlation between RAGAS's metrics and ours.", draw),
         ]
     if (apart := _disagreements(results)).height:
         shown = pl.DataFrame(
             {
                 "Id": row["id"],
-                "RAGAS metric": label(row["metric"].removeprefix("ragas_")),
+                "RAGAS metric": results.titles[row["metric"]],
                 "RAGAS": row["ragas"],
                 "Ours": row["score"],
                 "Question": clipped(row["question"], 120),
@@ -66,8 +55,9 @@ def ragas(results: Results, tables: Tables) -> list[Section]:
 
 def _disagreements(results: Results) -> pl.DataFrame:
     scores = results.scores.drop_nulls("score")
-    theirs = scores.filter(pl.col("metric").is_in(list(_COUNTERPARTS))).select(
-        "id", "metric", ragas="score", ours=pl.col("metric").replace(_COUNTERPARTS)
+    closest = {name: results.records[name].traits.beside for name in results.about("ragas")}
+    theirs = scores.filter(pl.col("metric").is_in(list(closest))).select(
+        "id", "metric", ragas="score", ours=pl.col("metric").replace(closest)
     )
     pairs = theirs.join(
         scores.select("id", "score", "explanation", ours="metric"),

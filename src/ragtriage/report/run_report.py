@@ -6,26 +6,24 @@ from typing import Any
 
 import polars as pl
 
-from ragtriage.analysis.causes import ADVICE
-from ragtriage.analysis.statistics import Tables, ranked_causes
-from ragtriage.metrics.registry import BUILT_IN
+from ragtriage.analysis.outcomes import ranked_causes
+from ragtriage.analysis.statistics import Tables
 from ragtriage.report import audit_sections, cause_sections, score_sections
 from ragtriage.report.document import (
     Block,
     Bullets,
     Command,
     Document,
-    Notice,
     Section,
     Table,
     clipped,
     counted,
 )
+from ragtriage.report.lead import judge_name, lead
 from ragtriage.report.ragas_section import ragas
 from ragtriage.report.trust import trust
 from ragtriage.runs.results import Results
-from ragtriage.samples.reading.columns import listed
-from ragtriage.samples.table import SCHEMA
+from ragtriage.scoring.tables import retryable
 
 
 def run_report(results: Results, tables: Tables) -> Document:
@@ -51,18 +49,21 @@ def run_report(results: Results, tables: Tables) -> Document:
         score_sections.latency(results, tables),
         _provenance(results),
     ]
-    return Document(f"ragtriage report: {results.manifest['name']}", _lead(results), sections)
+    return Document(
+        f"ragtriage report: {results.manifest['name']}", lead(results, tables), sections
+    )
 
 
 def closing_summary(results: Results, tables: Tables) -> list[Block]:
     """The report in a few lines, for the end of a command."""
-    means = score_sections.summary_table(tables["summary"]).shown.drop("SD", "Q1", "Median", "Q3")
+    means = score_sections.summary_table(results, tables).shown.drop("SD", "Q1", "Median", "Q3")
     ranked = ranked_causes(tables["diagnoses"])
-    blocks = [*_lead(results), Table(means)]
+    blocks = [*lead(results, tables), Table(means)]
     blocks.append(
-        "Causes: " + ", ".join(f"{cause} {items}" for cause, items, _ in ranked.iter_rows())
+        "Causes: "
+        + ", ".join(f"{cause} {items}" for cause, items in ranked["cause", "items"].iter_rows())
     )
-    if advice := ADVICE[ranked["cause"][0]]:
+    if advice := ranked["advice"][0]:
         blocks.append(f"Try first: {advice}")
     unjudged = results.scores.filter(
         (pl.col("status") == "error") | (pl.col("reason") == "judge_cannot")
@@ -92,43 +93,6 @@ def estimate_summary(items: int, totals: dict[str, Any] | None) -> list[str]:
     ]
 
 
-def judge_name(results: Results) -> str:
-    judge = results.manifest["judge"]
-    return (
-        f"{judge['model']} ({judge['name']})" if "model" in judge else f"the {judge['name']} judge"
-    )
-
-
-def _lead(results: Results) -> list[Block]:
-    samples = results.samples
-    questions = counted(samples["question_id"].n_unique(), "question")
-    blocks: list[Block] = [
-        f"{counted(samples.height, 'item')} on {questions}, scored by {judge_name(results)}."
-    ]
-    if results.errors:
-        share = f"{results.errors:,} of {results.scores.height:,}"
-        blocks.append(Notice(f"{share} rows are errors. They have no score and are in no mean."))
-    return [*blocks, *map(Notice, [*_absent_fields(results), *results.manifest["warnings"]])]
-
-
-def _absent_fields(results: Results) -> list[str]:
-    """A column under a name that was not recognised must not pass for a run with nothing to judge."""
-    samples = results.samples
-    needed = (field for m in results.metrics if m in BUILT_IN for field in BUILT_IN[m].needs)
-    absent = [field for field in dict.fromkeys(needed) if not samples[field].count()]
-    if not absent or samples["generation_error"].count() == samples.height:
-        return []
-    said = f"No item has a value for {' or '.join(absent)}, so some metrics have no score."
-    if others := [name for name in samples.columns if name not in SCHEMA]:
-        said += (
-            f" If it is one of your columns ({listed(others)}), name it, as in "
-            f"dataset.columns.{absent[0]}=NAME."
-        )
-    if {"answer", "contexts"} <= set(absent):
-        said += " To have your system answer the questions, run “ragtriage freeze” first."
-    return [said]
-
-
 def _errors(results: Results) -> Section:
     failed = results.scores.filter(pl.col("status") == "error")
     reasons = failed.group_by("metric", "reason", maintain_order=True).agg(
@@ -141,7 +105,7 @@ def _errors(results: Results) -> Section:
             "This retries only those rows, and leaves the samples as they are:",
             Command(retry),
         ]
-    else:
+    elif retryable(results.scores).height:
         blocks.append(
             "Scoring the same samples again retries only those rows: the rest are cached."
         )

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 
 import polars as pl
+from matplotlib.figure import Figure as Drawing
 
 from ragtriage.analysis.intervals import FEWEST_QUESTIONS
 from ragtriage.analysis.statistics import Tables
@@ -18,18 +20,20 @@ from ragtriage.report.document import (
     interval,
     label,
     number,
+    titled,
 )
 from ragtriage.runs.results import Results
 from ragtriage.scoring.tables import wide
 
 _MOST_GROUPS_DRAWN = 12
-_INTERVALS = f"The 95% intervals resample questions, and need {FEWEST_QUESTIONS} of them."
+_INTERVALS = f"The 95% intervals count questions, not answers, and need {FEWEST_QUESTIONS} of them."
 
 
-def summary_table(summary: pl.DataFrame) -> Table:
+def summary_table(results: Results, tables: Tables) -> Table:
+    summary = tables["summary"]
     rows = [
         {
-            "Metric": label(row["metric"]),
+            "Metric": results.titles[row["metric"]],
             "Mean": row["mean"],
             "95% interval": interval(row["ci_low"], row["ci_high"]),
             "SD": row["sd"],
@@ -47,12 +51,14 @@ def summary_table(summary: pl.DataFrame) -> Table:
 
 
 def scores(results: Results, tables: Tables) -> Section:
-    draw = partial(figures.score_distributions, wide(results.samples, results.scores))
+    draw = partial(
+        figures.score_distributions, wide(results.samples, titled(results.scores, results.titles))
+    )
     spread = Figure("score_distributions", "How each metric's scores are spread.", draw)
-    return Section("Scores", [summary_table(tables["summary"]), spread])
+    return Section("Scores", [summary_table(results, tables), spread])
 
 
-def by_group(table: pl.DataFrame, column: str, name: str) -> list[Block]:
+def by_group(results: Results, table: pl.DataFrame, column: str, name: str) -> list[Block]:
     cells: dict[str, dict[str, str]] = {}
     for row in table.iter_rows(named=True):
         cell = number(row["mean"])
@@ -61,7 +67,7 @@ def by_group(table: pl.DataFrame, column: str, name: str) -> list[Block]:
             cell += f" ({row['n']}/{row['not_applicable']}/{row['error']})"
         items = str(row["n"] + row["not_applicable"] + row["error"])
         line = cells.setdefault(row["group"], {" ": row["group"], "Items": items})
-        line[label(row["metric"])] = cell
+        line[results.titles[row["metric"]]] = cell
     caption = (
         f"Means by {column}. {_INTERVALS} Where some rows have no score, the counts are "
         "(scored/not applicable/errors)."
@@ -70,13 +76,13 @@ def by_group(table: pl.DataFrame, column: str, name: str) -> list[Block]:
     shown = pl.DataFrame(list(cells.values()))
     blocks: list[Block] = [Table(shown, caption, name, table.rename({"group": heading}))]
     if len(cells) <= _MOST_GROUPS_DRAWN:
-        draw = partial(figures.scores_by_group, table)
+        draw = partial(figures.scores_by_group, titled(table, results.titles))
         blocks.append(Figure(f"scores_{name}", f"Mean scores by {column}.", draw))
     return blocks
 
 
 def variants(results: Results, tables: Tables, causes: Table) -> Section:
-    blocks = [*by_group(tables["by_variant"], "variant", "by_variant"), causes]
+    blocks = [*by_group(results, tables["by_variant"], "variant", "by_variant"), causes]
     if (planted := tables.get("planted_errors")) is not None:
         shown = planted.rename(label).with_columns(pl.col("Planted").str.replace("_", " "))
         caption = (
@@ -84,18 +90,17 @@ def variants(results: Results, tables: Tables, causes: Table) -> Section:
             "is a false alarm."
         )
         blocks.append(Table(shown, caption, "planted_errors", planted))
-        if results.manifest["judge"]["name"] == "local":
-            blocks.append(
-                "A flipped verdict is beyond the local judge: it cannot follow an inference across "
-                "facts, so it marks such a conclusion unverifiable and scores only the grounds."
-            )
     return Section("Scores by variant", blocks)
 
 
-def spearman_table(pairs: pl.DataFrame, rows: list[str], columns: list[str], name: str) -> Table:
+def spearman_blocks(
+    results: Results, pairs: pl.DataFrame, rows: list[str], columns: list[str], name: str
+) -> tuple[Table, Callable[[], Drawing]]:
+    """The table of the metrics in `rows` against those in `columns`, and what draws its figure."""
+    titles = results.titles
     found = {frozenset((a, b)): f"{number(rho)} ({n})" for a, b, rho, n in pairs.iter_rows()}
     shown = pl.DataFrame(
-        {" ": label(row), **{label(column): found[frozenset((row, column))] for column in columns}}
+        {" ": titles[row], **{titles[one]: found[frozenset((row, one))] for one in columns}}
         for row in rows
     )
     crossing = pl.col("metric_a").is_in(rows) & pl.col("metric_b").is_in(columns)
@@ -104,14 +109,16 @@ def spearman_table(pairs: pl.DataFrame, rows: list[str], columns: list[str], nam
         "Spearman's ρ (rows where both metrics have a score). A dash: undefined, as one of the two "
         "is constant."
     )
-    return Table(shown, caption, name, pairs.filter(crossing))
+    sides = ([titles[metric] for metric in side] for side in (rows, columns))
+    draw = partial(figures.spearman_heatmap, titled(pairs, titles), *sides)
+    return Table(shown, caption, name, pairs.filter(crossing)), draw
 
 
 def correlations(results: Results, tables: Tables) -> Section:
-    pairs, metrics = tables["spearman"], results.own_metrics or results.metrics
-    draw = partial(figures.spearman_heatmap, pairs, metrics, metrics)
+    pairs, metrics = tables["spearman"], results.about("system") or results.metrics
+    table, draw = spearman_blocks(results, pairs, metrics, metrics, "spearman")
     figure = Figure("spearman_heatmap", "Rank correlation between the metrics.", draw)
-    return Section("Correlations", [figure, spearman_table(pairs, metrics, metrics, "spearman")])
+    return Section("Correlations", [figure, table])
 
 
 def latency(results: Results, tables: Tables) -> Section:

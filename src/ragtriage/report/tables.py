@@ -7,6 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
+from ragtriage.base.characters import PICTURES, visible
 from ragtriage.base.files import write_text
 from ragtriage.report import document as d
 
@@ -16,7 +17,7 @@ _LATEX = {
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
     "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}",
     "*": "{*}", "–": "--", "—": "---", "“": "``", "”": "''", "‘": "`", "’": "'", "…": r"\dots{}",
-    "τ": r"$\tau$", "ρ": r"$\rho$", "≥": r"$\geq$", "±": r"$\pm$",
+    "τ": r"$\tau$", "ρ": r"$\rho$", "≥": r"$\geq$", "±": r"$\pm$", "→": r"$\to$",
 }  # fmt: skip
 _ANY_ENGINE = re.compile(r"[ -~¡¿À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿ]")
 
@@ -30,8 +31,9 @@ def save(table: d.Table, folder: Path) -> None:
 
 def csv_text(frame: pl.DataFrame) -> str:
     """Text that a spreadsheet would take for a formula gets a leading apostrophe."""
-    guarded = frame.with_columns(pl.col(pl.String).str.replace(_FORMULA, "'${1}"))
-    text = guarded.rename(lambda name: re.sub(_FORMULA, r"'\1", name)).write_csv()
+    texts = pl.col(pl.String).str.replace_many(PICTURES)
+    guarded = frame.with_columns(texts.str.replace(_FORMULA, "'${1}"))
+    text = guarded.rename(lambda name: re.sub(_FORMULA, r"'\1", visible(name))).write_csv()
     # Excel reads UTF-8 only after a byte order mark, which ASCII can do without.
     return text if text.isascii() else "\ufeff" + text
 

@@ -1,128 +1,174 @@
-"""A checked scoring job: the one path behind the library, the command line and the app."""
+"""A checked scoring job. The library, the command line and the app run it whole, and each stage of
+the pipeline runs one of its steps."""
 
 from __future__ import annotations
 
 import logging
-import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from ragtriage.analysis.labels import check_labels
-from ragtriage.analysis.statistics import check_slices
 from ragtriage.base.console import progress
-from ragtriage.base.errors import UserError
-from ragtriage.config.composing import load_settings
-from ragtriage.config.settings import JudgeSettings, Settings
-from ragtriage.generators.freeze import provenance
-from ragtriage.judges.factory import make_estimator
-from ragtriage.judges.protocol import Judge
+from ragtriage.config.settings import Price, Settings
+from ragtriage.judges.ragas.setup import ragas_on
+from ragtriage.judges.setup import JudgeSetup
 from ragtriage.metrics.base import Metric
-from ragtriage.metrics.registry import resolve
-from ragtriage.runs.manifest import describe_run, totals, warnings
+from ragtriage.metrics.composites import COMPOSITES
+from ragtriage.runs import manifest, naming
 from ragtriage.runs.results import Results
-from ragtriage.samples.provenance import git_state
-from ragtriage.samples.reading.loading import load_samples
-from ragtriage.scoring import agentic as agentic_mode
-from ragtriage.scoring.engine import score
+from ragtriage.runs.score_set import Origin, ScoreSet
+from ragtriage.scoring import engine
+from ragtriage.scoring.agentic import composite_scores
+from ragtriage.scoring.calibration import score_with_each
 from ragtriage.scoring.inline import Recipe, score_inline
-from ragtriage.scoring.ragas_scores import check_ragas, ragas_metrics, score_with_ragas
+from ragtriage.scoring.records import Records, calibration_records, records_of
 from ragtriage.scoring.runner import Advance
-from ragtriage.scoring.tables import merged
-from ragtriage.text.sentences import comma_separated
+from ragtriage.scoring.tables import Scored, merged
 
 log = logging.getLogger(__name__)
-
-Metrics = Sequence[str | Metric] | str | None
 
 
 @dataclass(frozen=True)
 class Job:
-    """Making one calls no judge. `plan` is agentic mode's choice for each item."""
+    """Making one calls no judge."""
 
     samples: pl.DataFrame
-    source: dict[str, Any]
+    source: dict[str, Any]  # where the samples came from
+    data: str  # a name for them, which opens the run's name
     settings: Settings
-    recipe: Recipe
-    plan: pl.DataFrame | None = None
-
-    @property
-    def rows(self) -> int:
-        return self.samples.height * (len(self.recipe.metrics) + len(self._ragas))
-
-    @property
-    def _ragas(self) -> list[Metric]:
-        return ragas_metrics(self.samples, self.settings.ragas.metrics)
-
-    def using(self, **changes: Any) -> Job:
-        """With another cache or key, which are no part of the settings that a run records."""
-        return replace(self, recipe=replace(self.recipe, **changes))
+    metrics: Sequence[Metric]
+    judge: JudgeSetup
+    cache: Path
+    ragas: Sequence[Metric] = ()
+    panel: Sequence[JudgeSetup] = ()  # the judges of a calibration
+    calibrated: Sequence[Metric] = ()
+    plan: pl.DataFrame | None = None  # agentic mode's choice for each item
+    draw_id: str | None = None  # set if the cache is this run's alone
 
     def run(self, advance: Advance | None = None) -> Results:
         """Progress goes to `advance`, or else to the terminal."""
         if advance is None:
-            with progress("Scoring", self.rows) as shown:
+            with progress("Calibrating" if self.panel else "Scoring", self.rows) as shown:
                 return self.run(shown)
-        for warning in warnings(self.settings, self.source):
+        for warning in manifest.warnings(self.settings, self.source):
             log.warning(warning)
-        found = score(self.samples, self.recipe, self.settings.engine, advance)
-        if theirs := self._ragas:
-            recipe = replace(self.recipe, metrics=theirs)
-            found = merged([found, score_with_ragas(self.samples, recipe, advance)])
-        manifest = describe_run(self.settings, self.recipe.metrics, self.source, found.calls)
-        if self.plan is None:
-            return Results(self.samples, found.scores, found.calls, manifest)
-        scores = agentic_mode.with_composites(found.scores, self.settings.scoring)
-        return Results(self.samples, scores, found.calls, manifest, {"plan": self.plan})
+        if self.panel:
+            return self.results(self.calibrate(self.calibrated, advance))
+        sets = [self.score(self.metrics, advance)]
+        if self.ragas:
+            sets.append(self.score_with_ragas(self.ragas, advance))
+        if self.plan is not None:
+            sets.append(self._composites(sets[0]))
+        return self.results(sets)
+
+    def score(self, metrics: Sequence[Metric], advance: Advance) -> ScoreSet:
+        return self._scored_by(self.judge, metrics, advance)
+
+    def score_with_ragas(self, metrics: Sequence[Metric], advance: Advance) -> ScoreSet:
+        return self._scored_by(self._ragas_judge, metrics, advance)
+
+    def calibrate(self, metrics: Sequence[Metric], advance: Advance) -> tuple[ScoreSet, ScoreSet]:
+        """The scores of the panel's first judge, and the agreement of them all."""
+        scoring, recipe = self.settings.scoring, self._recipe(self.judge, metrics)
+        first, agreed = score_with_each(
+            self.samples, recipe, self.panel, self.settings.engine, advance
+        )
+        return (
+            self._set(first, records_of(metrics, scoring, self.panel[0], first.scores)),
+            self._set(agreed, calibration_records(metrics, scoring, self.panel)),
+        )
+
+    def results(self, sets: Sequence[ScoreSet]) -> Results:
+        """What made the scores is taken from the sets: they may be older than this job."""
+        scores, calls = merged(Scored(one.scores, one.calls) for one in sets)
+        origins = [one.origin for one in sets]
+        job = replace(self, settings=manifest.settings_used(self.settings, origins))
+        records = {name: record for one in origins for name, record in one.records.items()}
+        key = job._key(records)
+        described = manifest.describe_run(
+            job.settings, job._name(key), key, self.source, origins, self._totals(calls)
+        )
+        extras = {} if self.plan is None else {"plan": self.plan}
+        return Results(self.samples, scores, calls, described | {"draw": self.draw_id}, extras)
 
     def estimate(self) -> dict[str, Any] | None:
-        """The totals that a run would have, or None for a judge that sends no requests."""
-        judge = self.settings.judge
-        if not judge.is_llm:
+        """The totals that a run would have, or None for a judge that costs nothing."""
+        if (estimator := self.judge.estimator(self.cache)) is None:
             return None
-        found = score_inline(self.samples, self.recipe, make_estimator(judge, self.recipe.cache))
-        return totals(found.calls, judge.price)
+        recipe = self._recipe(self.judge, self.metrics)
+        return self._totals(score_inline(self.samples, recipe, stand_in=estimator).calls)
 
+    @property
+    def rows(self) -> int:
+        return self.samples.height * (len(self.metrics) * (len(self.panel) or 1) + len(self.ragas))
 
-def prepare(
-    items: Any,
-    metrics: Metrics = None,
-    judge: str | Judge = "local",
-    overrides: Mapping[str, Any] | None = None,
-    agentic: bool = False,
-) -> Job:
-    settings = _settings(judge, overrides or {})
-    if metrics is None and (not agentic or "metrics" in (overrides or {})):
-        metrics = settings.metrics
-    if isinstance(metrics, str):
-        metrics = comma_separated(metrics)
-    named = None if metrics is None else resolve(metrics)
+    @cached_property
+    def records(self) -> Records:
+        """Those that the run will have."""
+        scoring = self.settings.scoring
+        composites = () if self.plan is None else COMPOSITES.values()
+        found = records_of([*self.metrics, *composites], scoring, self.judge)
+        if self.ragas:
+            found |= records_of(self.ragas, scoring, self._ragas_judge)
+        return found | calibration_records(self.calibrated, scoring, self.panel)
 
-    samples, source = load_samples(items, settings.dataset)
-    chosen, plan = agentic_mode.plan(samples, named) if agentic else (named or [], None)
-    if not chosen:
-        raise UserError("No metric applies: the items have neither answers nor contexts.")
-    name = Path(items).stem if isinstance(items, str | os.PathLike) else "items"
-    settings = settings.model_copy(update={"metrics": [m.name for m in chosen]}).named(name)
-    check_slices(samples, settings)
-    check_labels(samples, settings.metrics)
+    @cached_property
+    def key(self) -> str:
+        """Equal for two jobs only if they are the same run."""
+        return self._key(self.records)
 
-    frozen_at = {} if "git_commit" in source else git_state()
-    recipe = Recipe.of(settings, chosen, None if isinstance(judge, str) else judge)
-    return Job(samples, provenance(source | frozen_at, settings.generator), settings, recipe, plan)
+    @property
+    def name(self) -> str:
+        """The run's name, which is also that of its folder unless the user chooses one."""
+        return self._name(self.key)
 
+    def _key(self, records: Records) -> str:
+        judges = [self.settings.judge, *(judge.settings for judge in self.panel)]
+        what = (self.samples, self.source, self.settings, self.metrics, judges)
+        return naming.run_key(*what, records, self.draw_id)
 
-def _settings(judge: str | Judge, overrides: Mapping[str, Any]) -> Settings:
-    preset = {"judge": judge} if isinstance(judge, str) else {}
-    settings = load_settings({"dataset": "file", **preset, **overrides})
-    if not preset:
-        settings = settings.model_copy(update={"judge": JudgeSettings.of_own(judge)})
-    if settings.generator.name != "none":
-        raise UserError(
-            "Scoring runs no generator. Run `ragtriage freeze` first, and score its output."
-        )
-    check_ragas(settings)
-    return settings
+    def _name(self, key: str) -> str:
+        if self.settings.run.name:
+            return self.settings.run.name
+        modes = {
+            "agentic": self.plan is not None,
+            "ragas": self.ragas,
+            "calibration": self.panel,
+            "draw": self.draw_id,
+        }
+        used = [mode for mode, is_used in modes.items() if is_used]
+        return naming.run_name(self.data, self.source, self.settings.judge, used, key)
+
+    @property
+    def _ragas_judge(self) -> JudgeSetup:
+        return ragas_on(self.judge, self.settings.scoring.factual_mode)
+
+    def _recipe(self, judge: JudgeSetup, metrics: Sequence[Metric]) -> Recipe:
+        return Recipe(metrics, self.settings.scoring, judge, self.cache)
+
+    def _scored_by(
+        self, judge: JudgeSetup, metrics: Sequence[Metric], advance: Advance
+    ) -> ScoreSet:
+        recipe = self._recipe(judge, metrics)
+        found = engine.score(self.samples, recipe, self.settings.engine, advance)
+        return self._set(found, records_of(metrics, recipe.scoring, judge, found.scores))
+
+    def _composites(self, parts: ScoreSet) -> ScoreSet:
+        scoring = self.settings.scoring
+        found = Scored(composite_scores(parts.scores, scoring), parts.calls.clear())
+        return self._set(found, records_of(list(COMPOSITES.values()), scoring, self.judge))
+
+    def _set(self, found: Scored, records: Records) -> ScoreSet:
+        # All that a draw's cache holds was made for this run, even if before an interruption.
+        calls = found.calls.with_columns(cached=False) if self.draw_id else found.calls
+        judge = self.settings.as_written()["judge"]
+        return ScoreSet(found.scores, calls, Origin(records=records, judge=judge))
+
+    def _totals(self, calls: pl.DataFrame) -> dict[str, Any]:
+        """If the prices of a panel's judges differ, there is no cost."""
+        one_price = all(judge.price == self.judge.price for judge in self.panel)
+        return manifest.totals(calls, self.judge.price if one_price else Price())

@@ -2,47 +2,59 @@
 
 from __future__ import annotations
 
-import platform
-import uuid
 from collections.abc import Sequence
-from contextlib import suppress
-from datetime import UTC, datetime
-from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
 import polars as pl
 
-from ragtriage.base.files import FORMAT_VERSION
+from ragtriage.base.files import FORMAT_VERSION, digest
 from ragtriage.config.settings import JudgeSettings, Price, Settings
-from ragtriage.judges.factory import identity
-from ragtriage.metrics.base import Metric
-
-_PACKAGES = ("ragtriage", "polars", "openai", "torch", "transformers", "sentencex", "ragas")
+from ragtriage.judges.setup import Identity
+from ragtriage.runs.score_set import Origin
+from ragtriage.scoring.records import Records
 
 
 def describe_run(
     settings: Settings,
-    metrics: Sequence[Metric],
+    name: str,
+    key: str,
     provenance: dict[str, Any],
-    calls: pl.DataFrame,
-    panel: Sequence[JudgeSettings] = (),
+    origins: Sequence[Origin],
+    spending: dict[str, Any],
 ) -> dict[str, Any]:
-    """`panel` holds the judges of a calibration. If their prices differ, there is no cost."""
-    one_price = all(judge.price == settings.judge.price for judge in panel)
+    """It depends on its arguments alone, so making a report again changes none of its bytes."""
+    records = {name: record for origin in origins for name, record in origin.records.items()}
+    panels = [r.scale.judge for r in records.values() if r.traits.subject == "judges"]
     return {
         "format_version": FORMAT_VERSION,
-        "name": settings.run.name,
-        "run_id": uuid.uuid4().hex,
-        "created": datetime.now(UTC).isoformat(timespec="seconds"),
-        "judge": identity(settings.judge),
-        **({"panel": list(map(identity, panel))} if panel else {}),
-        "metrics": {metric.name: metric.version for metric in metrics},
+        "name": name,
+        "key": key,
+        "run_id": digest([key, [origin.id for origin in origins]]),
+        "created": max(origin.created for origin in origins),
+        "judge": _judge(settings.judge, records),
+        **(panels[0] or {} if panels else {}),
+        "metrics": {name: record.scale.version for name, record in records.items()},
+        "records": {name: record.model_dump(mode="json") for name, record in records.items()},
         "samples": provenance,
-        "totals": totals(calls, settings.judge.price if one_price else Price()),
+        "totals": spending,
         "warnings": warnings(settings, provenance),
-        "config": settings.as_written(),
-        "packages": {"python": platform.python_version(), **_versions()},
+        "config": settings.as_written() | {"run": {"name": name}},
+        "packages": {name: at for origin in origins for name, at in origin.packages.items()},
     }
+
+
+def settings_used(current: Settings, origins: Sequence[Origin]) -> Settings:
+    """The current settings, except where those that made the scores were others."""
+    records = [(origin, record) for origin in origins for record in origin.records.values()]
+    read = {name: value for _, record in records for name, value in record.scale.settings.items()}
+    changes: dict[str, Any] = {"scoring": current.scoring.model_copy(update=read)}
+    judged = (
+        o for o, record in records if record.scale.judge and record.traits.subject != "judges"
+    )
+    if origin := next(judged, None):
+        then, now = (JudgeSettings(**one) for one in (origin.judge, current.as_written()["judge"]))
+        changes["judge"] = current.judge if then.shaping() == now.shaping() else then
+    return current.model_copy(update=changes)
 
 
 def totals(calls: pl.DataFrame, price: Price) -> dict[str, Any]:
@@ -78,9 +90,12 @@ def _total(calls: pl.DataFrame, price: Price) -> dict[str, Any]:
     }
 
 
-def _versions() -> dict[str, str]:
-    found = {}
-    for package in _PACKAGES:
-        with suppress(PackageNotFoundError):
-            found[package] = version(package)
-    return found
+def _judge(settings: JudgeSettings, records: Records) -> Identity:
+    """The run's own judge, with the versions of all the kinds of question that it was asked."""
+    merged: Identity = settings.model_dump(include={"name", "model"}, exclude_none=True)
+    merged["versions"] = {}
+    for record in records.values():
+        if record.scale.judge and record.traits.subject == "system":
+            for key, value in record.scale.judge.items():
+                merged[key] = merged.get(key, {}) | value if isinstance(value, dict) else value
+    return merged | {"prompts": digest(merged["versions"])[:8]}

@@ -1,25 +1,25 @@
 """Filling an output folder without harming what is there.
 
-Files are made in a scratch folder and moved in only when all are ready. A ledger lists the files
-that we wrote, and no other file is replaced or deleted.
+Files are made in a scratch folder. One rename marks them ready, and from then on whoever next opens
+the folder finishes moving them in. A ledger lists the files that we wrote, and no other file is
+replaced or deleted.
 """
 
 from __future__ import annotations
 
-import os
-import re
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-import psutil
+from filelock import FileLock
 
 from ragtriage.base.errors import UserError
 from ragtriage.base.files import cannot_write, write_text
 
-_SCRATCH = ".ragtriage-scratch-"
+_SCRATCH = ".ragtriage-scratch"
+_KINDS = ("run", "compare")
 
 
 def check_writable(folder: Path, names: Sequence[str] = (), kind: str = "run") -> None:
@@ -46,13 +46,42 @@ def adopt(path: Path) -> None:
 
 @contextmanager
 def staged(folder: Path, kind: str = "run") -> Iterator[Path]:
-    """Yield an empty folder, whose files then replace those that we wrote in `folder` before."""
+    """Yield an empty folder, whose files then replace those that we wrote in `folder` before.
+
+    No other writer touches `folder` meanwhile.
+    """
     check_writable(folder)
+    with _alone_in(folder):
+        for left_by_a_crash in folder.glob(f"{_SCRATCH}*"):
+            shutil.rmtree(left_by_a_crash, ignore_errors=True)
+        scratch = folder / _SCRATCH
+        try:
+            scratch.mkdir()
+            yield scratch
+            _mark_ready(scratch, folder, kind)
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+        try:
+            _move_in(folder, kind)
+        except KeyboardInterrupt:
+            _move_in(folder, kind)
+            raise
+
+
+def settle(folder: Path) -> None:
+    """Wait for files that are moving in, or finish the move if its writer has died."""
+    if any(_ready(folder, kind).is_dir() for kind in _KINDS):
+        with _alone_in(folder):
+            pass
+
+
+@contextmanager
+def _alone_in(folder: Path) -> Iterator[None]:
     try:
-        _sweep(folder)
-        with tempfile.TemporaryDirectory(prefix=f"{_SCRATCH}{os.getpid()}-", dir=folder) as name:
-            yield Path(name)
-            _move_in(Path(name), folder, kind)
+        with FileLock(folder / ".ragtriage-lock"):
+            for kind in _KINDS:
+                _move_in(folder, kind)
+            yield
     except OSError as error:
         raise cannot_write(folder, error) from error
     except UserError as error:
@@ -61,24 +90,32 @@ def staged(folder: Path, kind: str = "run") -> Iterator[Path]:
         raise
 
 
-def _sweep(folder: Path) -> None:
-    """Remove the scratch folders of runs that crashed, but not that of one still writing."""
-    for scratch in folder.glob(f"{_SCRATCH}*"):
-        owner = re.match(rf"{_SCRATCH}(\d{{1,9}})-", scratch.name)
-        if owner and not psutil.pid_exists(int(owner[1])):
-            shutil.rmtree(scratch, ignore_errors=True)
-
-
-def _move_in(scratch: Path, folder: Path, kind: str) -> None:
+def _mark_ready(scratch: Path, folder: Path, kind: str) -> None:
     made = sorted(p.relative_to(scratch).as_posix() for p in scratch.rglob("*") if p.is_file())
     check_writable(folder, made, kind)
-    earlier = _listed(_ledger(folder, kind))
-    write_text(_ledger(folder, kind), "\n".join(sorted({*earlier, *made})))
-    for name in made:
-        (scratch / name).replace(folder / name)
-    for name in earlier.difference(made):
-        (folder / name).unlink(missing_ok=True)
-    write_text(_ledger(folder, kind), "\n".join(made))
+    write_text(_ledger(scratch, kind), "\n".join(made))
+    scratch.rename(_ready(folder, kind))
+
+
+def _move_in(folder: Path, kind: str) -> None:
+    """It may be cut short at any point, and run again."""
+    ready = _ready(folder, kind)
+    if not ready.is_dir() or ready.is_symlink():
+        return
+    if (ledger := _ledger(ready, kind)).exists():
+        made, earlier = _listed(ledger, folder), _listed(_ledger(folder, kind))
+        write_text(_ledger(folder, kind), "\n".join(sorted(earlier | made)))
+        for name in sorted(made & _listed(ledger)):
+            if (ready / name).exists():
+                (ready / name).replace(folder / name)
+        for name in earlier - made:
+            (folder / name).unlink(missing_ok=True)
+        ledger.replace(_ledger(folder, kind))
+    shutil.rmtree(ready)
+
+
+def _ready(folder: Path, kind: str) -> Path:
+    return folder / f".ragtriage-{kind}-ready"
 
 
 def _ledger(folder: Path, kind: str) -> Path:
@@ -86,11 +123,11 @@ def _ledger(folder: Path, kind: str) -> Path:
     return folder / f".ragtriage-{kind}-files"
 
 
-def _listed(ledger: Path) -> set[str]:
+def _listed(ledger: Path, folder: Path | None = None) -> set[str]:
     """A folder may come from someone else, so a name that leads out of it is ignored."""
     try:
         names = ledger.read_text(encoding="utf-8", errors="replace").splitlines()
     except OSError:  # then no file is known to be ours
         return set()
-    folder = ledger.parent.resolve()
+    folder = (folder or ledger.parent).resolve()
     return {name for name in names if folder in (folder / name).resolve().parents}

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from ragtriage.base.errors import UserError
 from ragtriage.base.files import checksum
-from ragtriage.config.settings import Settings, project_path
+from ragtriage.config.settings import Settings
 from ragtriage.samples.benchmark.strategyqa import download, read_entries
 from ragtriage.samples.benchmark.variants import build_variants
 from ragtriage.samples.reading.loading import load_samples
@@ -22,7 +23,7 @@ def build_dataset(settings: Settings) -> tuple[pl.DataFrame, dict[str, Any]]:
     if dataset.url and dataset.sha256 and unset:
         path = download(dataset.url, dataset.sha256, settings.cache.folder / "downloads")
     elif dataset.path and not unset:
-        path = project_path(dataset.path)
+        path = Path(dataset.path).expanduser()
     else:
         raise UserError(f"dataset={dataset.name} needs dataset.path.")
     if dataset.name == "file":

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import subprocess
+from pathlib import Path
 from typing import Any
 
-from ragtriage.config.settings import project_path
-
 # Running the pipeline rewrites these, so they say nothing about the code.
-_WRITTEN_BY_RUNS = ("dvc.lock", "params.yaml", "reports", "metrics.json")
+_WRITTEN_BY_RUNS = ("dvc.lock", "params.yaml", "reports", "metrics.json", "stages/watched")
 
 
 def git_state() -> dict[str, Any]:
@@ -19,11 +18,14 @@ def git_state() -> dict[str, Any]:
     return {"git_commit": commit, "git_dirty": bool(changes) if known else None}
 
 
+def repository_root() -> Path | None:
+    root = _git("rev-parse", "--show-toplevel")
+    return None if root is None else Path(root).resolve()
+
+
 def _git(*arguments: str) -> str | None:
     try:
-        done = subprocess.run(
-            ["git", *arguments], cwd=project_path("."), capture_output=True, text=True, check=True
-        )
+        done = subprocess.run(["git", *arguments], capture_output=True, text=True, check=True)
     except (OSError, subprocess.CalledProcessError):
         return None
     return done.stdout.strip()

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
+from datetime import datetime
 from typing import Any
 
 
@@ -11,7 +12,9 @@ from typing import Any
 class Sample:
     """None is "not given". An empty string or tuple is "given, and empty".
 
-    `relevant_ids` maps an id to its grade, and `extra` holds the user's other columns.
+    `relevant_ids` maps an id to its grade, and `extra` holds the user's other columns. `history`
+    holds the earlier turns, each with a `role` and its `content`. `answerable` is false if the
+    corpus has no answer, and `reference_contexts` are the passages that should be retrieved.
     """
 
     id: str
@@ -27,3 +30,13 @@ class Sample:
     relevant_ids: Mapping[str, int] | None = None
     generation_seconds: float | None = None
     extra: Mapping[str, Any] = field(default_factory=dict)
+    _: KW_ONLY
+    history: tuple[Mapping[str, str], ...] | None = None
+    conversation_id: str | None = None
+    answerable: bool | None = None
+    reference_contexts: tuple[str, ...] | None = None
+    generation_prompt_tokens: int | None = None
+    generation_completion_tokens: int | None = None
+    generation_cost: float | None = None
+    generated_at: datetime | None = None
+    trace_id: str | None = None

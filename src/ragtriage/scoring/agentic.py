@@ -18,22 +18,18 @@ from ragtriage.samples.sample import Sample
 from ragtriage.samples.table import from_frame
 from ragtriage.scoring.tables import score_row, scores_frame
 
-_NEED_A_SEARCH = ("retrieval_relevance", "retrieval_coverage")
-_ONLY_WHEN_NAMED = {
-    "answer_relevancy": "It needs an LLM judge and embeddings, so it runs only when named."
-}
-
 
 def plan(
-    samples: pl.DataFrame, named: Sequence[Metric] | None
+    samples: pl.DataFrame, named: Sequence[Metric], with_built_in: bool
 ) -> tuple[list[Metric], pl.DataFrame]:
     """The metrics that run on some item, and for each item and metric whether it runs and why."""
-    offered = list(BUILT_IN.values()) if named is None else named
-    unnamed = _ONLY_WHEN_NAMED if named is None else {}
+    unnamed = [metric for metric in BUILT_IN.values() if with_built_in and metric not in named]
+    offered = [*unnamed, *named]
+    held_back = {metric.name: metric.traits.only_when_named for metric in unnamed}
     rows = []
     for sample in from_frame(samples):
         for metric in offered:
-            skipped = unnamed.get(metric.name) or _why_not(metric, sample)
+            skipped = held_back.get(metric.name) or _why_not(metric, sample)
             why = skipped or f"The item has its {' and '.join(('question', *metric.needs))}."
             rows.append((sample.id, metric.name, not skipped, why))
     table = pl.DataFrame(rows, schema=["id", "metric", "ran", "why"], orient="row")
@@ -41,17 +37,17 @@ def plan(
     return [_selective(metric) for metric in offered if metric.name in running], table
 
 
-def with_composites(scores: pl.DataFrame, scoring: Scoring) -> pl.DataFrame:
+def composite_scores(scores: pl.DataFrame, scoring: Scoring) -> pl.DataFrame:
     items: dict[str, dict[str, Score]] = defaultdict(dict)
     outcomes = scores.select("id", "metric", "score", "status", "reason")
     for id, metric, value, status, reason in outcomes.iter_rows():
         items[id][metric] = Score(value, status=status, reason=reason)
     rows = [
-        score_row(id, name, composite(parts, scoring))
+        score_row(id, name, composite.combine(parts, scoring))
         for id, parts in items.items()
         for name, composite in COMPOSITES.items()
     ]
-    return pl.concat([scores, scores_frame(rows)])
+    return scores_frame(rows)
 
 
 def _why_not(metric: Metric, sample: Sample) -> str | None:
@@ -60,13 +56,13 @@ def _why_not(metric: Metric, sample: Sample) -> str | None:
         missing = [name for name in missing if name not in ("answer", "contexts", "context_ids")]
     if missing:
         return f"The item has no {' or '.join(missing)}."
-    if metric.name in _NEED_A_SEARCH and names_nothing(sample.question):
+    if metric.traits.needs_search and names_nothing(sample.question):
         return "The question names nothing to search for."
     return None
 
 
 def _selective(metric: Metric) -> Metric:
-    if metric.name not in _NEED_A_SEARCH:
+    if not metric.traits.needs_search:
         return metric
     return replace(metric, function=partial(_unless_skipped, metric))
 

@@ -23,7 +23,7 @@ from dask.system import CPU_COUNT
 
 from ragtriage.base.errors import UserError
 from ragtriage.config.settings import Engine, default_cache
-from ragtriage.judges.factory import identity
+from ragtriage.judges.kinds.registry import KINDS
 from ragtriage.scoring.inline import Recipe, score_inline
 from ragtriage.scoring.partitions import Partitions
 from ragtriage.scoring.runner import Advance
@@ -39,7 +39,7 @@ def score_on_cluster(
 ) -> Scored:
     partitions = Partitions(samples, recipe, engine.partition)
     advance(sum(scored.scores.height for scored in partitions.done.values()))
-    requests = recipe.judge.concurrency if recipe.judge.is_llm else None
+    requests = recipe.judge.settings.concurrency if recipe.judge.sends_requests else None
     most_lanes = min(filter(None, (partitions.count, engine.workers, requests)))
     with _connected(engine, most_lanes) as client:
         while partitions.waiting:
@@ -132,12 +132,13 @@ def _workers(client: Any) -> list[Any]:
 
 
 def _shared(recipe: Recipe, lanes: int) -> Recipe:
-    rate = recipe.judge.requests_per_minute
+    rate = recipe.judge.settings.requests_per_minute
     share = {
-        "concurrency": max(1, recipe.judge.concurrency // lanes),
+        "concurrency": max(1, recipe.judge.settings.concurrency // lanes),
         "requests_per_minute": rate and rate / lanes,
     }
-    return replace(recipe, judge=recipe.judge.model_copy(update=share))
+    settings = recipe.judge.settings.model_copy(update=share)
+    return replace(recipe, judge=replace(recipe.judge, settings=settings))
 
 
 def _check_installs(client: Any, recipe: Recipe) -> None:
@@ -155,17 +156,17 @@ def _check_installs(client: Any, recipe: Recipe) -> None:
 
 
 def _install(recipe: Recipe) -> str:
-    return f"ragtriage {version('ragtriage')}, prompts {identity(recipe.judge).get('prompts')}"
+    return f"ragtriage {version('ragtriage')}, prompts {recipe.judge.identity(KINDS)['versions']}"
 
 
 def _on_worker(samples: pl.DataFrame, recipe: Recipe, in_default_cache: bool) -> Scored:
     """Each worker has a cache of its own, since SQLite is not safe on a shared file system."""
     name = f"{socket.gethostname()}-{distributed.get_worker().name}"
-    if rate := recipe.judge.requests_per_minute:
+    if rate := recipe.judge.settings.requests_per_minute:
         time.sleep(60 / rate)  # the gap after this lane's last request
     caches = default_cache() if in_default_cache else recipe.cache
     own = replace(recipe, cache=caches / "workers" / re.sub(r"\W+", "-", name))
     try:
-        return score_inline(samples, own, own.make_judge())
+        return score_inline(samples, own)
     except UserError as error:
         raise UserError(f"On the worker {name}: {error}") from None

@@ -12,8 +12,8 @@ from ragtriage.scoring.tables import Scored
 
 
 def score(samples: pl.DataFrame, recipe: Recipe, engine: Engine, advance: Advance) -> Scored:
-    if engine.name == "inline":
-        return score_inline(samples, recipe, recipe.make_judge(), advance)
+    if engine.name == "inline" or not recipe.judge.runs_on_workers:
+        return score_inline(samples, recipe, advance)
     require_extra("distributed", "dask", "engine=dask")
     from ragtriage.scoring.cluster import score_on_cluster
 

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
 
-from ragtriage.config.settings import JudgeSettings, Scoring, Settings
-from ragtriage.judges.factory import make_judge
+from ragtriage.config.settings import Scoring
 from ragtriage.judges.protocol import Judge
-from ragtriage.judges.timed import Timed
+from ragtriage.judges.setup import JudgeSetup
 from ragtriage.metrics.base import Metric
 from ragtriage.samples.table import from_frame
 from ragtriage.scoring.runner import Advance, score_partition
@@ -26,27 +25,21 @@ class Recipe:
 
     metrics: Sequence[Metric]
     scoring: Scoring
-    judge: JudgeSettings
+    judge: JudgeSetup
     cache: Path
-    own_judge: Judge | None = None
-    api_key: str | None = field(default=None, repr=False)
-
-    @classmethod
-    def of(
-        cls, settings: Settings, metrics: Sequence[Metric], own_judge: Judge | None = None
-    ) -> Recipe:
-        return cls(metrics, settings.scoring, settings.judge, settings.cache.folder, own_judge)
-
-    def make_judge(self) -> Judge:
-        if self.own_judge is not None:
-            return Timed(self.own_judge)
-        return make_judge(self.judge, self.cache, self.api_key)
 
 
 def score_inline(
-    samples: pl.DataFrame, recipe: Recipe, judge: Judge, advance: Advance = lambda rows: None
+    samples: pl.DataFrame,
+    recipe: Recipe,
+    advance: Advance = lambda rows: None,
+    stand_in: Judge | None = None,
 ) -> Scored:
+    """A `stand_in` answers in the place of the recipe's judge."""
+    judge, decided_by = stand_in or recipe.judge.start(recipe.cache), recipe.judge.decided_by
     return merged(
-        score_partition(list(from_frame(part)), recipe.metrics, judge, recipe.scoring, advance)
+        score_partition(
+            list(from_frame(part)), recipe.metrics, judge, decided_by, recipe.scoring, advance
+        )
         for part in samples.iter_slices(_PARTITION)
     )

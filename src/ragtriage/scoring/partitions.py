@@ -12,10 +12,10 @@ from dask.tokenize import tokenize
 
 from ragtriage.base import parquet
 from ragtriage.base.errors import UserError
-from ragtriage.base.files import checksum, digest
+from ragtriage.base.files import FORMAT_VERSION, checksum, digest
 from ragtriage.base.importing import source_file
-from ragtriage.judges.factory import identity
-from ragtriage.metrics.registry import BUILT_IN
+from ragtriage.judges.kinds.registry import KINDS
+from ragtriage.samples.digests import table_digest
 from ragtriage.scoring.inline import Recipe
 from ragtriage.scoring.tables import Scored, merged, retryable
 
@@ -25,7 +25,7 @@ class Partitions:
 
     def __init__(self, samples: pl.DataFrame, recipe: Recipe, size: int) -> None:
         parts = _split(samples, size)
-        job = digest([_shaping(recipe), [digest(part.write_json()) for part in parts]])
+        job = digest([_shaping(recipe), list(map(table_digest, parts))])
         self._ids = samples.select("id")
         self._folder = recipe.cache / "partitions" / job
         self.count = len(parts)
@@ -63,13 +63,15 @@ def _split(samples: pl.DataFrame, size: int) -> list[pl.DataFrame]:
 
 def _shaping(recipe: Recipe) -> list[Any]:
     """All that can change a score."""
+    own_judge = recipe.judge.own_code()
     return [
         version("ragtriage"),
-        identity(recipe.judge),
-        recipe.judge.model_dump(exclude={"concurrency", "requests_per_minute", "timeout", "price"}),
+        FORMAT_VERSION,
+        recipe.judge.identity(KINDS),
+        recipe.judge.settings.shaping(),
         recipe.scoring.model_dump(),
-        [m.name if m.name in BUILT_IN else _own_code(m.function, m) for m in recipe.metrics],
-        recipe.own_judge and _own_code(type(recipe.own_judge), recipe.own_judge),
+        [_own_code(m.function, m) if m.source else [m.name, m.version] for m in recipe.metrics],
+        own_judge and _own_code(type(own_judge), own_judge),
     ]
 
 

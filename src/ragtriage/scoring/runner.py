@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from ragtriage.base.errors import UserError
+from ragtriage.base.errors import USER_CODE_FAILURES, UserError
+from ragtriage.base.scrubbing import described
 from ragtriage.config.settings import Scoring
-from ragtriage.judges.checks import checked
-from ragtriage.judges.protocol import Call, CannotJudge, Failed, Judge, Question, Verdict
+from ragtriage.judges.kinds.registry import checked
+from ragtriage.judges.protocol import Call, CannotJudge, DecidedBy, Failed, Judge, Question, Verdict
 from ragtriage.metrics.base import Judged, Metric, Score, steps_of
 from ragtriage.samples.sample import Sample
 from ragtriage.scoring.tables import Row, Scored, calls_frame, score_row, scores_frame
@@ -23,23 +24,33 @@ class _Task:
     metric: str
     steps: Judged
     call_ids: dict[str, None] = field(default_factory=dict)
+    confidences: list[float] = field(default_factory=list)
+    decided_by: DecidedBy = "code"
     row: Row = ()
 
     def advance(self, verdict: Verdict | None) -> Question | None:
         """The next question, or None when the row is ready."""
-        if verdict:
-            self.call_ids.update((call.id, None) for call in verdict.calls)
         try:
             outcome = self._outcome(verdict)
             if isinstance(outcome, Question):
                 return outcome
             if not isinstance(outcome, Score):
                 raise TypeError(f"it gave {outcome!r}, not a Score")
-            self.row = score_row(self.id, self.metric, outcome, self.call_ids)
-        except Exception as error:  # a user's metric may raise anything, and costs only its row
-            failure = Score.error("metric_failed", f"The metric failed: {error!r}")
-            self.row = score_row(self.id, self.metric, failure, self.call_ids)
+            self._finish(outcome)
+        except USER_CODE_FAILURES as error:  # a user's metric costs only its row
+            self._finish(Score.error("metric_failed", f"The metric failed: {described(error)}"))
         return None
+
+    def note(self, verdict: Verdict, decided_by: DecidedBy) -> None:
+        self.call_ids.update((call.id, None) for call in verdict.calls)
+        self.decided_by = verdict.decided_by or decided_by
+        if verdict.confidence is not None:
+            self.confidences.append(verdict.confidence)
+
+    def _finish(self, score: Score) -> None:
+        if score.status == "ok" and score.confidence is None and self.confidences:
+            score = replace(score, confidence=min(self.confidences))
+        self.row = score_row(self.id, self.metric, score, self.call_ids, self.decided_by)
 
     def _outcome(self, verdict: Verdict | None) -> object:
         if isinstance(verdict, Failed):
@@ -56,6 +67,7 @@ def score_partition(
     samples: Sequence[Sample],
     metrics: Sequence[Metric],
     judge: Judge,
+    decided_by: DecidedBy,
     scoring: Scoring,
     advance: Advance,
 ) -> Scored:
@@ -66,6 +78,8 @@ def score_partition(
 
     def step(group: list[_Task], verdict: Verdict | None) -> None:
         for task in group:
+            if verdict:
+                task.note(verdict, decided_by)
             if (question := task.advance(verdict)) is None:
                 advance(1)
             else:

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from ragtriage.base import parquet
-from ragtriage.judges.protocol import Call
+from ragtriage.base.characters import storable
+from ragtriage.judges.protocol import Call, DecidedBy
 from ragtriage.metrics.base import Score
 
 SCORES = pl.Schema(
@@ -23,6 +24,8 @@ SCORES = pl.Schema(
         "explanation": pl.String(),
         "details": pl.String(),
         "call_ids": pl.List(pl.String),
+        "confidence": pl.Float64(),
+        "decided_by": pl.String(),
     }
 )
 CALLS = pl.Schema(
@@ -36,6 +39,7 @@ CALLS = pl.Schema(
         "requests": pl.Int64(),
         "failed": pl.Boolean(),
         "shared_time": pl.Boolean(),
+        "reasoning_tokens": pl.Int64(),
     }
 )
 Row = tuple[Any, ...]
@@ -46,12 +50,29 @@ class Scored(NamedTuple):
     calls: pl.DataFrame
 
 
-def score_row(id: str, metric: str, score: Score, call_ids: Iterable[str] = ()) -> Row:
+def score_row(
+    id: str, metric: str, score: Score, call_ids: Iterable[str] = (), decided_by: DecidedBy = "code"
+) -> Row:
     details = json.dumps(dict(score.details), ensure_ascii=False, allow_nan=False)
-    value = None if score.value is None else float(score.value)
+    if storable(details) != details:
+        details = json.dumps(storable(json.loads(details)), ensure_ascii=False)
+    value, confidence = (None if x is None else float(x) for x in (score.value, score.confidence))
     # A user's metric may give a count or the like where the column holds text.
-    reason, explanation = (None if s is None else str(s) for s in (score.reason, score.explanation))
-    return id, metric, value, score.status, reason, explanation, details, list(call_ids)
+    reason, why = (
+        None if s is None else storable(str(s)) for s in (score.reason, score.explanation)
+    )
+    return (
+        id,
+        metric,
+        value,
+        score.status,
+        reason,
+        why,
+        details,
+        list(call_ids),
+        confidence,
+        decided_by,
+    )
 
 
 def scores_frame(rows: Sequence[Row]) -> pl.DataFrame:

@@ -69,10 +69,6 @@ def pieces(span: Span, longest: int) -> Iterator[Span]:
     yield span.part(start, len(span.text))
 
 
-def comma_separated(typed: str) -> list[str]:
-    return [part.strip() for part in typed.split(",") if part.strip()]
-
-
 def _split(block: Span) -> Iterator[Span]:
     # The splitter's time grows faster than its input, so it gets a page at a time.
     for page in pieces(block, 8000):

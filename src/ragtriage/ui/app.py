@@ -8,7 +8,7 @@ from pathlib import Path
 import streamlit as st
 
 from ragtriage.config.composing import shipped
-from ragtriage.runs.job import prepare
+from ragtriage.runs.preparing import prepare
 from ragtriage.ui import forms, views
 
 RUNS = Path(sys.argv[1])

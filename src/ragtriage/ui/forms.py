@@ -11,8 +11,10 @@ import streamlit as st
 
 from ragtriage.base.errors import UserError
 from ragtriage.config.composing import load_settings, presets
+from ragtriage.judges.factory import set_up
 from ragtriage.metrics.registry import BUILT_IN
-from ragtriage.runs.job import Job, prepare
+from ragtriage.runs.job import Job
+from ragtriage.runs.preparing import prepare
 from ragtriage.samples.reading.columns import names_for
 from ragtriage.samples.reading.loading import load_samples
 from ragtriage.samples.reading.readers import SUFFIXES, file_rows
@@ -44,8 +46,7 @@ def job() -> Job | None:
                 agentic, metrics = _metrics()
             with right:
                 judge, key = _judge()
-            prepared = prepare(path, metrics, overrides=overrides | judge, agentic=agentic)
-            return prepared.using(api_key=key)
+            return prepare(path, metrics, overrides=overrides | judge, agentic=agentic, api_key=key)
         except UserError as error:
             raise UserError(str(error).replace(str(path), path.name)) from None
 
@@ -110,11 +111,12 @@ def _metrics() -> tuple[bool, list[str] | None]:
 
 def _judge() -> tuple[dict[str, Any], str | None]:
     """A pasted key goes to this job's client and nowhere else: it is never one of the settings."""
-    name = st.selectbox("Judge", sorted(presets("judge"), key=lambda name: name != "local"))
-    if name == "local":
-        st.caption("Small English models on this machine. No key, and no cost.")
-        return {}, None
+    default = load_settings().judge.name
+    name = st.selectbox("Judge", sorted(presets("judge"), key=lambda name: name != default))
     preset = load_settings({"judge": name}).judge
+    if not (judge := set_up(preset)).sends_requests:
+        st.caption(judge.summary)
+        return {"judge": name}, None
     left, right = st.columns(2)
     model = left.text_input("Model", preset.model or "", key=f"{name}.model")
     endpoint = right.text_input("Endpoint", preset.base_url or "", key=f"{name}.endpoint")

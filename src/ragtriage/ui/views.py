@@ -10,18 +10,19 @@ from pathlib import Path
 
 import streamlit as st
 
-from ragtriage.analysis.comparison import changes
+from ragtriage.analysis.comparison import differences
 from ragtriage.analysis.statistics import Tables, statistics
 from ragtriage.base.console import counting
 from ragtriage.base.errors import UserError
 from ragtriage.config.settings import validated
 from ragtriage.report.comparison_report import comparison_report
 from ragtriage.report.flat import FORMATS
-from ragtriage.report.folder import page_of, write_run
 from ragtriage.report.markdown import escaped
 from ragtriage.report.run_report import estimate_summary, run_report
+from ragtriage.report.saving import page_of, save_run
+from ragtriage.runs.folder import read_run
 from ragtriage.runs.job import Job
-from ragtriage.runs.results import Results, read_results
+from ragtriage.runs.results import Results
 
 _DOWNLOADS = {"JSON": "json", "Markdown": "md", "CSV": "csv"}
 _PAGE_HEIGHT = 1400
@@ -83,13 +84,13 @@ def result(slot: str, runs: Path) -> None:
 
 
 def reopened(folder: Path) -> None:
-    shown = _Shown.of(read_results(folder))
+    shown = _Shown.of(read_run(folder))
     _downloads(shown)
     st.iframe(shown.page, height=_PAGE_HEIGHT)
 
 
 def comparison(a: Path, b: Path) -> None:
-    page = page_of(comparison_report(changes(read_results(a), read_results(b)), str(a), str(b)))
+    page = page_of(comparison_report(differences(read_run(a), read_run(b)), str(a), str(b)))
     st.download_button("Download HTML", page, "compare.html", "text/html", on_click="ignore")
     st.iframe(page, height=_PAGE_HEIGHT)
 
@@ -98,7 +99,7 @@ def _save(shown: _Shown, runs: Path, name: str) -> None:
     validated(shown.results.manifest["config"] | {"run": {"name": name}})  # one folder, not a path
     if (folder := runs / name).exists():
         raise UserError(f"{folder} exists. Choose another name.")
-    write_run(shown.results, shown.tables, folder)
+    save_run(shown.results, shown.tables, folder)
     st.success(escaped(f"Saved in {folder}"))
 
 

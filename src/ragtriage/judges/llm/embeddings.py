@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from ragtriage.config.settings import JudgeSettings
 from ragtriage.judges.local import models
+from ragtriage.judges.local.profile import shipped_profile
 from ragtriage.llm.client import Client
-from ragtriage.llm.replies import RequestFailed
+from ragtriage.llm.failures import RequestFailed
 from ragtriage.llm.transport import Usage
 
 
@@ -21,12 +22,15 @@ class Embedder:
         self._client = (
             None if own.model == "local" else Client(endpoint, "judge.embedding", api_key)
         )
-        self.name = [endpoint.base_url, own.model] if self._client else models.MODELS["embedding"]
+        self._local = local = shipped_profile().models["embedding"]
+        self.name = (
+            [endpoint.base_url, own.model] if self._client else [*local.cached_as, local.loader]
+        )
 
     def embed(self, texts: list[str], usage: Usage) -> list[list[float]]:
         if self._client:
             return self._client.embed(texts, usage)
-        outputs = dict(models.infer("embedding", [(text,) for text in texts]))
+        outputs = dict(models.infer("embedding", self._local, [(text,) for text in texts]))
         found = [one for n in range(len(texts)) if isinstance(one := outputs[n], models.Output)]
         if len(found) < len(texts):
             raise RequestFailed(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from ragtriage.judges.llm import prompts
+from ragtriage.judges.kinds.asker import Request
 from ragtriage.judges.llm.judge import LLMJudge
 from ragtriage.judges.protocol import Call
 from ragtriage.llm.transport import Usage
@@ -17,7 +17,7 @@ _TYPICAL_TEXT = "a phrase about as long as most that a judge writes"
 class EstimatingJudge(LLMJudge):
     """Cached replies are used and marked so. Any other is a stand-in, and is never stored."""
 
-    def _validated(self, request: prompts.Request, usage: Usage) -> dict[str, Any]:
+    def _validated(self, request: Request, usage: Usage) -> dict[str, Any]:
         reply: dict[str, Any] = _typical(request.schema)
         usage.requests = 1
         usage.prompt_tokens = _tokens(request.system + request.user + json.dumps(request.schema))

@@ -7,18 +7,19 @@ from statistics import fmean
 
 import numpy as np
 
+from ragtriage.judges.kinds.answer import AnswerQuestion, AnswerVerdict
 from ragtriage.judges.local.needs import Need, need_named
 from ragtriage.judges.local.passages import Finding, best_passage
+from ragtriage.judges.local.profile import Profile
 from ragtriage.judges.local.retrieval import mentions
 from ragtriage.judges.local.statements import Statement, declines, evades, statements
 from ragtriage.judges.local.steps import Steps, together
 from ragtriage.judges.local.words import share_found, terms, words
-from ragtriage.judges.protocol import AnswerQuestion, AnswerVerdict, CannotJudge, Verdict
+from ragtriage.judges.protocol import CannotJudge, Verdict
 from ragtriage.text.sentences import Span
 
 _SAID = ("claim", "heading", "aside")
 _HEDGES = "It hedges, and commits to nothing."
-_UNRELATED, _RELATED = 0.15, 0.5  # cosines between a question and a sentence
 _VERB = re.compile(
     r"^(?:it|he|she|they|there|you|we|I) |\b(?:is|are|was|were|has|have|can)\b", re.I
 )
@@ -32,8 +33,10 @@ def short_answer(question: str, parts: tuple[Statement, ...]) -> Statement | Non
     return claims[0] if share_found(claims[0].text, question) <= 0.5 else None
 
 
-def judge_answer(question: AnswerQuestion) -> Steps[Verdict]:
+def judge_answer(question: AnswerQuestion, profile: Profile) -> Steps[Verdict]:
     """Relevance is 0.4 for being on the topic and 0.6 for giving what was asked."""
+    limits = profile.thresholds["answer"]
+    unrelated, related = limits["unrelated_cosine"], limits["related_cosine"]
     parts = statements(question.answer)
     wanted = [need_named(question.question, aspect) for aspect in question.aspects]
     nothing = (None,) * len(wanted)
@@ -50,17 +53,19 @@ def judge_answer(question: AnswerQuestion) -> Steps[Verdict]:
     cosines = (matrix[len(asked) :] @ matrix[: len(asked)].T).max(axis=1)
     closeness = float(cosines.max(initial=0.0))
     short = short_answer(question.question, parts)
-    if short and (verdict := _judge_fragment(short, wanted, closeness)):
+    if short and (verdict := _judge_fragment(short, wanted, closeness, limits)):
         return verdict
-    addressed = yield from together([_addressed(need, parts, len(asked) == 1) for need in wanted])
+    addressed = yield from together(
+        [_addressed(need, parts, len(asked) == 1, profile) for need in wanted]
+    )
     direct = fmean(bool(s) for need, s in zip(wanted, addressed, strict=True) if need in asked)
-    on_topic = float(np.interp(closeness, (_UNRELATED, _RELATED), (0, 1))) if said else direct
+    on_topic = float(np.interp(closeness, (unrelated, related), (0, 1))) if said else direct
     on_topic = max(on_topic, direct / 2)
     astray = [
         part.span
         for index, part in enumerate(said)
         if part.kind == "claim"
-        and cosines[index] < _UNRELATED
+        and cosines[index] < unrelated
         and _stands_apart(index, said, question)
     ]
     focus = 1 - 0.5 * len(astray) / max(len(said), 1)
@@ -80,10 +85,13 @@ def judge_answer(question: AnswerQuestion) -> Steps[Verdict]:
     return AnswerVerdict(relevance, tuple(addressed), "answers", tuple(astray), reason)
 
 
-def _judge_fragment(short: Statement, wanted: list[Need], closeness: float) -> Verdict | None:
+def _judge_fragment(
+    short: Statement, wanted: list[Need], closeness: float, limits: dict[str, float]
+) -> Verdict | None:
     """The reranker cannot tell that a bare name answers a "who", but its type can."""
     open_ = [need for need in wanted if need.form == "open"]
-    if not open_ or (len(words(short.text)) > 4 and closeness < _UNRELATED and not open_[0].wants):
+    unrelated = closeness < limits["unrelated_cosine"]
+    if not open_ or (len(words(short.text)) > 4 and unrelated and not open_[0].wants):
         return None
     named = all(word[0].isupper() for word in short.text.split()[-1:])
     fits = [
@@ -91,7 +99,7 @@ def _judge_fragment(short: Statement, wanted: list[Need], closeness: float) -> V
         for need in open_
         if (need.wants in ("time", "amount") and need.could_be_met_by(short.text))
         or (need.wants == "name" and named)
-        or (need.wants in (None, "name") and closeness >= 0.2)
+        or (need.wants in (None, "name") and closeness >= limits["fragment_cosine"])
     ]
     if fits:
         addressed = tuple(short.span if need == fits[0] else None for need in wanted)
@@ -104,7 +112,9 @@ def _judge_fragment(short: Statement, wanted: list[Need], closeness: float) -> V
     return CannotJudge("The local judge cannot tell whether so short an answer fits the question.")
 
 
-def _addressed(need: Need, parts: tuple[Statement, ...], only: bool) -> Steps[Span | None]:
+def _addressed(
+    need: Need, parts: tuple[Statement, ...], only: bool, profile: Profile
+) -> Steps[Span | None]:
     said = [part.span for part in parts if part.kind in _SAID]
     if need.form == "subject":
         return mentions(need.text, said)
@@ -116,20 +126,24 @@ def _addressed(need: Need, parts: tuple[Statement, ...], only: bool) -> Steps[Sp
     # Where several things were asked, the parts that answer the others would drown this one's.
     closest = max(said, key=lambda span: share_found(need.text, span.text))
     for spans in [said] if only or len(said) == 1 else [said, [closest]]:
-        finding = yield from best_passage(need, spans)
-        if _answers(need, finding, only) and need.could_be_met_by(" ".join(s.text for s in spans)):
+        finding = yield from best_passage(need, spans, profile)
+        answers = _answers(need, finding, only, profile.thresholds["answer"])
+        if answers and need.could_be_met_by(" ".join(s.text for s in spans)):
             return finding.sentence
     return None
 
 
-def _answers(need: Need, finding: Finding, only: bool) -> bool:
+def _answers(need: Need, finding: Finding, only: bool, limits: dict[str, float]) -> bool:
     """An answer, unlike a passage, need not repeat the question's subject, so it ranks lower."""
     relevance, extraction = finding.features["relevance"], finding.features["extraction"]
     if need.form == "polar":
         return relevance > 0
-    if extraction > 2 or (only and not need.wants and relevance > -2):
+    if extraction > limits["sure_extraction"]:
         return True
-    return relevance > 0 and (extraction > -10 or (only and finding.chance >= 0.5))
+    if only and not need.wants and relevance > limits["least_relevance"]:
+        return True
+    extractable = extraction > limits["hopeless_extraction"]
+    return relevance > 0 and (extractable or (only and finding.chance >= 0.5))
 
 
 def _stands_apart(index: int, said: list[Statement], question: AnswerQuestion) -> bool:

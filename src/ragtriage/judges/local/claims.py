@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from ragtriage.judges.kinds.claims import Claim, ClaimsQuestion, ClaimsVerdict
 from ragtriage.judges.local.answers import short_answer
 from ragtriage.judges.local.evidence import Sources, joined
 from ragtriage.judges.local.needs import as_statement, needs
 from ragtriage.judges.local.polar import settle
+from ragtriage.judges.local.profile import Profile
 from ragtriage.judges.local.statements import Statement, statements
 from ragtriage.judges.local.steps import Steps, together
 from ragtriage.judges.local.support import (
@@ -20,7 +22,6 @@ from ragtriage.judges.local.support import (
 )
 from ragtriage.judges.local.values import disagreements, unknown_names
 from ragtriage.judges.local.words import share_found, terms
-from ragtriage.judges.protocol import Claim, ClaimsQuestion, ClaimsVerdict
 
 _OPEN = Check(
     "unverifiable", (), "The sources neither confirm nor refute this conclusion directly."
@@ -28,14 +29,16 @@ _OPEN = Check(
 _SAME_ANSWER = "The sources give this answer to the question."
 
 
-def check_statements(question: ClaimsQuestion) -> Steps[list[tuple[Statement, Check]]]:
-    reading = _Reading(question)
+def check_statements(
+    question: ClaimsQuestion, profile: Profile
+) -> Steps[list[tuple[Statement, Check]]]:
+    reading = _Reading(question, profile)
     checks = yield from together([reading.check(part) for part in reading.parts])
     return list(zip(reading.parts, checks, strict=True))
 
 
-def judge_claims(question: ClaimsQuestion) -> Steps[ClaimsVerdict]:
-    checked = yield from check_statements(question)
+def judge_claims(question: ClaimsQuestion, profile: Profile) -> Steps[ClaimsVerdict]:
+    checked = yield from check_statements(question, profile)
     grounded = any(part.kind == "claim" and check.verdict == "supported" for part, check in checked)
     claims = []
     for part, check in checked:
@@ -51,7 +54,8 @@ def judge_claims(question: ClaimsQuestion) -> Steps[ClaimsVerdict]:
 class _Reading:
     """One text beside its question and its sources."""
 
-    def __init__(self, asked: ClaimsQuestion) -> None:
+    def __init__(self, asked: ClaimsQuestion, profile: Profile) -> None:
+        self.profile = profile
         self.question = asked.question
         self.parts = statements(asked.text)
         self.sources = Sources(asked.sources)
@@ -84,9 +88,9 @@ class _Reading:
     def _claim(self, part: Statement) -> Steps[Check]:
         if self.their_fragment and share_found(self.their_fragment.text, part.text) == 1:
             spelled_out = Sources((as_statement(self.wanted[0], self.their_fragment.text),))
-            check = yield from check_claim(part.text, spelled_out, self.question)
+            check = yield from check_claim(part.text, spelled_out, self.question, self.profile)
             return replace(check, evidence=(replace(self.their_fragment.span, chunk=0),))
-        check = yield from check_claim(part.text, self.sources, self.question)
+        check = yield from check_claim(part.text, self.sources, self.question, self.profile)
         refuted = check.contradicted and not (self.polar and self.polar.inferred)
         if check.verdict == "supported" or refuted or not self._concludes(part):
             return check
@@ -113,7 +117,7 @@ class _Reading:
         if self.their_verdict:
             settled, evidence = self.their_verdict.yes, (replace(self.their_verdict.span, chunk=0),)
         elif self.polar:
-            settled, evidence = yield from settle(self.polar, self.sources)
+            settled, evidence = yield from settle(self.polar, self.sources, self.profile)
         if settled is None:
             return replace(_OPEN, evidence=evidence)
         if settled == part.yes:

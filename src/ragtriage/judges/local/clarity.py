@@ -6,10 +6,12 @@ import re
 from collections import Counter
 from random import Random
 
+from ragtriage.judges.kinds.clarity import ClarityQuestion, ClarityVerdict
+from ragtriage.judges.local.profile import Profile
 from ragtriage.judges.local.statements import evades, plain, statements
 from ragtriage.judges.local.steps import Steps, together
 from ragtriage.judges.local.words import words
-from ragtriage.judges.protocol import ClarityQuestion, ClarityVerdict, Verdict
+from ragtriage.judges.protocol import Verdict
 from ragtriage.text.sentences import sentences
 
 _STUTTER = re.compile(r"\b(?!had |that |very )([a-z]+) \1\b")
@@ -20,16 +22,14 @@ _FILLER = re.compile(
 )
 _CODE = re.compile(r"```.*?```", re.S)
 _FEWEST_WORDS = 6
-_FLUENT = 6.0  # nats a word; ordinary prose is below this
-_ORDER_MATTERS = 1.0  # nats a word that shuffling adds to a sentence in a real order
 _LONG_SENTENCE = 45
 
 
-def judge_clarity(question: ClarityQuestion) -> Steps[Verdict]:
+def judge_clarity(question: ClarityQuestion, profile: Profile) -> Steps[Verdict]:
     texts = [plain(span.text) for span in sentences(_CODE.sub("", question.text), longest=600)]
     lengths = [len(words(text)) for text in texts]
     total = max(sum(lengths), 1)
-    garbled = yield from together([_garbled(text) for text in texts])
+    garbled = yield from together([_garbled(text, profile.thresholds["clarity"]) for text in texts])
     repeats = Counter(" ".join(words(t)) for t, n in zip(texts, lengths, strict=True) if n > 3)
     prose = " ".join(texts)
     faults = [
@@ -66,15 +66,19 @@ def judge_clarity(question: ClarityQuestion) -> Steps[Verdict]:
     return ClarityVerdict(round(clarity, 3), reason, tuple(advice for _, _, advice in found))
 
 
-def _garbled(text: str) -> Steps[bool]:
-    """Rare words surprise a model too. A garbled sentence is no worse with its words shuffled."""
+def _garbled(text: str, limits: dict[str, float]) -> Steps[bool]:
+    """Rare words surprise a model too. A garbled sentence is no worse with its words shuffled.
+
+    Surprise is in nats a word.
+    """
     tokens = [token for token in text.rstrip(".!?").split() if any(map(str.isalpha, token))]
     if len(tokens) < _FEWEST_WORDS or text.count(",") > len(tokens) / 4:
         return False
     tokens = text.rstrip(".!?").split()[:24]
     [surprise] = yield [("fluency", "\n" + " ".join(tokens))]
-    if surprise / len(tokens) < _FLUENT:
+    if surprise / len(tokens) < limits["fluent_surprise"]:
         return False
     orders = [Random(seed).sample(tokens, len(tokens)) for seed in range(2)]
     shuffled = yield [("fluency", "\n" + " ".join(order)) for order in orders]
-    return bool((sum(shuffled) / len(shuffled) - surprise) / len(tokens) < _ORDER_MATTERS)
+    added = (sum(shuffled) / len(shuffled) - surprise) / len(tokens)
+    return bool(added < limits["surprise_from_shuffling"])

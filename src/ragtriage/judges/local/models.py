@@ -1,4 +1,4 @@
-"""The pinned models, and batched inference on them. Only this file imports torch."""
+"""Loading a profile's models, and batched inference on them. Only this file imports torch."""
 
 from __future__ import annotations
 
@@ -12,40 +12,8 @@ from typing import Any
 
 from ragtriage.base.console import note
 from ragtriage.base.errors import UserError, require_extra
+from ragtriage.judges.local.profile import Model
 
-# task: (repository, revision, the transformers class that loads it)
-MODELS = {
-    "entailment": (
-        "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
-        "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
-        "AutoModelForSequenceClassification",
-    ),
-    "quick_entailment": (
-        "cross-encoder/nli-deberta-v3-xsmall",
-        "a150876415327c80daeff35ca6f68f5ed8cf5c24",
-        "AutoModelForSequenceClassification",
-    ),
-    "relevance": (
-        "cross-encoder/ms-marco-MiniLM-L6-v2",
-        "233902d25c440f23af6f7d6e94d2946bac0bee0a",
-        "AutoModelForSequenceClassification",
-    ),
-    "extraction": (
-        "deepset/tinyroberta-squad2",
-        "12b287c9df677e28b07f0a023850dba68c997dbf",
-        "AutoModelForQuestionAnswering",
-    ),
-    "embedding": (
-        "sentence-transformers/all-MiniLM-L6-v2",
-        "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
-        "AutoModel",
-    ),
-    "fluency": (
-        "distilbert/distilgpt2",
-        "2290a62682d06624634c1f46a6ad5be0f47f38aa",
-        "AutoModelForCausalLM",
-    ),
-}
 MAX_TOKENS = 512
 _BATCH_TOKENS = {"cpu": 1024, "cuda": 16384}
 _LONGEST_ANSWER_TOKENS = 40
@@ -63,13 +31,15 @@ class Output:
     tokens: int
 
 
-def infer(task: str, inputs: Sequence[tuple[str, ...]]) -> Iterator[tuple[int, Output | TooLong]]:
+def infer(
+    task: str, pinned: Model, inputs: Sequence[tuple[str, ...]]
+) -> Iterator[tuple[int, Output | TooLong]]:
     """Yield (position, output), shortest inputs first so that batches hold little padding.
 
     Weights are float32 and padding is masked, so a batch moves an output by rounding error only.
     """
     with _ONE_THREAD:
-        tokenizer, model = load(task)
+        tokenizer, model = load(pinned)
         lengths = [len(tokenizer(*texts)["input_ids"]) for texts in inputs]
     import torch
 
@@ -86,7 +56,7 @@ def infer(task: str, inputs: Sequence[tuple[str, ...]]) -> Iterator[tuple[int, O
 
 
 @cache
-def load(task: str) -> tuple[Any, Any]:
+def load(pinned: Model) -> tuple[Any, Any]:
     for module in ("torch", "transformers"):
         require_extra(module, "local", "The local judge")
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
@@ -96,7 +66,7 @@ def load(task: str) -> tuple[Any, Any]:
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    name, revision, loader = MODELS[task]
+    name, revision = pinned.repository, pinned.revision
     if not try_to_load_from_cache(name, "config.json", revision=revision):
         note(f"Downloading {name}. This happens once, and takes a few hundred MB at most.")
     try:
@@ -104,7 +74,7 @@ def load(task: str) -> tuple[Any, Any]:
             name, revision=revision, split_special_tokens=True
         )
         # Some checkpoints would load as float16, which crawls on a CPU.
-        model = getattr(transformers, loader).from_pretrained(
+        model = getattr(transformers, pinned.loader).from_pretrained(
             name, revision=revision, dtype=torch.float32
         )
     except OSError as error:

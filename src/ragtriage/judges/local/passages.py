@@ -9,12 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ragtriage.judges.local.needs import Need
+from ragtriage.judges.local.profile import Profile
 from ragtriage.judges.local.steps import Steps
-from ragtriage.judges.local.weights import chance
 from ragtriage.text.sentences import Span
 
 _WINDOW_CHARS = 1300
-_HOPELESS = -6.0  # a reranker logit below which no extracted answer could carry a passage
 _NO_ANSWER = -20.0
 _DENSE = re.compile(r"\S{200,}|[^A-Za-z ]")
 _LOOSE_PUNCTUATION = re.compile(r" (?=[,.;:)?!%](?: |$)|'s\b|n't)|(?<=[($]) ")
@@ -29,7 +28,7 @@ class Finding:
     features: dict[str, float]
 
 
-def best_passage(need: Need, sentences: Sequence[Span]) -> Steps[Finding]:
+def best_passage(need: Need, sentences: Sequence[Span], profile: Profile) -> Steps[Finding]:
     """The reranker reads every window of the text, and the extractive model the best one."""
     windows = _windows(sentences)
     query = need.text.rstrip("?")
@@ -38,7 +37,8 @@ def best_passage(need: Need, sentences: Sequence[Span]) -> Steps[Finding]:
     window = windows[logits.index(relevance)]
     features = {"relevance": relevance, "gain": 0.0, "extraction": _NO_ANSWER, "cosine": 0.0}
     start = 0
-    if relevance > _HOPELESS:
+    # Below this logit of the reranker, no extracted answer could carry a passage.
+    if relevance > profile.thresholds["passage"]["hopeless_relevance"]:
         text = " ".join(map(_tidy, window))
         (margin, start, _), opening, asked, said = yield [
             ("extraction", need.text, text),
@@ -49,7 +49,7 @@ def best_passage(need: Need, sentences: Sequence[Span]) -> Steps[Finding]:
         # An opening sentence names the topic. What the rest gains over it tends to be the answer.
         features |= {"gain": relevance - opening, "extraction": max(margin, _NO_ANSWER)}
         features["cosine"] = float(np.dot(asked, said))
-    found = chance("answers", features)
+    found = profile.chance("passage", features)
     if not need.could_be_met_by(" ".join(span.text for span in window)):
         found = min(found, 0.4)
     for sentence in window:

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from ragtriage.judges.local.evidence import Sources, joined
 from ragtriage.judges.local.needs import Need, as_statement
+from ragtriage.judges.local.profile import Profile
 from ragtriage.judges.local.steps import Steps
 from ragtriage.judges.local.words import share_found
 from ragtriage.text.sentences import Span
 
 
-def settle(need: Need, sources: Sources) -> Steps[tuple[bool | None, tuple[Span, ...]]]:
+def settle(
+    need: Need, sources: Sources, profile: Profile
+) -> Steps[tuple[bool | None, tuple[Span, ...]]]:
     """Yes, no or None, with the sentences that were read.
 
     Across several facts the model's "contradiction" is often a guess, so it is believed only
@@ -24,8 +27,9 @@ def settle(need: Need, sources: Sources) -> Steps[tuple[bool | None, tuple[Span,
     if share_found(statement, joined(closest)) < (0.8 if need.inferred else 0.5):
         return None, evidence
     [(entailed, contradicted)] = yield [("entailment", joined(closest), statement)]
-    if entailed > 0.8:
+    limits = profile.thresholds["polar"]
+    if entailed > limits["entailment"]:
         return True, closest
-    if contradicted > 0.97 and share_found(statement, joined(closest)) >= 0.6:
+    if contradicted > limits["contradiction"] and share_found(statement, joined(closest)) >= 0.6:
         return False, closest
     return None, evidence

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from ragtriage.base.files import digest
 from ragtriage.judges.cache import Cache
 from ragtriage.judges.local import models
+from ragtriage.judges.local.profile import Profile
 from ragtriage.judges.protocol import Call
 
 T = TypeVar("T")
@@ -39,7 +40,8 @@ def together(tasks: Sequence[Steps[T]]) -> Steps[list[T]]:
 
 
 class Runner:
-    def __init__(self, cache: Cache, replicate: int = 0) -> None:
+    def __init__(self, profile: Profile, cache: Cache, replicate: int = 0) -> None:
+        self._models = profile.models
         self._cache = cache
         self._replicate = replicate
 
@@ -76,7 +78,9 @@ class Runner:
             if known[item] is None:
                 missing[item[0]].append(item)
         for task, items in missing.items():
-            for index, output in models.infer(task, [item[1:] for item in items]):
+            for index, output in models.infer(
+                task, self._models[task], [item[1:] for item in items]
+            ):
                 if isinstance(output, models.Output):
                     key = self._key(items[index])
                     call = Call(key, task, output.seconds, output.tokens, 0, shared_time=True)
@@ -84,4 +88,4 @@ class Runner:
                     known[items[index]] = output.value, call
 
     def _key(self, item: Input) -> str:
-        return digest([models.MODELS[item[0]][:2], item, self._replicate])
+        return digest([self._models[item[0]].cached_as, item, self._replicate])

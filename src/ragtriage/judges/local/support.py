@@ -5,16 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 from itertools import pairwise
 
+from ragtriage.judges.kinds.claims import Support
 from ragtriage.judges.local.evidence import Sources, joined
+from ragtriage.judges.local.profile import Profile, logit
 from ragtriage.judges.local.steps import Steps
 from ragtriage.judges.local.values import disagreements, unknown_names
-from ragtriage.judges.local.weights import chance, logit
 from ragtriage.judges.local.words import NEGATION, share_found, terms
-from ragtriage.judges.protocol import Support
 from ragtriage.text.sentences import Span
-
-_SURE = 0.97  # of entailment by the small model, past which the larger one seldom changes a verdict
-_OPPOSED = logit(0.95)
 
 
 @dataclass(frozen=True)
@@ -44,7 +41,7 @@ def not_in_sources(values: list[str]) -> str:
     return f"The sources do not have: {', '.join(dict.fromkeys(values))}."
 
 
-def check_claim(claim: str, sources: Sources, question: str) -> Steps[Check]:
+def check_claim(claim: str, sources: Sources, question: str, profile: Profile) -> Steps[Check]:
     if not sources.spans:
         return NO_SOURCES
     if same := verbatim(claim, sources):
@@ -56,7 +53,13 @@ def check_claim(claim: str, sources: Sources, question: str) -> Steps[Check]:
     names = unknown_names(claim, f"{sources.text}\n{question}")
     [quick] = yield [("quick_entailment", premise, claim)]
     careful = quick
-    if quick[0] < _SURE or names or bool(NEGATION.search(claim)) != bool(NEGATION.search(premise)):
+    limits = profile.thresholds["claim"]
+    # Where the small model is sure of entailment, the larger one seldom changes a verdict.
+    if (
+        quick[0] < limits["sure_entailment"]
+        or names
+        or bool(NEGATION.search(claim)) != bool(NEGATION.search(premise))
+    ):
         [careful] = yield [("entailment", premise, claim)]
     if names and careful[0] < 0.5:  # only entailment can tell that "Britain" is the sources' "UK"
         return Check("unsupported", evidence, not_in_sources(names))
@@ -67,9 +70,12 @@ def check_claim(claim: str, sources: Sources, question: str) -> Steps[Check]:
     }
     covered = share_found(claim, premise)
     # Either model alone cries contradiction at sentences that are merely about different things.
-    if min(logit(quick[1]), logit(careful[1])) > _OPPOSED and covered >= 0.66:
+    if (
+        min(logit(quick[1]), logit(careful[1])) > logit(limits["sure_contradiction"])
+        and covered >= 0.66
+    ):
         return Check("unsupported", evidence, "The sources contradict it.", True, features)
-    if chance("claim", features) >= 0.5:
+    if profile.chance("claim", features) >= 0.5:
         return Check("supported", evidence, "The sources imply it.", features=features)
     if names:
         return Check("unsupported", evidence, not_in_sources(names), features=features)

@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
+from ragtriage.judges.kinds.claims import ClaimsQuestion
+from ragtriage.judges.kinds.useful import UsefulQuestion, UsefulVerdict
 from ragtriage.judges.local.claims import judge_claims
+from ragtriage.judges.local.profile import Profile
 from ragtriage.judges.local.steps import Steps, together
 from ragtriage.judges.local.words import share_found
-from ragtriage.judges.protocol import (
-    CannotJudge,
-    ClaimsQuestion,
-    UsefulQuestion,
-    UsefulVerdict,
-    Verdict,
-)
+from ragtriage.judges.protocol import CannotJudge, Verdict
 
 
-def judge_usefulness(asked: UsefulQuestion) -> Steps[Verdict]:
+def judge_usefulness(asked: UsefulQuestion, profile: Profile) -> Steps[Verdict]:
     """A chunk is useful if it supports a claim alone, or with others one that none does alone."""
     question, reference, chunks = asked.question, asked.reference, asked.chunks
-    jointly = (yield from judge_claims(ClaimsQuestion(question, reference, chunks))).claims
+    jointly = (yield from judge_claims(ClaimsQuestion(question, reference, chunks), profile)).claims
     if all(claim.verdict in ("declines", "no_claim") for claim in jointly):
         return CannotJudge("The reference makes no claim.", "no_claims")
     supported = {n: claim for n, claim in enumerate(jointly) if claim.verdict == "supported"}
@@ -27,7 +24,7 @@ def judge_usefulness(asked: UsefulQuestion) -> Steps[Verdict]:
         if any(share_found(claim.text, chunk) >= 0.4 for claim in supported.values())
     ]
     alone = yield from together(
-        [judge_claims(ClaimsQuestion(question, reference, (chunks[i],))) for i in likely]
+        [judge_claims(ClaimsQuestion(question, reference, (chunks[i],)), profile) for i in likely]
     )
     useful: set[int | None] = set()
     for n, claim in supported.items():

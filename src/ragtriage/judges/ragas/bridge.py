@@ -11,24 +11,24 @@ import math
 import os
 import threading
 import uuid
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from importlib.metadata import version
 from typing import Any
 
 from ragtriage.base.errors import UserError
 from ragtriage.base.files import digest
+from ragtriage.base.threads import in_order
 from ragtriage.config.settings import JudgeSettings
-from ragtriage.judges.cache import Cache
+from ragtriage.judges.cache import Cache, cache_scope
 from ragtriage.judges.llm.embeddings import Embedder
-from ragtriage.judges.protocol import Call, CannotJudge, Failed, Verdict
+from ragtriage.judges.protocol import Call, CannotJudge, Failed, Question, Verdict
+from ragtriage.judges.ragas.setup import RagasQuestion, RagasVerdict
 from ragtriage.llm.client import Client
-from ragtriage.llm.replies import RequestFailed
+from ragtriage.llm.failures import RequestFailed
 from ragtriage.llm.transport import Usage
 
-
-@dataclass(frozen=True)
-class RagasVerdict(Verdict):
-    value: float
+_THEIR_NAMES = {"question": "user_input", "answer": "response", "contexts": "retrieved_contexts"}
 
 
 @dataclass
@@ -39,19 +39,29 @@ class _Row(threading.local):
     failure: RequestFailed | None = None
 
 
-class Ragas:
+class RagasJudge:
     def __init__(
         self, settings: JudgeSettings, cache: Cache, mode: str, api_key: str | None
     ) -> None:
-        self._cache, self._row = cache, _Row()
+        self._cache, self._row, self._concurrency = cache, _Row(), settings.concurrency
         self._client = Client(settings.capped(), "judge", api_key)
         self._embedder = Embedder(settings, api_key)
-        self._keyed_by = [settings.draw, self._embedder.name, version("ragas"), mode]
+        self._keyed_by = [cache_scope(settings), self._embedder.name, version("ragas"), mode]
         self._metrics = self._built(str(settings.model), mode)
 
-    def score(self, metric: str, item: str, inputs: dict[str, Any]) -> Verdict:
+    def judge(self, questions: Sequence[Question]) -> Iterator[Verdict]:
+        return in_order(self._scored, questions, self._concurrency)
+
+    def _scored(self, question: Question) -> Verdict:
         """The cache is keyed by item too: RAGAS shares no request between items, so neither may we."""
-        key = digest([self._keyed_by, metric, item, inputs])
+        if not isinstance(question, RagasQuestion):
+            return CannotJudge()
+        metric = question.metric
+        inputs = {
+            _THEIR_NAMES.get(name, name): list(value) if isinstance(value, tuple) else value
+            for name, value in question.fields
+        }
+        key = digest([self._keyed_by, metric, question.item, inputs])
         if found := self._cache.get(key):
             self._client.breaker.has_worked = True
             return _verdict(*found)

@@ -10,6 +10,7 @@ const VERDICTS = {
   declines: ["–", "Declines"],
 };
 const WORST_FIRST = Object.keys(VERDICTS);
+const OUTCOMES = { fail: "Fail", unsure: "Unsure", pass: "Pass" };
 const NO_SCORE = { not_applicable: "n/a", error: "error" };
 
 function make(tag, attributes, ...children) {
@@ -39,8 +40,9 @@ function marked(text, spans, wrap) {
   });
 }
 
-function causeTag(data, cause) {
-  return make("span", { class: `tag ${cause}` }, data.causes[cause][0]);
+function outcomeTag(data, { outcome, cause }) {
+  const why = ["ok", "undetermined"].includes(cause) ? "" : `: ${data.causes[cause][0].toLowerCase()}`;
+  return make("span", { class: `tag ${outcome}` }, OUTCOMES[outcome] + why);
 }
 
 function chunksView(data, item) {
@@ -50,7 +52,7 @@ function chunksView(data, item) {
     const relevance = item.relevance?.[n];
     const relevant = relevance >= data.tau;
     const name = `Chunk ${n + 1}${item.context_ids ? ` · ${item.context_ids[n]}` : ""}`;
-    const rating = relevance !== undefined && make("span", { class: `tag ${relevant ? "ok" : "plain"}` },
+    const rating = relevance !== undefined && make("span", { class: `tag ${relevant ? "pass" : "plain"}` },
       `${relevant ? "relevant" : "not relevant"} ${relevance.toFixed(2)}`);
     return make("div", { class: "chunk" }, make("div", {}, make("small", {}, name), rating), body);
   });
@@ -117,7 +119,7 @@ function aspectsView(item, light) {
 function caseView(data, item, link) {
   const chunks = chunksView(data, item);
   const answer = answerView(item, chunks.light);
-  const advice = data.causes[item.cause][1];
+  const advice = item.advice ?? data.causes[item.cause][1];
   const facts = data.columns.map((name, n) => ` · ${name}: ${item.columns[n]}`).join("");
   const scores = item.scores.map(([score, status, why], n) => make("tr", {},
     make("th", { scope: "row" }, data.metrics[n][1]),
@@ -126,7 +128,7 @@ function caseView(data, item, link) {
   const view = make("div", {},
     make("h3", {}, item.question),
     make("small", {}, make("a", { href: link, title: "The link to this case" }, item.id), facts),
-    make("p", {}, causeTag(data, item.cause), ` ${item.evidence} `,
+    make("p", {}, outcomeTag(data, item), ` ${item.evidence} `,
       item.other_causes.length && make("small", {}, `Also: ${item.other_causes.map((cause) => data.causes[cause][0].toLowerCase()).join(", ")}.`)),
     advice && make("p", { class: "advice" }, make("b", {}, "Try. "), advice),
     make("div", { class: "halves" },

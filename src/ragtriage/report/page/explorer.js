@@ -39,11 +39,12 @@ function scoreOf(item) {
 }
 
 function filters() {
-  const [search, cause, least, most, status] = ["search", "cause", "least", "most", "status"].map((id) => byId(id).value.trim());
+  const [search, outcome, cause, least, most, status] = ["search", "outcome", "cause", "least", "most", "status"].map((id) => byId(id).value.trim());
   const found = (text) => text?.toLowerCase().includes(search.toLowerCase());
   const chunks = search ? data.chunks.map(found) : [];
   const within = (score) => score !== null && score >= (least || 0) - 1e-9 && score - 1e-9 <= (most || 1);
   return [
+    (item) => !outcome || item.outcome === outcome,
     (item) => !cause || item.cause === cause,
     (item) => !status || (status === "ok" ? chosenScores(item).every(([, s]) => s === status) : chosenScores(item).some(([, s]) => s === status)),
     (item) => !(least || most) || within(scoreOf(item)),
@@ -66,7 +67,7 @@ function showMore() {
   const shown = byId("list").children.length;
   byId("list").append(...matching.slice(shown, shown + PAGE).map((item) => make("li", {},
     make("a", { href: linkTo(item) }, make("span", { class: "asked" }, item.question.slice(0, 200)),
-      make("span", { class: "line" }, causeTag(data, item.cause), make("small", {}, `${scoreOf(item)?.toFixed(2) ?? "no score"} · ${item.id}`))))));
+      make("span", { class: "line" }, outcomeTag(data, item), make("small", {}, `${scoreOf(item)?.toFixed(2) ?? "no score"} · ${item.id}`))))));
   byId("more").hidden = matching.length <= shown + PAGE;
   markCurrent();
 }

@@ -10,15 +10,20 @@ import re
 import tokenize
 import warnings
 from collections.abc import Mapping
-from datetime import date, datetime, time
+from datetime import UTC, date, datetime, time
 from decimal import Decimal
 from typing import Any
 
+from ragtriage.base.characters import storable
 from ragtriage.samples.reading import limits
 
 _TEXT_KEYS = ("page_content", "text", "content")
 _ID_KEYS = ("id", "key", "doc_id", "document_id")
 _GRADE_KEYS = ("grade", "relevance")
+_YES_OR_NO = {
+    **dict.fromkeys(("true", "yes", "y", "1"), True),
+    **dict.fromkeys(("false", "no", "n", "0"), False),
+}
 # "[1] Smith (2020)" is a chunk. A bracket and then a quote or an object starts a list.
 _LOOKS_LIKE_A_LIST = re.compile(
     r"\[\s*(?:['\"“‘{\]]|(?:np\.)?\w+\(\s*(?:\w+=|['\"]))|\(['\"].*['\"],\s*(?:['\"].*['\"])?\)$",
@@ -66,6 +71,36 @@ def number(value: Any) -> float:
     if not math.isfinite(found):
         raise ValueError(f"expected a number, but found {_described(value)}")
     return found
+
+
+def count(value: Any) -> int:
+    if not (found := number(value)).is_integer() or not 0 <= found < 2**53:
+        raise ValueError(f"expected a count, but found {_described(value)}")
+    return int(found)
+
+
+def yes_or_no(value: Any) -> bool:
+    typed = str(value).strip().lower().removesuffix(".0")
+    if typed not in _YES_OR_NO:
+        raise ValueError(f"expected true or false, but found {_described(value)}")
+    return _YES_OR_NO[typed]
+
+
+def moment(value: Any) -> datetime:
+    """ISO 8601. A time with no zone is in UTC."""
+    found = value if isinstance(value, datetime) else datetime.fromisoformat(name(value))
+    return found if found.tzinfo else found.replace(tzinfo=UTC)
+
+
+def turns(value: Any) -> tuple[dict[str, str], ...]:
+    if isinstance(value, str) and _LOOKS_LIKE_A_LIST.match(value.strip()):
+        value = _literal(value)
+    if not isinstance(value, list | tuple):
+        raise ValueError(f"expected a list of turns, but found {_described(value)}")
+    found = [_lowered(turn) if isinstance(turn, Mapping) else {} for turn in value]
+    if any(turn.get("role") not in ("user", "assistant") for turn in found):
+        raise ValueError('each turn has its "content", and the "role" user or assistant')
+    return tuple({"role": turn["role"], "content": text(turn.get("content"))} for turn in found)
 
 
 def chunks(value: Any, piped: bool = False) -> tuple[tuple[str, ...], tuple[str, ...] | None]:
@@ -140,7 +175,7 @@ def _literal(cell: str) -> Any:
             "objects or curly quotes, save it as a JSON list of strings"
         ) from None
     limits.measured(value)
-    return value
+    return storable(value)
 
 
 def _with_commas(cell: str) -> str:

@@ -44,19 +44,32 @@ def candidates(columns: Iterable[str], chosen: Chosen) -> dict[str, list[str]]:
     columns = list(columns)
     found = {}
     for field in ALIASES:
-        names = names_for(field, chosen)
-        if name := chosen.get(field):
-            found[field] = [name] if name in columns else [c for c in columns if folded(c) in names]
-            if not found[field]:
-                raise UserError(
-                    f"dataset.columns.{field} is {name!r}, but the columns are: {listed(columns)}."
-                )
+        if chosen.get(field):
+            found[field] = _chosen_columns(field, columns, chosen)
         else:
+            names = names_for(field, chosen)
             found[field] = [c for c in columns if folded(c) in names and c not in chosen.values()]
     # DeepEval keeps the ideal chunks in `context`, beside the retrieved ones.
     if any(folded(column) == "retrievalcontext" for column in found["contexts"]):
         found["contexts"] = [column for column in found["contexts"] if folded(column) != "context"]
     return found
+
+
+def column_named(field: str, columns: list[str], chosen: Chosen) -> str | None:
+    """For a field that has no other names."""
+    if chosen.get(field):
+        return _chosen_columns(field, columns, chosen)[0]
+    return next(iter(_alike(field, columns)), None)
+
+
+def _chosen_columns(field: str, columns: list[str], chosen: Chosen) -> list[str]:
+    if found := _alike(name := str(chosen[field]), columns):
+        return found
+    raise UserError(f"dataset.columns.{field} is {name!r}, but the columns are: {listed(columns)}.")
+
+
+def _alike(name: str, columns: list[str]) -> list[str]:
+    return [name] if name in columns else [c for c in columns if folded(c) == folded(name)]
 
 
 def listed(columns: Iterable[str]) -> str:

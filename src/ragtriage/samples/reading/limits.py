@@ -16,11 +16,6 @@ TOO_BIG = f"is over the limit of {FILE_BYTES >> 30} GiB. Split it into several f
 def measured(value: Any, depth: int = 1) -> int:
     """About how many characters a value holds."""
     if isinstance(value, str):
-        if not value.isascii():
-            try:
-                value.encode()
-            except UnicodeEncodeError:
-                raise ValueError("it has half of an escaped character, such as \\ud83d") from None
         return len(value)
     if not isinstance(value, dict | list | tuple):
         return 1

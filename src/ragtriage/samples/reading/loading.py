@@ -12,15 +12,18 @@ from typing import Any
 import polars as pl
 
 from ragtriage.base import parquet
+from ragtriage.base.characters import storable
 from ragtriage.base.errors import UserError
-from ragtriage.base.files import checksum, digest
+from ragtriage.base.files import checksum
 from ragtriage.config.settings import Dataset
+from ragtriage.samples.digests import made_id
 from ragtriage.samples.reading import cells, limits
 from ragtriage.samples.reading.columns import Chosen, candidates, folded, listed, names_for
 from ragtriage.samples.reading.readers import file_rows, object_rows
 from ragtriage.samples.reading.rows import Row, check_header
+from ragtriage.samples.reading.shared_columns import read_shared_fields
 from ragtriage.samples.sample import Sample
-from ragtriage.samples.table import SCHEMA, to_frame
+from ragtriage.samples.table import SCHEMA, without_shared_fields
 
 _PARSERS: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(("id", "question_id", "variant"), cells.name),
@@ -43,10 +46,17 @@ def load_samples(items: Any, dataset: Dataset) -> tuple[pl.DataFrame, dict[str, 
     if header and not any(dataset.columns.values()):
         frozen, header = parquet.read(path)
         if SCHEMA.items() <= frozen.schema.items() and frozen["id"].is_unique().all():
-            return frozen, header
+            return as_frozen(frozen, header)
     rows = file_rows(path, names_for("question", dataset.columns), dataset.encoding)
-    source = {"source": path.name, "source_sha256": checksum(path)}
-    return _samples(path.name, rows, dataset.columns), header | source
+    source = {"source": storable(path.name), "source_sha256": checksum(path)}
+    return _samples(path.name, rows, dataset.columns), _provenance(header) | source
+
+
+def as_frozen(samples: pl.DataFrame, header: dict[str, Any]) -> tuple[pl.DataFrame, dict[str, Any]]:
+    """The samples and provenance of a file that we wrote, in any version of the format."""
+    if header["format_version"] == 1:
+        samples = read_shared_fields(samples, {})
+    return samples, _provenance(header)
 
 
 def read_fields(row: Mapping[str, Any], columns: dict[str, list[str]]) -> dict[str, Any]:
@@ -74,6 +84,10 @@ def read_fields(row: Mapping[str, Any], columns: dict[str, list[str]]) -> dict[s
     return fields
 
 
+def _provenance(header: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in header.items() if key not in ("format_version", "run_id")}
+
+
 def _parsed(field: str, column: str, value: Any) -> dict[str, Any]:
     if field != "contexts":
         return {field: _PARSERS[field](value)}
@@ -87,6 +101,7 @@ def _samples(source: str, rows: list[Row], chosen: Chosen) -> pl.DataFrame:
     for place, row in rows:
         if not isinstance(row, Mapping):
             raise UserError(f"{source}, {place}: expected an object with fields, not {row!r:.40}.")
+    rows = [(place, _within_limits(source, place, row)) for place, row in rows]
     names = list(dict.fromkeys(name for _, row in rows for name in row if isinstance(name, str)))
     check_header(source, names)
     columns = candidates(names, chosen)
@@ -103,7 +118,7 @@ def _samples(source: str, rows: list[Row], chosen: Chosen) -> pl.DataFrame:
         for name in others
     }
     ids = _ids(source, [place for place, _ in rows], checked)
-    return to_frame(
+    samples = without_shared_fields(
         [
             Sample(
                 **{"question_id": fields["question"], **fields, "id": ids[n]},
@@ -112,22 +127,29 @@ def _samples(source: str, rows: list[Row], chosen: Chosen) -> pl.DataFrame:
             for n, fields in enumerate(checked)
         ]
     )
+    return read_shared_fields(samples, chosen)
+
+
+def _within_limits(source: str, place: str, row: Mapping[str, Any]) -> Any:
+    """The row in Python's own types, and with no character that a file cannot hold."""
+    plain, size = {name: cells.plain(value) for name, value in row.items()}, 0
+    for name, value in plain.items():
+        try:
+            size += limits.measured([name, value])
+        except ValueError as error:
+            raise UserError(f"{source}, {place}, {name!r}: {error}.") from error
+        if size > limits.ROW_CHARACTERS:
+            raise UserError(
+                f"{source}, {place}, {name}: the row is over the limit of "
+                f"{limits.ROW_CHARACTERS:,} characters."
+            )
+    return storable(plain)
 
 
 def _checked(
     source: str, place: str, row: Mapping[str, Any], columns: dict[str, list[str]]
 ) -> dict[str, Any]:
     try:
-        size = 0
-        for name, value in row.items():
-            try:
-                size += limits.measured([name, cells.plain(value)])
-            except ValueError as error:
-                raise ValueError(f"{name!r}: {error}") from error
-            if size > limits.ROW_CHARACTERS:
-                raise ValueError(
-                    f"{name}: the row is over the limit of {limits.ROW_CHARACTERS:,} characters"
-                )
         fields = read_fields(row, columns)
         if "question" not in fields:
             raise ValueError(f"{columns['question'][0]}: it is empty")
@@ -150,7 +172,7 @@ def _ids(source: str, places: list[str], rows: list[dict[str, Any]]) -> list[str
     for fields in rows:
         made = fields.get("id")
         while made is None or (made in taken and "id" not in fields):
-            seen[stem := f"q{digest(fields['question'])[:8]}"] += 1
+            seen[stem := made_id(fields["question"])] += 1
             made = stem if seen[stem] == 1 else f"{stem}-{seen[stem]}"
         ids.append(made)
     return ids

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from ragtriage.base.characters import visible
 from ragtriage.report import document as d
-
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def show(blocks: Iterable[d.Block]) -> None:
@@ -24,7 +22,7 @@ def show(blocks: Iterable[d.Block]) -> None:
                 console.print(_table(block))
             case d.Bullets(items):
                 console.print("\n".join(f"- {_inert(item)}" for item in items))
-            case d.Notice(text) | d.Subheading(text):
+            case d.Headline(text) | d.Notice(text) | d.Subheading(text):
                 console.print(_inert(text), style="bold", soft_wrap=True)
             case d.Command(text) | str(text):
                 console.print(_inert(text), soft_wrap=True)
@@ -40,4 +38,4 @@ def _table(table: d.Table) -> Table:
 
 
 def _inert(text: str) -> str:
-    return _CONTROL.sub(" ", text)
+    return visible(text).replace("\r", " ")

@@ -1,0 +1,90 @@
+"""How an answer meets its question."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from ragtriage.judges.kinds import prompting, schemas
+from ragtriage.judges.kinds.asker import Asker
+from ragtriage.judges.kinds.kind import Kind
+from ragtriage.judges.kinds.prompting import ONLY_DATA, cited, first_found
+from ragtriage.judges.kinds.windows import pack, text_of
+from ragtriage.judges.protocol import Question, Verdict
+from ragtriage.text.sentences import Span, sentences
+
+_INSTRUCTIONS = f"""Judge how an answer meets a question. Ignore whether it is true or well written. \
+{ONLY_DATA}
+"reason": one short sentence.
+"stance": "answers" (even in part; "yes" and "no" are both answers), "declines" (only says that it \
+cannot answer or does not know), "evasive" (hedges, does not commit) or "off_topic" (about \
+something else).
+"relevance": 0 to 10. 10: gives just what was asked, however briefly. 5: in part or vaguely. \
+0: declines or is off topic.
+"addressed": for each aspect in order, the [number] of a sentence that explicitly answers it, or 0.
+"off_topic": the [number] of each sentence unrelated to the question."""
+
+
+@dataclass(frozen=True)
+class AnswerQuestion(Question):
+    """How does the answer meet the question, whatever its truth?"""
+
+    question: str
+    aspects: tuple[str, ...]
+    answer: str
+
+
+Stance = Literal["answers", "declines", "evasive", "off_topic"]
+
+
+@dataclass(frozen=True)
+class AnswerVerdict(Verdict):
+    """A relevance in [0, 1], and for each aspect the span that addresses it or None."""
+
+    relevance: float
+    addressed: tuple[Span | None, ...]
+    stance: Stance = "answers"
+    off_topic: tuple[Span, ...] = ()
+    reason: str = ""
+
+
+def _fits(question: AnswerQuestion, verdict: AnswerVerdict) -> bool:
+    return len(verdict.addressed) == len(question.aspects) and 0 <= verdict.relevance <= 1
+
+
+def _ask(question: AnswerQuestion, asker: Asker) -> AnswerVerdict:
+    """A long answer is as relevant as its best part; the rest shows as off-topic spans."""
+    addressed: list[Span | None] = [None] * len(question.aspects)
+    replies = []
+    astray: list[Span] = []
+    room = asker.room(question.question, *question.aspects)
+    spans = sentences(question.answer, None, asker.longest)
+    for window in pack(spans, text_of, room, most=asker.reply_limit // 5):
+        replies.append(asker.ask(*_request(question, window)))
+        addressed = first_found(addressed, replies[-1]["addressed"], window)
+        astray += cited(replies[-1]["off_topic"], window)
+    best = max(replies, key=lambda reply: (reply["stance"] == "answers", reply["relevance"]))
+    return AnswerVerdict(
+        best["relevance"] / 10, tuple(addressed), best["stance"], tuple(astray), best["reason"]
+    )
+
+
+def _request(question: AnswerQuestion, window: Sequence[Span]) -> tuple[str, schemas.Schema]:
+    aspects = len(question.aspects)
+    schema = schemas.record(
+        reason=schemas.text(200),
+        stance=schemas.choice(get_args(Stance)),
+        relevance=schemas.integer(0, 10),
+        addressed=schemas.array(schemas.integer(0, len(window)), aspects, aspects),
+        off_topic=schemas.array(schemas.integer(1, len(window)), 0, len(window)),
+    )
+    prompt = prompting.parts(
+        prompting.question(question.question),
+        prompting.aspects(question.aspects),
+        prompting.numbered("Answer:", "[{}]", [span.text for span in window]),
+    )
+    return prompt, schema
+
+
+ANSWER = Kind("answer", AnswerQuestion, AnswerVerdict, _fits, _INSTRUCTIONS, _ask, version=1)

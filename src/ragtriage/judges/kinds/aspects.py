@@ -1,0 +1,45 @@
+"""What a question asks for."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ragtriage.judges.kinds import prompting, schemas
+from ragtriage.judges.kinds.asker import Asker
+from ragtriage.judges.kinds.kind import Kind
+from ragtriage.judges.kinds.prompting import ONLY_DATA
+from ragtriage.judges.kinds.windows import pack
+from ragtriage.judges.protocol import Question, Verdict
+
+_INSTRUCTIONS = f"""List the separate things that an answer to the question must tell. Give 1 to 5, \
+as few as cover it: a simple question has one. For a comparison or an inference, list each fact it \
+rests on. Do not answer the question. Use its language. {ONLY_DATA}
+Example. Question: Is the mill older than the bridge?
+{{"aspects": ["when the mill was built", "when the bridge was built"]}}"""
+
+
+@dataclass(frozen=True)
+class AspectsQuestion(Question):
+    """Which few atomic information needs does the question have?"""
+
+    question: str
+
+
+@dataclass(frozen=True)
+class AspectsVerdict(Verdict):
+    aspects: tuple[str, ...]
+
+
+def _fits(question: AspectsQuestion, verdict: AspectsVerdict) -> bool:
+    return isinstance(verdict.aspects, tuple) and len(verdict.aspects) > 0
+
+
+def _ask(question: AspectsQuestion, asker: Asker) -> AspectsVerdict:
+    pack([question.question], str, asker.room())  # raises if it cannot fit
+    schema = schemas.record(aspects=schemas.array(schemas.text(120), 1, 5))
+    listed = asker.ask(prompting.question(question.question), schema)["aspects"]
+    distinct = tuple(dict.fromkeys(text.strip() for text in listed if text.strip()))
+    return AspectsVerdict(distinct or (question.question,))
+
+
+ASPECTS = Kind("aspects", AspectsQuestion, AspectsVerdict, _fits, _INSTRUCTIONS, _ask, version=1)

@@ -1,0 +1,56 @@
+"""Which chunks help to arrive at a reference answer."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import compress
+
+from ragtriage.judges.kinds import prompting, schemas
+from ragtriage.judges.kinds.asker import Asker
+from ragtriage.judges.kinds.kind import Kind
+from ragtriage.judges.kinds.prompting import ONLY_DATA
+from ragtriage.judges.kinds.windows import pack, size, text_of
+from ragtriage.judges.protocol import Question, Verdict
+from ragtriage.text.sentences import chunk_sentences
+
+_INSTRUCTIONS = f"""Judge which chunks help to arrive at the reference answer to a question. {ONLY_DATA}
+"useful": for each chunk in order, true if it gives a fact that the reference relies on, else false."""
+
+
+@dataclass(frozen=True)
+class UsefulQuestion(Question):
+    """Which chunks help to arrive at the reference answer?"""
+
+    question: str
+    reference: str
+    chunks: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class UsefulVerdict(Verdict):
+    useful: tuple[bool, ...]
+
+
+def _fits(question: UsefulQuestion, verdict: UsefulVerdict) -> bool:
+    return len(verdict.useful) == len(question.chunks)
+
+
+def _ask(question: UsefulQuestion, asker: Asker) -> UsefulVerdict:
+    """A chunk is useful if any part of it is, for any part of the reference."""
+    found: set[int | None] = set()
+    spans = chunk_sentences(question.chunks, asker.longest)
+    room = asker.room(question.question)
+    for reference in asker.in_parts(question.reference, room // 2):
+        for window in pack(spans, text_of, room - size([reference]), asker.most_rated(spans)):
+            shown = dict.fromkeys(span.chunk for span in window)
+            prompt = prompting.parts(
+                prompting.question(question.question),
+                f"Reference: {prompting.line(reference)}",
+                prompting.chunks(window),
+            )
+            schema = schemas.record(useful=schemas.array(schemas.BOOLEAN, len(shown), len(shown)))
+            found.update(compress(shown, asker.ask(prompt, schema)["useful"]))
+    return UsefulVerdict(tuple(index in found for index in range(len(question.chunks))))
+
+
+USEFUL = Kind("useful", UsefulQuestion, UsefulVerdict, _fits, _INSTRUCTIONS, _ask, version=1)

@@ -1,0 +1,66 @@
+"""A judge as the rest of the program knows it: what it says of itself, and how to start it."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+from ragtriage.config.settings import JudgeSettings, Price
+from ragtriage.judges.cache import cache_scope
+from ragtriage.judges.kinds.kind import Kind
+from ragtriage.judges.protocol import DecidedBy, Judge
+
+Identity = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class JudgeSetup(ABC):
+    """Making one loads no model and opens no connection, and it can be sent to another machine."""
+
+    settings: JudgeSettings
+
+    decided_by: ClassVar[DecidedBy]
+    sends_requests: ClassVar[bool] = False
+    runs_on_workers: ClassVar[bool] = True
+    summary: ClassVar[str] = ""
+    limits: ClassVar[
+        tuple[str, ...]
+    ] = ()  # what a report tells its reader that this judge cannot do
+
+    @abstractmethod
+    def start(self, cache: Path) -> Judge: ...
+
+    @abstractmethod
+    def identity(self, kinds: Sequence[Kind]) -> Identity:
+        """What must be equal for two runs' verdicts of these kinds to be on one scale.
+
+        Its `versions` hold each kind's own, so a change to one kind leaves the others comparable.
+        """
+
+    def estimator(self, cache: Path) -> Judge | None:
+        """A judge that guesses the cost of each request and sends none. None if judging is free."""
+        return None
+
+    def measured(self, identity: Identity) -> list[dict[str, Any]] | None:
+        """Its agreement with people's labels, if that was measured for the judge of `identity`."""
+        return None
+
+    def own_code(self) -> object | None:
+        """The user's object, which may change while every setting stays the same."""
+        return None
+
+    @property
+    def price(self) -> Price:
+        return self.settings.price
+
+    @property
+    def label(self) -> str:
+        """Its name among the other judges of a panel."""
+        return self.settings.model or self.settings.name
+
+    def shares_verdicts_with(self, other: JudgeSetup) -> bool:
+        same_scope = cache_scope(self.settings) == cache_scope(other.settings)
+        return same_scope and self.own_code() is other.own_code()

@@ -1,0 +1,77 @@
+"""The stages that make the samples."""
+
+from __future__ import annotations
+
+import logging
+import os
+import shlex
+from pathlib import Path
+
+from ragtriage.base import parquet
+from ragtriage.base.console import progress
+from ragtriage.base.errors import UserError
+from ragtriage.base.files import write_text
+from ragtriage.base.importing import file_of
+from ragtriage.generators import freeze as generating
+from ragtriage.generators.journal import content_digest, system_digest
+from ragtriage.pipeline.project import job_for, read_settings, remove_all_but
+from ragtriage.samples.datasets import build_dataset
+from ragtriage.samples.exports import write_exports
+from ragtriage.samples.provenance import repository_root
+from ragtriage.samples.reading.loading import as_frozen
+
+log = logging.getLogger(__name__)
+
+
+def build(items: Path, jsonl: Path, ragas_json: Path) -> None:
+    settings = read_settings()
+    samples, source = build_dataset(settings)
+    job_for(samples, source, settings)  # a bad setting is refused before any answer is paid for
+    parquet.write(items, samples, source)
+    write_exports(samples, jsonl, ragas_json)
+    print(f"Built {samples.height} items.")
+
+
+def watch(dependency: Path, stamp: Path) -> None:
+    """DVC cannot take a list as a stage's deps, so each entry has a stage that leaves a stamp."""
+    if ".." in dependency.parts:
+        raise UserError(f"generator.deps: give {dependency} as an absolute path, without '..'.")
+    write_text(stamp, content_digest(dependency))
+
+
+def describe_system(stamps: Path, links: Path, description: Path) -> None:
+    """Freeze depends on this digest and not on the settings, most of which shape no answer."""
+    generator = read_settings().generator
+    remove_all_but((Path(f"{stamps}/{dep}.digest") for dep in generator.deps), stamps, "*.digest")
+    _link(file_of(generator.function) if generator.function else None, links)
+    write_text(description, system_digest(generator))
+
+
+def freeze(items: Path, frozen: Path, *, retry_failed: bool = False) -> None:
+    """It exits 0 even if some questions failed: they are recorded, and scored as errors."""
+    generator = read_settings().generator
+    samples, source = as_frozen(*parquet.read(items))
+    with progress("freeze", samples.height) as advance:
+        failed = generating.freeze(samples, source, generator, frozen, advance, retry_failed)
+    if failed and generator.name != "none":
+        script = shlex.join(
+            ["python", "stages/freeze.py", str(items), str(frozen), "--retry-failed"]
+        )
+        log.warning("To ask only those again: %s && dvc commit -f freeze && dvc repro", script)
+
+
+def _link(file: Path | None, links: Path) -> None:
+    """DVC can watch only what dvc.yaml names, so a folder that it names links to the function's file."""
+    for link in links.iterdir():
+        if link.is_symlink():
+            link.unlink()
+    if file is None:
+        return
+    advice = f"DVC will not notice an edit of {file}. List it in generator.deps, if it may change."
+    if (repository_root() or Path.cwd()) not in file.resolve().parents:
+        log.warning(advice)
+        return
+    try:
+        (links / f"{file.name}.link").symlink_to(os.path.relpath(file.resolve(), links.resolve()))
+    except OSError:  # Windows allows links only in its developer mode
+        log.warning(advice)

@@ -1,0 +1,105 @@
+"""What every account of a run opens with: its outcomes, and what its reader must not miss."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from ragtriage.analysis.outcomes import outcomes_of
+from ragtriage.analysis.statistics import Tables
+from ragtriage.metrics.registry import REFERENCE_FREE
+from ragtriage.report.document import Block, Headline, Notice, counted
+from ragtriage.runs.results import Results
+from ragtriage.samples.reading.columns import listed
+from ragtriage.samples.table import own_columns
+
+
+def lead(results: Results, tables: Tables) -> list[Block]:
+    samples, diagnoses = results.samples, tables["diagnoses"]
+    questions = counted(samples["question_id"].n_unique(), "question")
+    notices = [
+        *_errors(results),
+        *_absent_fields(results),
+        *_checks_left_out(results, diagnoses),
+        *_chunks_past_k(results),
+        *_earlier_causes(results),
+        *results.manifest["warnings"],
+    ]
+    return [
+        Headline(str(outcomes_of(diagnoses, samples))),
+        f"{counted(samples.height, 'item')} on {questions}, scored by {judge_name(results)}.",
+        *map(Notice, notices),
+    ]
+
+
+def judge_name(results: Results) -> str:
+    judge = results.manifest["judge"]
+    return (
+        f"{judge['model']} ({judge['name']})" if "model" in judge else f"the {judge['name']} judge"
+    )
+
+
+def _errors(results: Results) -> Iterator[str]:
+    items = results.samples.height
+    if crashes := results.samples["generation_error"].count():
+        yield f"The system crashed on {crashes:,} of {counted(items, 'question')}."
+    if results.errors:
+        share = f"{results.errors:,} of {results.scores.height:,}"
+        yield f"{share} rows are errors. They have no score and are in no mean."
+    if not results.scores["score"].count() and crashes < items:
+        yield "Nothing could be judged: no item has a score."
+
+
+def _absent_fields(results: Results) -> Iterator[str]:
+    """A column under a name that was not recognised must not pass for a run with nothing to judge."""
+    samples = results.samples
+    ours = (results.records[name] for name in results.about("system"))
+    needed = (field for record in ours if record.source is None for field in record.needs)
+    absent = [field for field in dict.fromkeys(needed) if not samples[field].count()]
+    if not absent or samples["generation_error"].count() == samples.height:
+        return
+    said = f"No item has a value for {' or '.join(absent)}, so some metrics have no score."
+    if others := own_columns(samples):
+        said += (
+            f" If it is one of your columns ({listed(others)}), name it, as in "
+            f"dataset.columns.{absent[0]}=NAME."
+        )
+    if {"answer", "contexts"} <= set(absent):
+        said += " To have your system answer the questions, run “ragtriage freeze” first."
+    yield said
+
+
+def _checks_left_out(results: Results, diagnoses: pl.DataFrame) -> Iterator[str]:
+    left_out = [
+        metric.name
+        for metric in REFERENCE_FREE
+        if metric.traits.cause
+        and metric.name not in results.metrics
+        and all(results.samples[field].count() for field in metric.needs)
+    ]
+    if left_out and "pass" in diagnoses["outcome"]:
+        yield (
+            f"A pass here covers only the metrics that ran, and these did not: {', '.join(left_out)}. "
+            "To run the usual ones too, add “default” to the list of metrics."
+        )
+
+
+def _chunks_past_k(results: Results) -> Iterator[str]:
+    depths = (record.scale.settings.get("k") for record in results.records.values())
+    if (k := next(filter(None, depths), None)) is None:
+        return
+    most = results.samples.select(pl.col("context_ids").list.n_unique().max()).item()
+    if most and most > k:
+        yield (
+            f"Up to {most} documents were retrieved for an item, and the metrics at k count only the "
+            f"first {k}. To count them all, set scoring.k={most}."
+        )
+
+
+def _earlier_causes(results: Results) -> Iterator[str]:
+    if results.manifest.get("diagnosed_in_format") == 1 and "diagnoses" in results.extras:
+        yield (
+            "An earlier release found this run's causes, and its outcomes were worked out later, so "
+            "the two may disagree. Score its samples again to renew both."
+        )

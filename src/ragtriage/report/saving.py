@@ -1,0 +1,56 @@
+"""Saving a run or a comparison with its report, figures and tables."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+
+from ragtriage.analysis.labels import audit_tables
+from ragtriage.analysis.statistics import Tables
+from ragtriage.base.files import write_text
+from ragtriage.report import html, markdown, tables
+from ragtriage.report.document import Document, Figure, Table
+from ragtriage.report.drawing import rendered
+from ragtriage.report.run_report import run_report
+from ragtriage.runs.folder import saving
+from ragtriage.runs.results import Results
+from ragtriage.runs.staging import staged
+
+
+def save_run(results: Results, statistics: Tables, folder: Path, as_update: bool = False) -> None:
+    """`as_update` says that the results add to the run in `folder`, as an audit's do."""
+    diagnosed = replace(results, extras=results.extras | {"diagnoses": statistics["diagnoses"]})
+    with saving(diagnosed, folder, as_update) as (stored, scratch):
+        if stored.extras.get("labels") is not results.extras.get("labels"):  # the folder had some
+            statistics = statistics | audit_tables(stored)
+        _write_document(run_report(stored, statistics), scratch, "report", (stored, statistics))
+
+
+def save_comparison(document: Document, folder: Path) -> None:
+    with staged(folder, "compare") as scratch:
+        _write_document(document, scratch, "compare")
+
+
+def page_of(document: Document, run: tuple[Results, Tables] | None = None) -> str:
+    return html.render(document, _drawn(document), run)
+
+
+def _write_document(
+    document: Document, folder: Path, name: str, run: tuple[Results, Tables] | None = None
+) -> None:
+    for block in document.blocks():
+        if isinstance(block, Table) and block.name:
+            tables.save(block, folder / "tables")
+    drawn = _drawn(document)
+    for figure, files in drawn.items():
+        (folder / "figures").mkdir(exist_ok=True)
+        for suffix, content in files.items():
+            (folder / "figures" / f"{figure}.{suffix}").write_bytes(content)
+    write_text(folder / f"{name}.md", markdown.render(document))
+    write_text(folder / f"{name}.html", html.render(document, drawn, run))
+
+
+def _drawn(document: Document) -> dict[str, dict[str, bytes]]:
+    return {
+        block.name: rendered(block.draw) for block in document.blocks() if isinstance(block, Figure)
+    }

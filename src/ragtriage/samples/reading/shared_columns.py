@@ -1,0 +1,58 @@
+"""The fields that are read from a column which also stays the user's own, such as `answerable`."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable
+from typing import Any
+
+import polars as pl
+
+from ragtriage.base.errors import UserError
+from ragtriage.samples.reading import cells
+from ragtriage.samples.reading.columns import Chosen, column_named
+from ragtriage.samples.table import SCHEMA, SHARED, with_shared_fields
+
+log = logging.getLogger(__name__)
+
+_PARSERS: dict[str, Callable[[Any], Any]] = {
+    "history": cells.turns,
+    "conversation_id": cells.name,
+    "answerable": cells.yes_or_no,
+    "reference_contexts": lambda value: cells.chunks(value)[0],
+    "generation_prompt_tokens": cells.count,
+    "generation_completion_tokens": cells.count,
+    "generation_cost": cells.number,
+    "generated_at": cells.moment,
+    "trace_id": cells.name,
+}
+_MAY_MEAN_SOMETHING_ELSE = ("history",)
+
+
+def read_shared_fields(samples: pl.DataFrame, chosen: Chosen) -> pl.DataFrame:
+    """A column that holds something else is left to the user, unless they named it for the field."""
+    empty = [name for name in SHARED if name in samples and not samples[name].count()]
+    samples = samples.drop(empty)
+    own = [name for name in samples.columns if name not in SCHEMA]
+    fields = {}
+    for field in SHARED:
+        if (column := column_named(field, [*own, *empty], chosen)) not in own:
+            continue
+        try:
+            fields[field] = _parsed(samples, str(column), _PARSERS[field])
+        except ValueError as error:
+            if chosen.get(field):
+                raise UserError(f"dataset.columns.{field}: {error}.") from error
+            if field not in _MAY_MEAN_SOMETHING_ELSE:
+                log.warning("The column %s is not used as %s: %s.", column, field, error)
+    return with_shared_fields(samples, fields)
+
+
+def _parsed(samples: pl.DataFrame, column: str, parse: Callable[[Any], Any]) -> list[Any]:
+    values = []
+    for id, value in zip(samples["id"], samples.get_column(column).to_list(), strict=True):
+        try:
+            values.append(None if cells.is_blank(value) else parse(value))
+        except ValueError as error:
+            raise ValueError(f"item {id}: {error}") from error
+    return values
