@@ -131,14 +131,32 @@ def main(seed: int = 1, trials: int = 1000) -> None:
         coverage += (covers := list(interval_coverage(setting, trials, own_seed).values()))
         flagged += (flags := list(comparisons_flagged(setting, trials, own_seed).values()))
         alarms.append(gate_failures(setting, trials, own_seed))
-        print(f"{setting}: covers {min(covers):.1%}, flags {max(flags):.1%}, alarms {alarms[-1]:.1%}")
-    for what, rates in (("coverage", coverage), ("compare flags", flagged), ("false alarms", alarms)):
-        print(f"{what}: lowest {min(rates):.1%}, mean {np.mean(rates):.1%}, highest {max(rates):.1%}")
+        print(
+            f"{setting}: covers {min(covers):.1%}, flags {max(flags):.1%}, alarms {alarms[-1]:.1%}"
+        )
+    for what, rates in (
+        ("coverage", coverage),
+        ("compare flags", flagged),
+        ("false alarms", alarms),
+    ):
+        print(
+            f"{what}: lowest {min(rates):.1%}, mean {np.mean(rates):.1%}, highest {max(rates):.1%}"
+        )
     flickering = Setting(25, 0.9, steady=1.0, refusals=0, errors=0)
-    print(f"25 steady items, one metric n/a at random: {gate_failures(flickering, trials, seed):.1%}")
-    for items, steady, runs in ((20, 0.7, 2), (100, 0.7, 2), (100, 0.7, 5), (500, 0.7, 2), (100, 1, 2)):
+    print(
+        f"25 steady items, one metric n/a at random: {gate_failures(flickering, trials, seed):.1%}"
+    )
+    for items, steady, runs in (
+        (20, 0.7, 2),
+        (100, 0.7, 2),
+        (100, 0.7, 5),
+        (500, 0.7, 2),
+        (100, 1, 2),
+    ):
         setting = Setting(items, 0.9, steady, runs=runs)
-        caught = [f"{gate_failures(setting, trials, seed, share):.1%}" for share in (0, 0.05, 0.1, 0.2)]
+        caught = [
+            f"{gate_failures(setting, trials, seed, share):.1%}" for share in (0, 0.05, 0.1, 0.2)
+        ]
         print(f"gate, {items=} {steady=} {runs=}: with 0, 5, 10 and 20% inventions, fails {caught}")
     for labels in (20, 50, 150):
         for misses, answers in ((0.05, 1), (0.4, 1), (0.4, 5)):

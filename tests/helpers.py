@@ -10,12 +10,13 @@ from pathlib import Path
 import yaml
 
 from ragtriage.config.composing import load_settings
-from ragtriage.judges.factory import make_judge
+from ragtriage.judges.factory import set_up
 from ragtriage.metrics.registry import resolve
 from ragtriage.samples.sample import Sample
 from ragtriage.scoring.runner import score_partition
 
 ROOT = Path(__file__).parents[1]
+STORED = ROOT / "tests/data/format-1"
 CASES = [json.loads(line) for line in (ROOT / "tests/data/cases.jsonl").read_text().splitlines()]
 CHUNKS = (
     "The Tessel Dam was finished in 1962. Marta Oyelaran designed the Tessel Dam.",
@@ -38,9 +39,12 @@ def sample(id="a", **fields):
 def score(samples, metrics=None, overrides=None, judge=None):
     """{(id, metric): row}, with the evidence parsed, and the table of calls."""
     settings = load_settings(overrides)
-    judge = judge or make_judge(settings.judge, settings.cache.folder)
+    setup = set_up(settings.judge)
+    judge = judge or setup.start(settings.cache.folder)
     chosen = resolve(metrics or settings.metrics)
-    scores, calls = score_partition(samples, chosen, judge, settings.scoring, lambda rows: None)
+    scores, calls = score_partition(
+        samples, chosen, judge, setup.decided_by, settings.scoring, lambda rows: None
+    )
     rows = scores.iter_rows(named=True)
     return {(r["id"], r["metric"]): r | {"details": json.loads(r["details"])} for r in rows}, calls
 

@@ -13,13 +13,9 @@ from ragtriage.analysis.agreement import agreement, corrected_mean
 from ragtriage.base.errors import UserError
 from ragtriage.cli.main import dispatch
 from ragtriage.config.settings import Stats
+from tests.gating import given
 
 STATS = Stats(seed=0, resamples=300)
-
-
-@ragtriage.metric(needs=["given"])
-def given(sample, scoring):
-    return ragtriage.Score(sample.extra["given"])
 
 
 def measured(label, score, passing=0.5):
@@ -149,3 +145,15 @@ def test_with_no_labels_it_plants_errors_and_counts_the_catches(server):
         "negation": 0,
         "invented_sentence": 4,
     }
+
+
+def test_rows_that_agree_are_no_disagreements(server):
+    chunk = "Walnuts ripen during autumn."
+    rows = {"agrees": (f"{chunk} Wolves guard them.", 0), "misses": (chunk, 0), "fine": (chunk, 1)}
+    items = [
+        {"id": id, "question": "When?", "contexts": chunk, "answer": answer}
+        | {"label_strict_faithfulness": label}
+        for id, (answer, label) in rows.items()
+    ]
+    run = ragtriage.evaluate(items, ["strict_faithfulness"], overrides=server.overrides())
+    assert ragtriage.audit(run).disagreements["id"].to_list() == ["misses"]

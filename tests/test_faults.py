@@ -21,17 +21,12 @@ import ragtriage
 from benchmarks.harness import benchmark_items
 from ragtriage.base import parquet
 from ragtriage.base.errors import UserError
-from ragtriage.judges.cache import Cache
-from ragtriage.judges.llm import prompts
-from ragtriage.judges.protocol import Call
+from ragtriage.judges.kinds.clarity import SCHEMA
 from ragtriage.llm.failures import RequestFailed
 from ragtriage.llm.replies import parse_reply
 from ragtriage.runs.staging import staged
-from tests.helpers import ROOT, running, shell, wait_until
+from tests.helpers import STORED, running, shell, wait_until
 from tests.scripted import Raw, by_overlap, completion, error, stalling
-
-STORED = ROOT / "tests/data/format-1"
-CACHED_KEY = "0123456789abcdef0123456789abcdef"
 
 
 @pytest.fixture
@@ -187,44 +182,36 @@ def test_saving_replaces_and_deletes_only_its_own_files(tmp_path):
     assert [(tmp_path / name).read_text() for name in kept] == ["mine"] * 3
 
 
-def test_saving_sweeps_up_after_a_crash_but_not_after_a_run_that_is_still_writing(tmp_path):
+def test_saving_sweeps_up_after_a_crash_and_waits_for_a_run_that_is_still_writing(tmp_path):
     crash = "import os, pathlib, ragtriage.runs.staging as s\nwith s.staged(pathlib.Path()): os._exit(9)"
     shell([sys.executable, "-c", crash], tmp_path, check=False)
-    [left] = tmp_path.glob(".ragtriage-scratch-*")
-    with staged(tmp_path) as first:
-        (first / "a.txt").write_text("first")
+    (tmp_path / ".ragtriage-scratch/left.txt").touch()
+
+    def save_second():
         with staged(tmp_path) as second:
             (second / "a.txt").write_text("second")
-    assert (tmp_path / "a.txt").read_text() == "first"
-    assert not left.exists()
 
-
-def test_what_format_1_stored_still_opens_whole():
-    """These files were written by the first release. Never regenerate them."""
-    run = ragtriage.load_run(STORED / "run")
-    for table in ("samples", "scores", "diagnoses"):
-        assert getattr(run, table).equals(pl.read_parquet(STORED / f"run/{table}.parquet"))
-    assert run.summary().filter(metric="keyword_coverage")["n"][0] == 16
-    assert ragtriage.gate(run, STORED / "baseline.json").passed
-    assert ragtriage.gate(
-        ragtriage.evaluate(STORED / "run/samples.parquet", ["mrr"]),
-        STORED / "baseline.json",
-        ["mrr"],
-    )
+    with staged(tmp_path) as first:
+        (waiting := threading.Thread(target=save_second)).start()
+        waiting.join(0.3)
+        (first / "a.txt").write_text("first")
+    waiting.join()
+    assert (tmp_path / "a.txt").read_text() == "second"
+    assert not list(tmp_path.rglob("left.txt"))
 
 
 def test_a_newer_format_is_refused_by_name(tmp_path):
-    (tmp_path / "run.json").write_text('{"format_version": 2}')
-    with pytest.raises(UserError, match=r"run\.json has format version 2.*Upgrade ragtriage"):
+    (tmp_path / "run.json").write_text('{"format_version": 3}')
+    with pytest.raises(UserError, match=r"run\.json has format version 3.*Upgrade ragtriage"):
         ragtriage.load_run(tmp_path)
 
 
 def test_a_newer_run_is_not_written_over_but_a_damaged_one_is(tmp_path):
     run = ragtriage.load_run(STORED / "run")
     run.save(tmp_path)
-    (tmp_path / "run.json").write_text('{"format_version": 2}')
+    (tmp_path / "run.json").write_text('{"format_version": 3}')
     before = contents(tmp_path)
-    with pytest.raises(UserError, match=r"run\.json has format version 2"):
+    with pytest.raises(UserError, match=r"run\.json has format version 3"):
         run.save(tmp_path)
     assert contents(tmp_path) == before
 
@@ -251,13 +238,6 @@ def test_a_damaged_run_folder_is_named(tmp_path, name, damage):
         ragtriage.load_run(folder)
 
 
-def test_the_cache_of_format_1_still_opens(tmp_path):
-    value, call = Cache(shutil.copytree(STORED / "cache", tmp_path / "cache")).get(CACHED_KEY)
-    assert value == {"reason": "Café.", "clarity": 8, "suggestions": []}
-    assert call == Call(CACHED_KEY, "clarity", 0.25, 100, 10, cached=True)
-
-
-SCHEMA = prompts.clarity("").schema
 PIECES = st.lists(
     st.sampled_from(["{", "}", '"', "\\", "```", "</think>", "<think>", "[", " a", "\n", "é"])
 ).map("".join)

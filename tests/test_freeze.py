@@ -11,7 +11,7 @@ from tests.helpers import shell
 from tests.scripted import Raw, error
 
 SYSTEM = """
-import asyncio, os, pathlib
+import asyncio, os, pathlib, sys, threading
 
 def answer(question, top_k=1):
     with open("calls", "a") as calls:
@@ -28,6 +28,18 @@ everyone = asyncio.Barrier(4)
 async def together(question):
     await asyncio.wait_for(everyone.wait(), 20)
     return question
+
+def exits(question):
+    return sys.exit(0) if question == "1" else question
+
+async def exits_later(question):
+    return exits(question)
+
+def hangs(question):
+    return threading.Event().wait() if question == "1" else question
+
+async def hangs_later(question):
+    return await asyncio.Event().wait() if question == "1" else question
 """
 FREEZE = ["freeze", "golden.jsonl", "--out", "samples.parquet"]
 PYTHON = [
@@ -68,7 +80,7 @@ def test_a_function_is_recorded_exactly_and_its_failure_is_an_error(tmp_path, mo
     assert (header["generator_model"], header["temperature"], header["top_k"]) == ("mine", 0.3, 2)
     run = ragtriage.evaluate("samples.parquet", overrides=server.overrides(), agentic=True)
     assert set(run.scores.filter(id=samples["id"][1])["reason"]) == {"generation_failed"}
-    assert run.diagnoses["cause"][1] == "undetermined"
+    assert run.diagnoses["cause"][1] == "crashed"
 
 
 def test_coroutines_run_at_once_on_one_loop(tmp_path):
@@ -137,3 +149,40 @@ def test_a_chat_model_answers_from_the_top_chunks_and_is_warned_against_as_judge
     assert "[2]" not in server.requests[0].user
     ragtriage.evaluate("samples.parquet", ["clarity"], overrides=server.overrides())
     assert "also generated the answers" in caplog.text
+
+
+@pytest.mark.parametrize("function", ["exits", "exits_later", "hangs", "hangs_later"])
+def test_an_exit_or_a_hang_costs_only_its_question(tmp_path, function):
+    system = ["generator=python", f"generator.function=system:{function}", "generator.timeout=1"]
+    assert shell(["ragtriage", *FREEZE, *system], tmp_path, False, timeout=60).returncode == 1
+    samples = parquet.read(tmp_path / "samples.parquet")[0]
+    assert samples["answer"].to_list() == ["0", None, "2", "3"]
+    assert samples["generation_error"][1].startswith(("SystemExit", "TimeoutError"))
+
+
+@pytest.mark.parametrize("status", [401, 403, 500])
+def test_a_revoked_key_stops_the_freeze_and_loses_no_answer(tmp_path, server, status):
+    (tmp_path / "golden.jsonl").write_text("".join(f'{{"question": "{n}"}}\n' for n in range(30)))
+    words = [*FREEZE, "generator=http", f"generator.url={server.url}", "generator.concurrency=1"]
+    working = Raw(200, {"answer": "Yes."})
+    server.script = lambda request: working
+    dispatch(words)
+    good, server.requests = (tmp_path / "samples.parquet").read_bytes(), []
+
+    server.script = lambda request: working if len(server.requests) <= 4 else error(status, "No.")
+    with pytest.raises(UserError, match=str(status)):
+        dispatch(words)
+    assert (tmp_path / "samples.parquet").read_bytes() == good
+
+    server.script, server.requests = lambda request: working, []
+    assert dispatch([*words, "generator.concurrency=2"]) == 0
+    assert len(server.requests) == 26
+
+
+def test_failed_questions_alone_can_be_asked_again(tmp_path):
+    dispatch(PYTHON)
+    assert dispatch([*PYTHON, "--retry-failed"]) == 1
+    assert (tmp_path / "calls").read_text() == "0123" + "1"
+    assert parquet.read(tmp_path / "samples.parquet")[0]["answer"][3] == "first 3"
+    with pytest.raises(UserError, match="one file holds one system's answers"):
+        dispatch([*PYTHON, "--retry-failed", "generator.top_k=2"])

@@ -106,7 +106,13 @@ def test_an_error_in_a_part_is_an_error_in_the_blend(server):
 
 @pytest.mark.parametrize(
     "result",
-    [lambda: 1 / 0, lambda: ragtriage.Score(float("nan")), lambda: ragtriage.Score(2), lambda: 0.5],
+    [
+        sys.exit,
+        lambda: 1 / 0,
+        lambda: ragtriage.Score(float("nan")),
+        lambda: ragtriage.Score(2),
+        lambda: 0.5,
+    ],
 )
 def test_a_users_faulty_metric_gives_an_error_not_a_score(result):
     @ragtriage.metric()

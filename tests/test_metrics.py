@@ -2,7 +2,7 @@
 
 import pytest
 
-from ragtriage.judges.protocol import Claim, ClaimsVerdict
+from ragtriage import Claim, ClaimsVerdict
 from ragtriage.metrics.claims import share_supported
 from tests.helpers import one, sample, score
 from tests.scripted import by_sentence
@@ -118,3 +118,9 @@ def test_empty_and_missing_fields_need_no_judge(server, fields, metric, expected
     row = one(metric, server.overrides(), **fields)
     assert (row["score"], row["status"], row["reason"]) == expected
     assert not server.requests
+
+
+def test_a_reply_that_numbers_a_sentence_twice_is_no_verdict(server):
+    twice = {"sentences": [{"number": 1, "claims": [claim("supported", 1)]}] * 2}
+    row = one("strict_faithfulness", scripted(server, claims=twice), answer="One. Two.")
+    assert (row["status"], row["reason"]) == ("error", "bad_reply")

@@ -36,7 +36,7 @@ def test_params_are_the_composed_default():
 def test_local_judge_makes_a_report_and_then_reruns_nothing(repo):
     params = repo / "params.yaml"
     params.write_text(params.read_text().replace("questions: 20", "questions: 1"))
-    assert shell("dvc repro", repo).stdout.count("Running stage") == 10
+    assert shell("dvc repro", repo).stdout.count("Running stage") == 12
     folder = latest(repo)
     scores = pl.read_parquet(folder / "scores.parquet")
     assert scores.height == 30
@@ -58,6 +58,8 @@ def test_local_judge_makes_a_report_and_then_reruns_nothing(repo):
 
     params.write_text(params.read_text().replace("tau: 0.7", "tau: 0.99"))
     shell("dvc repro", repo)
+    assert pl.read_parquet(folder / "scores.parquet").equals(scores)
+    folder = latest(repo)
     assert pl.read_parquet(folder / "calls.parquet")["cached"].all()
     assert (
         pl.read_parquet(folder / "scores.parquet")
@@ -116,25 +118,6 @@ def test_a_missing_key_stops_the_pipeline_with_advice(repo, server):
     assert "OPENAI_API_KEY is not set" in done.stdout
     assert "Traceback" not in done.stdout
     assert not server.requests
-
-
-def test_the_run_name_differs_with_whatever_makes_another_experiment():
-    changes = [
-        {},
-        {"judge.model": "a/b"},
-        {"judge.model": "c/b"},
-        {"judge.temperature": 0.7},
-        {"judge.base_url": "http://127.0.0.1:1/v1"},
-        {"judge.replicate": 1},
-        {"dataset.seed": 1},
-        {"dataset": "strategyqa"},
-        {"dataset": "strategyqa", "dataset.path": "other.json"},
-    ]
-    names = [load_settings({"judge": "openai", **change}).named("x").run.name for change in changes]
-    assert len(set(names)) == len(changes)
-    assert (
-        load_settings({"judge": "openai", "judge.concurrency": 3}).named("x").run.name == names[0]
-    )
 
 
 def test_the_users_system_is_frozen_again_when_its_code_or_version_changes(repo):

@@ -1,11 +1,11 @@
 import numpy as np
 import polars as pl
 import pytest
-from scipy.stats import spearmanr
+from scipy.stats import norm, spearmanr
 
 from ragtriage.analysis.intervals import mean_interval
 from ragtriage.analysis.statistics import latency, spearman, summary
-from ragtriage.config.settings import Price, Stats
+from ragtriage.config.settings import Price
 from ragtriage.judges.protocol import Call
 from ragtriage.metrics.base import Score
 from ragtriage.runs.manifest import totals
@@ -13,8 +13,6 @@ from ragtriage.runs.results import Results
 from ragtriage.samples.table import to_frame
 from ragtriage.scoring.tables import calls_frame, score_row, scores_frame
 from tests.helpers import sample
-
-STATS = Stats(seed=0, resamples=1000)
 
 
 def results(rows, calls=()):
@@ -29,7 +27,7 @@ def test_the_summary_uses_scored_rows_and_counts_the_rest():
         Score.not_applicable("no_claims"),
     ]
     rows = [(str(n), "m", one) for n, one in enumerate(scores)] + [("0", "none", scores[4])]
-    found, empty = summary(results(rows), STATS).to_dicts()
+    found, empty = summary(results(rows)).to_dicts()
     assert (found["n"], found["not_applicable"], found["error"]) == (4, 1, 1)
     assert found["mean"] == pytest.approx(1.8 / 4)
     assert found["sd"] == pytest.approx(((0.45**2 + 0.25**2 + 0.15**2 + 0.55**2) / 3) ** 0.5)
@@ -40,26 +38,25 @@ def test_the_summary_uses_scored_rows_and_counts_the_rest():
 
 def test_copies_of_an_answer_do_not_narrow_the_interval():
     values, questions = pl.Series(np.linspace(0, 1, 12)), pl.Series(range(12))
-    once = mean_interval(values, questions, STATS)
-    assert mean_interval(
-        pl.concat([values] * 5), pl.concat([questions] * 5), STATS
-    ) == pytest.approx(once)
-    half_width = 2.201 * values.std() / 12**0.5  # Student's t with 11 degrees of freedom
-    assert once == pytest.approx((0.5 - half_width, 0.5 + half_width), abs=0.02)
-    assert mean_interval(pl.concat([values[:9]] * 5), pl.concat([questions[:9]] * 5), STATS) == (
+    once = mean_interval(values, questions)
+    assert mean_interval(pl.concat([values] * 5), pl.concat([questions] * 5)) == pytest.approx(once)
+    assert mean_interval(pl.concat([values[:9]] * 5), pl.concat([questions[:9]] * 5)) == (
         None,
         None,
     )
 
 
-def test_intervals_cover_the_true_mean_of_clustered_scores():
-    rng, questions = np.random.default_rng(1), pl.Series(np.repeat(np.arange(20), 5))
-    covered = 0
-    for _ in range(300):
-        values = pl.Series((rng.random((20, 5)) < rng.beta(2, 2, (20, 1))).ravel())
-        low, high = mean_interval(values, questions, STATS)
-        covered += low <= 0.5 <= high
-    assert 0.92 <= covered / 300 <= 0.98
+@pytest.mark.parametrize("passes", [0, 12, 19, 20])
+def test_the_interval_of_a_share_is_agresti_and_coulls(passes):
+    z = norm.ppf(0.975)
+    centre = (passes + z**2 / 2) / (20 + z**2)
+    half = z * (centre * (1 - centre) / (20 + z**2)) ** 0.5
+    found = mean_interval(pl.Series(range(20)) < passes, pl.Series(range(20)))
+    assert found == pytest.approx((max(0, centre - half), min(1, centre + half)))
+
+
+def test_twelve_perfect_scores_prove_no_perfect_system():
+    assert mean_interval(pl.Series([1.0] * 12), pl.Series(range(12)))[0] < 0.8
 
 
 def test_spearman_ranks_ties_by_average_on_the_rows_that_both_scored():

@@ -1,6 +1,8 @@
 import csv
+import shutil
 
 import polars as pl
+import pytest
 
 from ragtriage.report import markdown, tables
 from ragtriage.report.document import Document, Table
@@ -10,6 +12,9 @@ HOSTILE = ["=1+1", "@a_b & 50% #1 {x} $y$ ~^\\", "[中文] é ð", "*a* | <b>\n[
 TABLE = Table(pl.DataFrame({"=text": HOSTILE, "n": [0.5, None, -1.0, 2.0, 0.0]}), "50% & more", "t")
 
 
+@pytest.mark.skipif(
+    not shutil.which("pdflatex"), reason="It needs pdflatex: apt-get install texlive-latex-base"
+)
 def test_latex_compiles_whatever_the_text(tmp_path):
     tables.save(TABLE, tmp_path)
     (tmp_path / "paper.tex").write_text(

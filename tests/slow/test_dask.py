@@ -13,8 +13,8 @@ import ragtriage
 from benchmarks.harness import benchmark_items
 from ragtriage.base.errors import UserError
 from ragtriage.judges.local import models
-from ragtriage.runs.job import prepare
-from ragtriage.scoring.inline import score_inline
+from ragtriage.runs.preparing import prepare
+from ragtriage.scoring.inline import Recipe, score_inline
 from ragtriage.scoring.partitions import Partitions
 from tests.helpers import ROOT, free_port, running, shell, wait_until
 from tests.scripted import error, stalling
@@ -165,11 +165,12 @@ def test_a_kept_partition_is_not_reused_once_the_users_metric_has_changed(items)
         def own(sample, scoring):
             return ragtriage.Score(value)
 
-        return prepare(items, [own]).recipe
+        job = prepare(items, [own])
+        return Recipe(job.metrics, job.settings.scoring, job.judge, job.cache)
 
     samples, first = prepare(items).samples, recipe(1)
     crashed = Partitions(samples, first, 5)
-    crashed.finish(0, score_inline(crashed.waiting[0], first, first.make_judge()))
+    crashed.finish(0, score_inline(crashed.waiting[0], first))
     assert list(Partitions(samples, recipe(1), 5).done) == [0]
     assert not Partitions(samples, recipe(0), 5).done
 

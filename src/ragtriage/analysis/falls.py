@@ -90,7 +90,7 @@ def _rows(
     # If any score varies between runs, every judged one may, even where none was seen to.
     noisy = any(_varies(one.before) for one in series)
     faithfulness = next((one for one in series if one.metric == FAITHFULNESS), None)
-    enough = len(set(question)) >= FEWEST_QUESTIONS
+    excusable = _excusable_alone(question, faithfulness)
     checks = [
         _of_baseline_items(check)
         for one in series
@@ -102,13 +102,13 @@ def _rows(
     sharing = max(1, sum(noise.sd > LEAST_TOLERANCE / 4 for noise in noises))
     rate = 1 - (1 - _FALSE_ALARMS_OF_METRICS) ** (1 / sharing)
     rows = [
-        _row(check, *_metric_fall(check, noise, rate), enough)
+        _row(check, *_metric_fall(check, noise, rate), excusable)
         for check, noise in zip(checks, noises, strict=True)
     ]
     if passes is not None and passes.before.any():
         now = np.where(passes.excused, np.nan, passes.now)
         check = _Check(PASS_RATE, OUTCOMES, passes.before, now, question, noisy)
-        rows.insert(0, _row(check, *_outcomes_fall(check), enough))
+        rows.insert(0, _row(check, *_outcomes_fall(check), excusable))
     return rows
 
 
@@ -188,14 +188,25 @@ def _outcomes_fall(check: _Check) -> tuple[Floats, float]:
     return stopped, by_chance + _noise(check).bound(_FALSE_ALARMS_OF_OUTCOMES)
 
 
-def _row(check: _Check, fell: Floats, tolerance: float, enough_questions: bool) -> dict[str, Any]:
-    """One question alone may always be chance: even runs that agree can hide a rare change.
+def _excusable_alone(question: NDArray[np.int64], faithfulness: Series | None) -> set[int]:
+    """One question alone may be chance: even runs that agree can hide a rare change.
 
-    Where there are too few questions to tell, it is safer to count it.
+    It still counts if there are too few questions to tell, or if its answer never made a claim
+    before and now makes one up.
     """
+    if len(questions := set(question)) < FEWEST_QUESTIONS:
+        return set()
+    if faithfulness is None:
+        return questions
+    began_to_invent = np.isnan(faithfulness.before).all(axis=1) & invented(faithfulness.now)
+    return questions - set(question[began_to_invent])
+
+
+def _row(check: _Check, fell: Floats, tolerance: float, excusable: set[int]) -> dict[str, Any]:
     before = np.nanmean(check.before, axis=1)
     now = np.where(np.isnan(check.now), before, check.now)
-    by_chance = enough_questions and len(set(check.question[fell > ROUNDING])) < 2
+    fallen = set(check.question[fell > ROUNDING])
+    by_chance = len(fallen) < 2 and fallen <= excusable
     return {
         "metric": check.metric,
         "check": check.name,

@@ -25,7 +25,9 @@ def reply_of(system: System, sample: Sample, settings: Generator) -> Reply:
     started = time.perf_counter()
     try:
         reply = system(sample)
-        fields: Reply = {"generation_seconds": time.perf_counter() - started} | _fields(reply, settings)
+        fields: Reply = {"generation_seconds": time.perf_counter() - started} | _fields(
+            reply, settings
+        )
     except UserError:
         raise
     except USER_CODE_FAILURES as error:  # the user's system costs only its row
