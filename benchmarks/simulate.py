@@ -10,7 +10,10 @@ from __future__ import annotations
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from itertools import count, repeat
+from multiprocessing import get_context
 
 import numpy as np
 import polars as pl
@@ -22,11 +25,11 @@ from ragtriage.analysis.falls import Series, falls
 from ragtriage.analysis.intervals import mean_interval, share_interval
 
 
-def settings(seed: int, count: int = 48) -> Iterator[Setting]:
+def settings(seed: int, how_many: int = 48) -> Iterator[Setting]:
     """The four corners of size and mean, and then settings from all over the range."""
     rng = np.random.default_rng(seed)
     corners = [(items, mean) for items in (12, 500) for mean in (0.5, 0.99)]
-    for number in range(count):
+    for number in range(how_many):
         drawn = round(12 * (500 / 12) ** rng.random()), round(1 - 0.5 / 50 ** rng.random(), 3)
         items, mean = corners[number] if number < len(corners) else drawn
         yield Setting(
@@ -124,16 +127,26 @@ def corrected_coverage(
     return float(covered), float(width), float(plain_width)
 
 
+def rates_in(setting: Setting, trials: int, seed: int) -> tuple[list[float], list[float], float]:
+    return (
+        list(interval_coverage(setting, trials, seed).values()),
+        list(comparisons_flagged(setting, trials, seed).values()),
+        gate_failures(setting, trials, seed),
+    )
+
+
 def main(seed: int = 1, trials: int = 1000) -> None:
     coverage, flagged, alarms = [], [], []
-    for number, setting in enumerate(settings(seed)):
-        own_seed = 1000 * seed + number
-        coverage += (covers := list(interval_coverage(setting, trials, own_seed).values()))
-        flagged += (flags := list(comparisons_flagged(setting, trials, own_seed).values()))
-        alarms.append(gate_failures(setting, trials, own_seed))
-        print(
-            f"{setting}: covers {min(covers):.1%}, flags {max(flags):.1%}, alarms {alarms[-1]:.1%}"
-        )
+    chosen = list(settings(seed))
+    with ProcessPoolExecutor(2, get_context("spawn")) as pool:
+        found = pool.map(rates_in, chosen, repeat(trials), count(1000 * seed))
+        for setting, (covers, flags, alarm) in zip(chosen, found, strict=True):
+            coverage += covers
+            flagged += flags
+            alarms.append(alarm)
+            print(
+                f"{setting}: covers {min(covers):.1%}, flags {max(flags):.1%}, alarms {alarm:.1%}"
+            )
     for what, rates in (
         ("coverage", coverage),
         ("compare flags", flagged),

@@ -88,6 +88,14 @@ def clone(folder):
     return folder
 
 
+def experiment(repo, *overrides, check=True):
+    return shell(["dvc", "exp", "run", *(x for o in overrides for x in ("-S", o))], repo, check)
+
+
+def latest(repo):
+    return repo / (repo / "data/latest_report.txt").read_text().strip()
+
+
 def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))

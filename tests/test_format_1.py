@@ -16,7 +16,7 @@ from ragtriage.base.errors import UserError
 from ragtriage.cli.main import dispatch
 from ragtriage.judges.cache import Cache
 from ragtriage.judges.protocol import Call
-from tests.helpers import STORED, commit, shell
+from tests.helpers import STORED, commit, latest, shell
 
 CACHED_KEY = "0123456789abcdef0123456789abcdef"
 # Nothing listens there now, so any request that the cache does not answer is a failure.
@@ -31,10 +31,6 @@ def project(tmp_path, monkeypatch):
     return tmp_path
 
 
-def latest(project):
-    return project / (project / "data/latest_report.txt").read_text().strip()
-
-
 def test_a_run_opens_whole_and_is_whole_when_saved_again(project):
     for number, folder in enumerate((STORED / "run", project / "runs/a", latest(project))):
         run = ragtriage.load_run(folder)
@@ -42,8 +38,7 @@ def test_a_run_opens_whole_and_is_whole_when_saved_again(project):
         for name in ("samples", "scores", "diagnoses"):
             stored = pl.read_parquet(folder / f"{name}.parquet")
             assert getattr(run, name).equals(getattr(again, name))
-            if "history" in stored:  # the user's own column, which now stands beside our field
-                stored = stored.rename({n: f"{n} (as given)" for n in ("history", "answerable")})
+            stored = stored.rename({"answerable": "answerable (as given)"}, strict=False)
             assert getattr(run, name).select(stored.columns).equals(stored)
         assert run.outcomes.items == run.samples.height
 

@@ -1,5 +1,6 @@
 import json
 import re
+import shlex
 import shutil
 from dataclasses import replace
 from functools import partial
@@ -12,7 +13,6 @@ import ragtriage
 from ragtriage.base.errors import UserError
 from ragtriage.cli.main import dispatch
 from tests.gating import USUAL, given, scored, write_baseline
-from tests.helpers import ROOT, shell
 from tests.test_outcomes import any_item
 from tests.told import INVENTION, REFUSAL, item, judged
 
@@ -186,27 +186,20 @@ def test_junit_has_a_test_for_each_check_and_the_items_behind_a_failure(baseline
     assert failures["pass_rate"].text.startswith("<a&␛0> (unsupported): 0 of 1 claims supported.")
 
 
-def test_under_a_new_judge_the_printed_commands_gate_the_rest_and_rebuild(server, tmp_path):
-    shutil.copy(ROOT / "examples/library/logged.jsonl", tmp_path / "in.jsonl")
-    rows = map(json.loads, (tmp_path / "in.jsonl").read_text().splitlines())
-    (tmp_path / "in.json").write_text(json.dumps([row | {"keywords": ["a"]} for row in rows]))
-    scoring = [
-        "ragtriage",
-        "eval",
-        "in.json",
-        "--metrics",
-        "clarity,keyword_coverage",
-        "--no-cache",
-    ]
+def test_under_a_new_judge_the_printed_commands_gate_the_rest_and_rebuild(
+    server, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "in.json").write_text('[{"question": "Why?", "answer": "So.", "keywords": ["so"]}]')
+    scoring = ["eval", "in.json", "--metrics", "clarity,keyword_coverage", "--no-cache"]
     for name, model in (("a", "old"), ("b", "old"), ("now", "new")):
-        shell([*scoring, "--out", name, *server.arguments(model=model)], tmp_path)
-    shell("ragtriage baseline a b", tmp_path)
-    refusal = shell(gating := "ragtriage gate now --baseline baseline.json", tmp_path, check=False)
-    assert refusal.returncode == 2
-    judge_free, *rebuilding = re.findall(r"^  (ragtriage .*)", refusal.stdout, re.M)
+        dispatch([*scoring, "--out", name, *server.arguments(model=model)])
+    dispatch(["baseline", "a", "b"])
+    with pytest.raises(UserError, match="not comparable") as refusal:
+        dispatch(shlex.split(gating := "gate now --baseline baseline.json"))
+    judge_free, *rebuilding = re.findall(r"^  ragtriage (.*)", str(refusal.value), re.M)
     assert judge_free.endswith("--metrics keyword_coverage")
-    for command in (judge_free, *rebuilding, gating):
-        shell(command, tmp_path)
+    assert [dispatch(shlex.split(one)) for one in (judge_free, *rebuilding, gating)] == [0] * 5
 
 
 @pytest.mark.parametrize("seed", range(8))

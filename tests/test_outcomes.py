@@ -151,6 +151,13 @@ def test_a_run_with_no_score_says_what_happened(
         assert ("retry the errors" in text.lower()) == (reply is not None)
 
 
+def test_a_pass_rate_that_the_judge_holds_down_is_said_to_be(tmp_path):
+    left_open = item("open", {"claims": ["supported", "unverifiable"]})
+    for items, is_said in (([left_open], True), ([left_open, item(1)], False)):
+        lead = (judged(items).save(tmp_path) / "report.md").read_text().partition("\n## ")[0]
+        assert ("neither confirm nor refute the conclusion “Claim 2.”" in lead) == is_said
+
+
 def test_the_depth_of_the_rank_metrics_is_shown(tmp_path):
     ids = list("abcdefgh")
     run = judged([item(0, chunks=ids, context_ids=ids, relevant_ids=["h"])], ["precision_at_k"])

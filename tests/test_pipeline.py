@@ -1,8 +1,6 @@
 """Real dvc, in a temporary clone."""
 
 import json
-import re
-import uuid
 
 import polars as pl
 import pytest
@@ -10,22 +8,12 @@ import yaml
 
 from ragtriage.base import parquet
 from ragtriage.config.composing import load_settings
-from tests.helpers import ROOT, clone, commit, shell
-
-KEY = f"sk-{uuid.uuid4().hex}"
+from tests.helpers import ROOT, clone, commit, latest, shell
 
 
 @pytest.fixture
 def repo(tmp_path):
     return clone(tmp_path)
-
-
-def experiment(repo, *overrides, check=True):
-    return shell(["dvc", "exp", "run", *(x for o in overrides for x in ("-S", o))], repo, check)
-
-
-def latest(repo):
-    return repo / (repo / "data/latest_report.txt").read_text().strip()
 
 
 def test_params_are_the_composed_default():
@@ -50,6 +38,7 @@ def test_local_judge_makes_a_report_and_then_reruns_nothing(repo):
     assert frozen["git_dirty"] is False
     mean = scores.filter(metric="clarity")["score"].mean()
     shown = json.loads(shell("dvc metrics show --json", repo).stdout)[""]["data"]["metrics.json"]
+    assert next(iter(shown["data"])) == "pass_rate"
     assert shown["data"]["clarity"] == pytest.approx(mean, abs=1e-4)
 
     (repo / "notes.txt").write_text("a new commit")
@@ -60,102 +49,10 @@ def test_local_judge_makes_a_report_and_then_reruns_nothing(repo):
     shell("dvc repro", repo)
     assert pl.read_parquet(folder / "scores.parquet").equals(scores)
     folder = latest(repo)
-    assert pl.read_parquet(folder / "calls.parquet")["cached"].all()
+    assert pl.read_parquet(repo / "data/scores/retrieval_relevance.calls.parquet")["cached"].all()
     assert (
         pl.read_parquet(folder / "scores.parquet")
         .filter(metric="retrieval_relevance")["score"]
         .max()
         == 0
     )
-
-
-def test_swapping_the_judge_keeps_each_report_and_writes_no_key(
-    repo, server, monkeypatch, tmp_path_factory
-):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    cache = tmp_path_factory.mktemp("judge-cache")
-    common = ("judge=openai", f"judge.base_url={server.url}", f"cache.dir={cache}")
-    output = experiment(repo, *common, "judge.model=org/first:8b").stdout
-    first = latest(repo)
-    assert 300 < len(server.requests) <= 340
-    assert {request.headers["authorization"] for request in server.requests} == {f"Bearer {KEY}"}
-    totals = json.loads((first / "run.json").read_text())["totals"]
-    assert totals["spent"]["requests"] == totals["cold"]["requests"] == len(server.requests)
-    before = (first / "scores.parquet").read_bytes()
-
-    second = ("judge.model=second", "generator.model=second", "metrics=[clarity]")
-    output += experiment(repo, *common, *second).stdout
-    assert latest(repo) != first
-    assert (first / "scores.parquet").read_bytes() == before
-    assert set(pl.read_parquet(latest(repo) / "scores.parquet")["metric"]) == {"clarity"}
-    assert "also generated the answers" in output
-    assert "also generated the answers" in (latest(repo) / "report.md").read_text()
-    assert "clarity" in shell("dvc exp show --csv", repo).stdout
-
-    assert KEY not in output + shell("git log --all -p --text", repo, errors="replace").stdout
-    files = [path for root in (repo, cache) for path in root.rglob("*") if path.is_file()]
-    assert not [path for path in files if KEY.encode() in path.read_bytes()]
-
-
-def test_bad_replies_cost_their_rows_and_the_printed_command_retries_only_those(repo, server):
-    server.script = lambda r: "No idea." if r.kind == "claims" and "Eiffel" in r.user else None
-    small = ("dataset.questions=2", "metrics=[clarity,strict_faithfulness]")
-    output = experiment(repo, *server.arguments(), *small).stdout
-    assert "5 of 20 rows are errors" in (latest(repo) / "report.md").read_text()
-    frozen = (repo / "data/samples.parquet").read_bytes()
-
-    server.script, server.requests = lambda request: None, []
-    retried = shell(re.findall(r"To retry only those: (.*)", output)[-1], repo).stdout
-    assert "Running stage 'freeze'" not in retried
-    assert len(server.requests) == 5
-    assert set(pl.read_parquet(latest(repo) / "scores.parquet")["status"]) == {"ok"}
-    assert (repo / "data/samples.parquet").read_bytes() == frozen
-
-
-def test_a_missing_key_stops_the_pipeline_with_advice(repo, server):
-    done = experiment(repo, "judge=openai", f"judge.base_url={server.url}", check=False)
-    assert done.returncode != 0
-    assert "OPENAI_API_KEY is not set" in done.stdout
-    assert "Traceback" not in done.stdout
-    assert not server.requests
-
-
-def test_the_users_system_is_frozen_again_when_its_code_or_version_changes(repo):
-    system = (
-        "dataset=file",
-        "dataset.path=examples/library/golden.jsonl",
-        "generator=python",
-        "generator.function=examples/library/rag.py:answer",
-        "generator.deps=[examples/library/rag.py,examples/library/docs]",
-        "metrics=[keyword_coverage]",
-    )
-    experiment(repo, *system)
-    assert "12 books" in pl.read_parquet(latest(repo) / "samples.parquet")["answer"][0]
-    assert "Running stage" not in shell("dvc repro freeze", repo).stdout
-    page = repo / "examples/library/docs/borrowing.txt"
-    page.write_text(page.read_text().replace("12 books", "30 books"))
-    shell("dvc repro freeze", repo)
-    assert "30 books" in pl.read_parquet(repo / "data/samples.parquet")["answer"][0]
-    params = repo / "params.yaml"
-    params.write_text(re.sub(r" version:.*", " version: 2", params.read_text()))
-    assert "Running stage 'freeze'" in shell("dvc repro freeze", repo).stdout
-
-
-def test_the_optional_stages(repo, server):
-    panel = "calibration.judges=['judge.temperature=0','judge.temperature=1']"
-    small = ("dataset.questions=1", "metrics=[clarity]", "calibration.metrics=[clarity]")
-    experiment(
-        repo,
-        *server.arguments(),
-        *small,
-        panel,
-        "ragas=on",
-        "ragas.metrics=[faithfulness,context_recall]",
-    )
-    assert {request.body["temperature"] for request in server.requests} == {0, 1}
-    assert (
-        pl.read_parquet(latest(repo) / "scores.parquet").filter(metric="calibration_clarity").height
-        == 5
-    )
-    assert "## Calibration" in (latest(repo) / "report.md").read_text()
-    assert "## Beside RAGAS" in (latest(repo) / "report.md").read_text()

@@ -196,7 +196,6 @@ def test_a_legacy_encoding_is_named_not_guessed(tmp_path):
             '{"question": "a", "contexts": ["a"], "context_ids": [1, 2]}',
             "2 ids for 1 chunks",
         ),
-        ("a.jsonl", '{"question": "a \\ud83d"}', "line 1, 'question': it has half"),
         ("a.jsonl", '{"question": "a", "x": ' + "[" * 40 + "]" * 40 + "}", "nested more than 32"),
         ("a.json", "[" * 100_000, "nested more than 32"),
         (

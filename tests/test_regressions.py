@@ -84,5 +84,5 @@ def test_the_gate_stops_a_regression_and_says_first_which_it_is(gate, system, sa
 
 
 def test_half_of_the_questions_are_refused(gate):
-    with pytest.raises(UserError, match="only 10 of the baseline's 19 items.*9 removed"):
+    with pytest.raises(UserError, match=r"only 10 of the baseline's 19 items.*9 removed"):
         gate("answer", golden()[::2])

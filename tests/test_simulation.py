@@ -8,7 +8,7 @@ from benchmarks.simulated import Setting
 SEED, TRIALS = 7, 400
 
 
-@pytest.mark.parametrize("setting", simulate.settings(SEED, count=10), ids=str)
+@pytest.mark.parametrize("setting", list(simulate.settings(SEED, how_many=10)), ids=str)
 def test_intervals_cover_and_an_unchanged_system_is_seldom_stopped(setting):
     assert min(simulate.interval_coverage(setting, TRIALS, SEED).values()) >= 0.92
     assert simulate.gate_failures(setting, TRIALS, SEED) <= 0.07

@@ -17,7 +17,9 @@ from tests.helpers import sample
 
 def results(rows, calls=()):
     samples = to_frame([sample(id, question=id) for id in dict.fromkeys(row[0] for row in rows)])
-    return Results(samples, scores_frame([score_row(*row) for row in rows]), calls_frame(calls), {})
+    record = {"needs": (), "traits": {}, "scale": {"version": 1, "settings": {}, "judge": None}}
+    scores = scores_frame([score_row(*row) for row in rows])
+    return Results(samples, scores, calls_frame(calls), {"records": {r[1]: record for r in rows}})
 
 
 def test_the_summary_uses_scored_rows_and_counts_the_rest():
@@ -47,10 +49,10 @@ def test_copies_of_an_answer_do_not_narrow_the_interval():
 
 
 @pytest.mark.parametrize("passes", [0, 12, 19, 20])
-def test_the_interval_of_a_share_is_agresti_and_coulls(passes):
+def test_the_interval_of_a_share_is_a_little_wider_than_agresti_and_coulls(passes):
     z = norm.ppf(0.975)
     centre = (passes + z**2 / 2) / (20 + z**2)
-    half = z * (centre * (1 - centre) / (20 + z**2)) ** 0.5
+    half = z * (centre * (1 - centre) / (18 + z**2)) ** 0.5
     found = mean_interval(pl.Series(range(20)) < passes, pl.Series(range(20)))
     assert found == pytest.approx((max(0, centre - half), min(1, centre + half)))
 

@@ -47,8 +47,8 @@ def _verdict(question):
             return ragtriage.UsefulVerdict(tuple(chunk == "useful" for chunk in chunks))
         case ragtriage.ClaimsQuestion(text=text, sources=sources) if not text.startswith("{"):
             [source, *_] = sources or [""]
-            bears_out = (
-                "useful" in sources or ('"addressed": true' in source and "wrong" not in source)
+            bears_out = "useful" in sources or (
+                '"addressed": true' in source and "wrong" not in source
             )
             return _claims(["supported" if bears_out else "unsupported"])
     return _about_the_answer(question)

@@ -22,8 +22,8 @@ from ragtriage.analysis.outcomes import PASS_RATE
 
 LEAST_TOLERANCE = 0.03
 # Nominal rates. The least tolerance and the allowance for a hidden change bring the real ones down.
-_FALSE_ALARMS_OF_METRICS = 0.035
-_FALSE_ALARMS_OF_OUTCOMES = 0.03
+_FALSE_ALARMS_OF_METRICS = 0.02
+_FALSE_ALARMS_OF_OUTCOMES = 0.015
 
 OUTCOMES, MEAN, SCORED, CLEAN, FLOOR = "outcomes", "mean", "share scored", "share clean", "floor"
 CHECKS: dict[str, Any] = {
@@ -131,7 +131,8 @@ def _checks(
     # Where having a score is steady, a new one must not make up for one that was lost.
     flickers = _varies(had.astype(float))
     scored = np.where(had.any(axis=1, keepdims=True) | flickers, had, np.nan)
-    yield _Check(one.metric, SCORED, scored, np.where(one.excused, np.nan, has), question, flickers)
+    scored_now = np.where(one.excused, np.nan, has)
+    yield _Check(one.metric, SCORED, scored, scored_now, question, flickers or noisy_here)
 
     if one.metric == FAITHFULNESS:
         # a refusal has no score, so no mean shows it turning into an invention

@@ -68,8 +68,14 @@ def _open_refusal(item: Item) -> Gap | None:
 
 
 def _unchecked(item: Item) -> Gap | None:
-    if item.details(strict_faithfulness).get("unverifiable") and not item.high(factual_correctness):
-        return Gap(f"A claim is left open: {item.why(strict_faithfulness)}", _READ_IT)
+    claims = item.details(strict_faithfulness).get("claims", ())
+    left_open = [claim["claim"] for claim in claims if claim["verdict"] == "unverifiable"]
+    if left_open and not item.high(factual_correctness):
+        return Gap(
+            f"The judge could neither confirm nor refute the conclusion “{left_open[0]}”",
+            "Read these answers yourself, or score them with an LLM judge, which can follow an "
+            "inference from the grounds to the conclusion.",
+        )
     checks = [name for name in item.rows if item.run.records[name].checks_the_answer]
     if any(item.rows[name]["score"] is not None for name in checks):
         return None

@@ -26,7 +26,7 @@ def question_numbers(questions: pl.Series) -> NDArray[np.int64]:
 
 
 def share_interval(values: pl.Series, questions: pl.Series) -> tuple[float, float]:
-    """Of a mean of values from 0 to 1. For one pass or fail a question, it is Agresti and Coull's."""
+    """Of a mean of values from 0 to 1. It follows Agresti and Coull's for passes and fails."""
     low, high = _with_imagined(values, questions, (0.0, 1.0), _Z**2 / 2)
     return max(0.0, low), min(1.0, high)
 
@@ -38,7 +38,7 @@ def mean_interval(values: pl.Series, questions: pl.Series) -> Interval:
 
 
 def difference_interval(differences: pl.Series, questions: pl.Series) -> Interval:
-    """Of a mean of paired differences. For pairs of pass or fail, it is Bonett and Price's.
+    """Of a mean of paired differences. It follows Bonett and Price's for passes and fails.
 
     The imagined questions change by as much as any real item did, so that a small shift of every
     item still shows. If none changed, they change by the whole scale.
@@ -62,5 +62,7 @@ def _with_imagined(
     total = weights.sum() + 2 * at_each_end
     centre = (weights @ means + at_each_end * sum(ends)) / total
     imagined = at_each_end * sum((end - centre) ** 2 for end in ends)
-    half = _Z * math.sqrt(weights**2 @ (means - centre) ** 2 + imagined) / total
+    squares = weights**2 @ (means - centre) ** 2 + imagined
+    # Without the two that are taken off, a dozen questions would cover only 92% at some means.
+    half = _Z * math.sqrt(squares / total / (total - 2))
     return float(centre - half), float(centre + half)

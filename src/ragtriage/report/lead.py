@@ -9,7 +9,7 @@ import polars as pl
 from ragtriage.analysis.outcomes import outcomes_of
 from ragtriage.analysis.statistics import Tables
 from ragtriage.metrics.registry import REFERENCE_FREE
-from ragtriage.report.document import Block, Headline, Notice, counted
+from ragtriage.report.document import Block, Headline, Notice, clipped, counted
 from ragtriage.runs.results import Results
 from ragtriage.samples.reading.columns import listed
 from ragtriage.samples.table import own_columns
@@ -18,9 +18,9 @@ from ragtriage.samples.table import own_columns
 def lead(results: Results, tables: Tables) -> list[Block]:
     samples, diagnoses = results.samples, tables["diagnoses"]
     questions = counted(samples["question_id"].n_unique(), "question")
+    mishaps = [*_errors(results), *_absent_fields(results)]
     notices = [
-        *_errors(results),
-        *_absent_fields(results),
+        *(mishaps or _why_unsure(diagnoses)),
         *_checks_left_out(results, diagnoses),
         *_chunks_past_k(results),
         *_earlier_causes(results),
@@ -68,6 +68,19 @@ def _absent_fields(results: Results) -> Iterator[str]:
     if {"answer", "contexts"} <= set(absent):
         said += " To have your system answer the questions, run “ragtriage freeze” first."
     yield said
+
+
+def _why_unsure(diagnoses: pl.DataFrame) -> Iterator[str]:
+    """Where more are unsure than pass, the pass rate says more of the checks than of the system."""
+    unsure = diagnoses.filter(outcome="unsure")
+    if unsure.height <= diagnoses.filter(outcome="pass").height:
+        return
+    typical = unsure.filter(pl.col("advice") == pl.col("advice").mode().sort().first())
+    id, evidence, advice = typical.select("id", "evidence", "advice").row(0)
+    yield (
+        f"More answers are unsure than pass, so the pass rate may be far too low. {id} is typical. "
+        f"{clipped(evidence)} {advice}"
+    ).strip()
 
 
 def _checks_left_out(results: Results, diagnoses: pl.DataFrame) -> Iterator[str]:

@@ -1,0 +1,95 @@
+"""DVC's queue, experiments and remotes lose nothing, and leave nothing stale."""
+
+import json
+import shutil
+import zipfile
+
+import polars as pl
+import pytest
+
+import ragtriage
+from tests.helpers import STORED, clone, commit, experiment, latest, shell
+
+
+@pytest.fixture
+def repo(tmp_path):
+    (tmp_path / "repo").mkdir()
+    return clone(tmp_path / "repo")
+
+
+def test_a_queued_experiment_scores_the_file_as_it_was_queued(repo):
+    def write(answer):
+        row = {"question": "Why?", "answer": answer, "keywords": ["queued"]}
+        (repo / "answers.json").write_text(json.dumps([row]))
+
+    write("As queued.")
+    commit(repo)
+    data = "-S dataset=file -S dataset.path=answers.json -S 'metrics=[keyword_coverage]'"
+    shell(f"dvc exp run --queue --name waiting {data}", repo)
+    write("As edited.")
+    shell("dvc exp run --run-all", repo)
+    shell("dvc exp apply waiting", repo)
+    assert ragtriage.load_run(latest(repo)).samples["answer"].to_list() == ["As queued."]
+
+
+def test_an_experiment_with_ragas_and_one_without_keep_both_reports_whole(repo, server):
+    small = (*server.arguments(), "dataset.questions=1", "metrics=[clarity]")
+    experiment(repo, *small, "ragas=on", "ragas.metrics=[faithfulness]")
+    name, with_ragas = shell("dvc exp list --name-only", repo).stdout.split()[-1], latest(repo)
+    exhibits = {path: path.read_bytes() for path in with_ragas.glob("*/ragas_*")}
+    experiment(repo, *small)
+    without = latest(repo)
+    for _ in range(2):
+        assert exhibits
+        assert {path: path.read_bytes() for path in with_ragas.glob("*/ragas_*")} == exhibits
+        assert not list(without.glob("*/ragas_*"))
+        assert [ragtriage.load_run(run).summary().height for run in (with_ragas, without)] == [2, 1]
+        shell(["dvc", "exp", "apply", name], repo)
+    assert latest(repo) == with_ragas
+
+
+def test_a_clone_that_pulls_is_up_to_date(repo, server, tmp_path):
+    shell(["dvc", "remote", "add", "--default", "store", tmp_path / "store"], repo)
+    small = (*server.arguments(), "dataset.questions=1")
+    experiment(repo, *small, "metrics=[clarity,mrr]", "generator.deps=[examples]")
+    experiment(repo, *small, "metrics=[clarity]")
+    commit(repo)
+    shell("dvc push", repo)
+    shell(["git", "clone", repo, fresh := tmp_path / "fresh"], tmp_path)
+    shell("dvc pull", fresh)
+    assert json.loads(shell("dvc status --json", fresh).stdout) == {}
+    assert "Running stage" not in shell("dvc repro", fresh).stdout
+    assert shell("git status --porcelain", fresh).stdout == ""
+
+
+def test_an_edit_of_the_functions_file_freezes_again_with_no_deps(repo):
+    (repo / "bot.py").write_text("def answer(question): return 'First.'")
+    system = ("generator=python", "generator.function=bot:answer")
+    experiment(repo, *system, "dataset.questions=1", "metrics=[mrr]")
+    assert "Running stage" not in shell("dvc repro", repo).stdout
+    (repo / "bot.py").write_text("def answer(question): return 'The second.'")
+    shell("dvc repro freeze", repo)
+    assert set(pl.read_parquet(repo / "data/samples.parquet")["answer"]) == {"The second."}
+
+
+def test_calibration_sees_a_projects_own_preset_and_its_edits(repo, server):
+    preset = "defaults: [openai, _self_]\napi_key_env: null\nbase_url: {}\nmodel: {}\n"
+    (repo / "conf/judge/ours.yaml").write_text(preset.format(server.url, "first"))
+    panel = ("calibration.metrics=[clarity]", "calibration.judges=[ours,'judge.temperature=1']")
+    experiment(repo, *server.arguments(), "dataset.questions=1", "metrics=[mrr]", *panel)
+    (repo / "conf/judge/ours.yaml").write_text(preset.format(server.url, "second"))
+    shell("dvc repro calibrate@clarity", repo)
+    assert {request.body["model"] for request in server.requests} == {"scripted", "first", "second"}
+
+
+def test_a_project_of_the_first_release_takes_todays_stages_as_the_manual_says(tmp_path):
+    zipfile.ZipFile(STORED / "project.zip").extractall(old := tmp_path / "old")
+    commit(old)
+    before = ragtriage.load_run(latest(old))
+    shell("ragtriage init new", tmp_path)
+    shutil.copy(tmp_path / "new/dvc.yaml", old)
+    shutil.copy(tmp_path / "new/.dvcignore", old)
+    shutil.copytree(tmp_path / "new/stages", old / "stages", dirs_exist_ok=True)
+    said = shell("dvc repro -s describe_system && dvc commit -f freeze && dvc repro", old).stdout
+    assert "Running stage 'freeze'" not in said
+    assert ragtriage.compare(before, latest(old)).items.is_empty()
