@@ -40,15 +40,15 @@ def test_the_example_goes_from_questions_to_a_diagnosis(tmp_path):
     assert (causes["q01"], causes["q15"], causes["q16"]) == (
         "ok",
         "incomplete",
-        "justified_refusal",
+        "retrieval_miss",
     )
 
 
 def test_a_harmless_change_passes_the_gate_and_a_broken_retriever_fails_it(tmp_path):
     printed = follow("docs/gating.md", tmp_path)
-    assert re.findall(r"gate: (\w+)", printed) == ["passed", "failed"]
+    assert re.findall(r"gate: (\w+)", printed) == ["passed", "failed", "passed"]
     assert re.search(r"B is worse on .*recall_at_k", printed)
-    assert "The cause that grew most is justified_refusal" in printed
+    assert "The cause that grew most is retrieval_miss" in printed
 
 
 def test_a_users_own_metric_and_judge(tmp_path):

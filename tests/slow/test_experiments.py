@@ -90,6 +90,6 @@ def test_a_project_of_the_first_release_takes_todays_stages_as_the_manual_says(t
     shutil.copy(tmp_path / "new/dvc.yaml", old)
     shutil.copy(tmp_path / "new/.dvcignore", old)
     shutil.copytree(tmp_path / "new/stages", old / "stages", dirs_exist_ok=True)
-    said = shell("dvc repro -s describe_system && dvc commit -f freeze && dvc repro", old).stdout
+    said = shell("dvc repro describe_system && dvc commit -f freeze && dvc repro", old).stdout
     assert "Running stage 'freeze'" not in said
     assert ragtriage.compare(before, latest(old)).items.is_empty()
