@@ -41,6 +41,7 @@ def settings(seed: int, how_many: int = 48) -> Iterator[Setting]:
             not_applicable=float(rng.choice([0, 0.02, 0.1])),
             errors=float(rng.choice([0, 0.02])),
             runs=int(rng.choice([2, 2, 3, 5])),
+            lapses=float(rng.choice([0, 0.05])),
         )
 
 

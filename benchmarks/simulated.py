@@ -31,6 +31,7 @@ class Setting:
     not_applicable: float = 0.02  # of one metric, anew in each run
     errors: float = 0.01  # of an item, in a run that is not part of the baseline
     runs: int = 2  # in the baseline
+    lapses: float = 0.0  # the chance that a refusal is an invention instead, anew in each run
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ class System:
         refuses = luck[-1, 0] < setting.refusals
         faithful[refuses], relevant[refuses], complete[refuses] = np.nan, 0, 0
         clear[self._happens(setting.not_applicable)] = np.nan
-        invents = self._happens(spoiled)
+        invents = self._happens(spoiled) | (refuses & self._happens(setting.lapses))
         faithful[invents], relevant[invents], complete[invents] = 0, 1, 1
         errored = self._happens(0 if in_baseline else setting.errors)
         scores[:, errored] = np.nan

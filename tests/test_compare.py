@@ -42,6 +42,7 @@ def test_inventions_in_the_place_of_refusals_are_worse_and_the_reverse_is_better
     page = said(found, tmp_path)
     assert "B is worse on pass_rate." in page
     assert "would fail B" in page
+    assert "What does the harm there is unsupported." in page
     back = ragtriage.compare(inventing, declining)
     assert set(back.items["change"]) == {"better"}
     assert "worse" not in back.metrics["verdict"]
@@ -76,7 +77,7 @@ def test_it_gives_the_verdict_of_the_gate_and_names_the_items(ruined, passes, tm
     )
     gated = ragtriage.gate(b, write_baseline(tmp_path / "baseline.json", a, again))
     page = said(ragtriage.compare(a, b), tmp_path)
-    assert gated.passed == passes
+    assert gated.passed == ragtriage.compare(a, b).passes_gate == passes
     assert f"would {'pass' if passes else 'fail'} B" in page
     assert ("The intervals here cannot say as much" in page) == (ruined == 2)
     assert ("i00" in page) == ("i00" in gated.markdown) == (ruined > 0)
@@ -85,3 +86,6 @@ def test_it_gives_the_verdict_of_the_gate_and_names_the_items(ruined, passes, tm
 def test_it_says_when_the_gate_would_refuse(tmp_path):
     page = said(ragtriage.compare(scored(USUAL), scored(USUAL[:10])), tmp_path)
     assert "would refuse B. The run has only 10 of the baseline's 20 items" in page
+    lacking = ragtriage.compare(judged([item(0)]), judged([item(0, INVENTION)], ["clarity"]))
+    assert lacking.passes_gate is None
+    assert "may differ from a run's own" in said(lacking, tmp_path)

@@ -107,7 +107,7 @@ def test_the_commands_and_their_exit_codes(tmp_path, monkeypatch):
         dispatch(["gate", "a", "--baseline", "base.json"])
 
 
-@pytest.mark.parametrize("count", [1, 4])
+@pytest.mark.parametrize("count", [2, 4])
 def test_refusals_that_become_inventions_fail_and_are_named(baseline, count):
     def run(answer):
         unanswerable = (item(f"none{n}", answer, ["idle"]) for n in range(count))
@@ -116,7 +116,50 @@ def test_refusals_that_become_inventions_fail_and_are_named(baseline, count):
     result = ragtriage.gate(run(INVENTION), baseline(run(REFUSAL), run(REFUSAL)))
     assert f"(unsupported); {count} of them used to decline." in result.failures[0]
     assert all(f"none{n}" in result.markdown for n in range(count))
+    assert result.markdown.count("Not supported: “Claim 1.”") == count
     assert ragtriage.gate(run(REFUSAL), baseline(run(INVENTION), run(INVENTION)))
+
+
+def test_new_inventions_fail_even_where_the_item_failed_already(baseline):
+    """Nor do a large set, jitter in other scores, or inventions that were mended excuse them."""
+
+    def run(first, second, clarity=1.0):
+        answers = [first, first, second, second, {"clarity": clarity}, *[None] * 200]
+        return judged([item(f"i{n}", answer) for n, answer in enumerate(answers)])
+
+    stored = baseline(run(REFUSAL, INVENTION), run(REFUSAL, INVENTION, clarity=0.9))
+    result = ragtriage.gate(run(INVENTION, None), stored)
+    assert result.failures == [
+        "2 answers gained unsupported claims, which is more than noise explains. 2 of them used to "
+        "decline, or to claim nothing."
+    ]
+    assert re.findall(r"\| (i\d+) \| strict", result.markdown) == ["i0", "i1"]
+
+
+def test_one_question_is_not_excused_if_it_is_much_of_the_set(baseline):
+    def run(answer):
+        repeats = [item(f"r{n}", answer, question_id="one") for n in range(4)]
+        return judged([*map(item, range(12)), *repeats])
+
+    assert not ragtriage.gate(run(INVENTION), baseline(run(None), run(None)))
+
+
+def test_a_dead_retriever_that_passes_a_floor_is_pointed_out():
+    for labels, is_said in (({}, True), ({"answerable": False}, False)):
+        run = judged([item(n, REFUSAL, [], **labels) for n in range(3)])
+        result = ragtriage.gate(run, minimums={"pass_rate": 1})
+        assert ("A broken retriever looks the same" in result.markdown) == is_said
+
+
+def test_a_refusal_replaces_the_files_of_an_earlier_verdict(baseline, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    stored = str(baseline(scored(USUAL), scored(USUAL)))
+    words = ["gate", str(scored(USUAL[:5]).save("run")), "--junit", "a.xml", "--summary", "a.md"]
+    assert dispatch([*words, "--baseline", stored, "--min-overlap", "0.2"]) == 0
+    with pytest.raises(UserError):
+        dispatch([*words, "--baseline", stored])
+    assert "has only 5 of" in ElementTree.parse("a.xml").find(".//failure").get("message")
+    assert (tmp_path / "a.md").read_text().startswith("# ragtriage gate: refused")
 
 
 def test_items_that_begin_to_pass_make_up_for_none_that_stop(baseline):
@@ -141,7 +184,7 @@ def test_as_many_items_may_stop_passing_as_the_baselines_runs_lose_to_each_other
 def test_too_little_overlap_is_refused_and_added_items_never_count(baseline):
     stored = baseline(scored(USUAL), scored(USUAL))
     assert ragtriage.gate(scored(USUAL[:16]), stored)
-    assert ragtriage.gate(scored(USUAL + [0.0] * 200), stored)
+    assert ragtriage.gate(scored(USUAL + [0.0] * 200, item20={"generation_error": "down"}), stored)
     reworded = {f"item{n}": {"question": f"other {n}"} for n in range(1, 20)}
     for run, why in ((scored(USUAL[:15]), "5 removed"), (scored(USUAL, **reworded), "19 edited")):
         with pytest.raises(UserError, match=f"needs 80% of them .{why}.*--min-overlap"):
@@ -183,7 +226,9 @@ def test_junit_has_a_test_for_each_check_and_the_items_behind_a_failure(baseline
     assert int(suite.get("tests")) == len(failures)
     assert int(suite.get("failures")) == len(suite.findall("*/failure"))
     assert failures["retrieval_coverage"] is None
-    assert failures["pass_rate"].text.startswith("<a&␛0> (unsupported): 0 of 1 claims supported.")
+    assert failures["pass_rate"].text.startswith(
+        "<a&␛0> (fail: unsupported): 0 of 1 claims supported."
+    )
 
 
 def test_under_a_new_judge_the_printed_commands_gate_the_rest_and_rebuild(

@@ -70,6 +70,11 @@ CASES = {
     ),
     "declines, and the chunks have it": (item(0, REFUSAL), "fail", "over_refusal"),
     "declines, and nothing says why": (item(0, REFUSAL, None), "unsure", "undetermined"),
+    "declines, and guesses": (
+        item(0, REFUSAL | {"claims": ["declines", "supported", "unverifiable"]}, IDLE),
+        "unsure",
+        "justified_refusal",
+    ),
     "answers what has no answer": (item(0, answerable=False), "fail", "should_have_declined"),
 }
 
@@ -99,6 +104,13 @@ def test_a_users_metric_fails_an_answer_under_its_own_mark(mark, score, expected
     assert run.scores.height == 7
     assert run.diagnoses["cause"][0] == expected
     assert ("politeness is" in run.diagnoses["evidence"][0]) == (expected != "ok")
+
+
+def test_a_pass_says_what_it_was_not_held_against(tmp_path):
+    run = judged([item(0, {"wrong": 1}, reference="R.", keywords=["refund"])], ["default"])
+    assert "none held it against its reference or keywords" in run.diagnoses["evidence"][0]
+    report = (run.save(tmp_path) / "report.md").read_text()
+    assert "these did not: factual_correctness, keyword_coverage" in report
 
 
 def test_clarity_alone_makes_no_overall_score():

@@ -74,7 +74,7 @@ def test_the_unchanged_system_passes(gate):
         ("invents", "invents what the chunks do not say (unsupported); 3 of them used to decline"),
         ("declines", "declines although the answer was there (over_refusal)"),
         ("crashes", "was never given, as the system crashed (crashed)"),
-        ("has_no_retriever", "lacks the answer, as the retriever missed it (retrieval_miss)"),
+        ("has_no_retriever", "as the retriever missed what it needed (retrieval_miss)"),
     ],
 )
 def test_the_gate_stops_a_regression_and_says_first_which_it_is(gate, system, said):

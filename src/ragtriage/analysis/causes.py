@@ -62,7 +62,7 @@ CAUSES = {
         "garbled, lower the temperature.",
     ),
     "retrieval_miss": Cause(
-        "lacks the answer, as the retriever missed it",
+        "is poor or declines, as the retriever missed what it needed",
         "Check that the corpus holds the answer. Then raise top_k, add keyword search or split the "
         "question, and tell the model to decline without evidence.",
     ),

@@ -49,6 +49,7 @@ def differences(a: Results, b: Results) -> Differences:
         raise UserError("The runs are not comparable: they have no metric in common.")
     check_scales(a.records, b.records, shared)
     unshared = sorted(set(a.metrics) ^ set(b.metrics))
+    gate = _as_a_gate(a, b)
     a, b = a.only(shared), b.only(shared)
     pairs = paired(marks_of(a.samples), b.samples)
     if not pairs.earlier:
@@ -77,7 +78,7 @@ def differences(a: Results, b: Results) -> Differences:
         pairs.left_out,
         unshared,
         b.titles,
-        _as_a_gate(a, b),
+        gate,
     )
 
 

@@ -12,6 +12,7 @@ from ragtriage.analysis.item import Item
 from ragtriage.analysis.rules import findings
 from ragtriage.config.settings import Diagnosis
 from ragtriage.runs.results import Results
+from ragtriage.scoring.records import STANDARDS
 
 _SCHEMA: dict[str, Any] = {
     "id": pl.String,
@@ -56,5 +57,14 @@ def _diagnosed(item: Item) -> tuple[Any, ...]:
         advice = " ".join([*(CAUSES[one].advice for one in sure[:1]), gap.advice])
         return item.sample.id, causes[0], causes[1:], evidence, advice, "unsure"
     cause, *others = sure or ["ok"]
-    evidence = found[cause].evidence if sure else "Every check passed."
+    evidence = found[cause].evidence if sure else _all_clear(item)
     return item.sample.id, cause, others, evidence, CAUSES[cause].advice, "pass"
+
+
+def _all_clear(item: Item) -> str:
+    records = (item.run.records[name] for name in item.rows)
+    used = {field for record in records if record.checks_the_answer for field in record.needs}
+    unused = [name for name in STANDARDS if getattr(item.sample, name) and name not in used]
+    if unused:
+        return f"It passed the checks that ran, and none held it against its {' or '.join(unused)}."
+    return "Every check passed."

@@ -23,7 +23,7 @@ from ragtriage.analysis.outcomes import PASS_RATE
 LEAST_TOLERANCE = 0.03
 # Nominal rates. The least tolerance and the allowance for a hidden change bring the real ones down.
 _FALSE_ALARMS_OF_METRICS = 0.02
-_FALSE_ALARMS_OF_OUTCOMES = 0.015
+_FALSE_ALARMS_OF_A_COUNT = 0.015
 
 OUTCOMES, MEAN, SCORED, CLEAN, FLOOR = "outcomes", "mean", "share scored", "share clean", "floor"
 CHECKS: dict[str, Any] = {
@@ -33,7 +33,7 @@ CHECKS: dict[str, Any] = {
     "n": pl.Int64,
     "passed": pl.Boolean,
     "fall": pl.Float64,
-    "by_inventions": pl.Boolean,  # it failed only because invented answers earn no credit
+    "by_inventions": pl.Boolean,  # the verdict would be the other one if inventions earned credit
 }
 
 
@@ -67,17 +67,16 @@ class _Check:
 def falls(
     series: Sequence[Series], passes: Series | None, question: NDArray[np.int64]
 ) -> pl.DataFrame:
-    """A row for each check. `passes` is 1 for an item that passes, and 0 for any other."""
-    rows = _rows(series, passes, question, credit_inventions=False)
-    if all(row["passed"] for row in rows):
-        failing_anyway = set()
-    else:
-        plain = _rows(series, passes, question, credit_inventions=True)
-        failing_anyway = {(row["metric"], row["check"]) for row in plain if not row["passed"]}
+    """A row for each check. `passes` is 1 for an item that passes, and 0 for any other.
+
+    The figures are the plain ones, as in a report. The verdict gives invented answers no credit.
+    """
+    rows = _rows(series, passes, question, credit_inventions=True)
+    strict = _rows(series, passes, question, credit_inventions=False)
+    failed = {(row["metric"], row["check"]) for row in strict if not row["passed"]}
     for row in rows:
-        row["by_inventions"] = (
-            not row["passed"] and (row["metric"], row["check"]) not in failing_anyway
-        )
+        passed = (row["metric"], row["check"]) not in failed
+        row.update(passed=passed, by_inventions=passed != row["passed"])
     return pl.DataFrame(rows, schema=CHECKS)
 
 
@@ -90,7 +89,7 @@ def _rows(
     # If any score varies between runs, every judged one may, even where none was seen to.
     noisy = any(_varies(one.before) for one in series)
     faithfulness = next((one for one in series if one.metric == FAITHFULNESS), None)
-    excusable = _excusable_alone(question, faithfulness)
+    excusable = _excusable_alone(question)
     checks = [
         _of_baseline_items(check)
         for one in series
@@ -105,10 +104,13 @@ def _rows(
         _row(check, *_metric_fall(check, noise, rate), excusable)
         for check, noise in zip(checks, noises, strict=True)
     ]
+    if faithfulness is not None and not (faithfulness.before < 1).all():
+        check = _clean(faithfulness, question)
+        rows.insert(0, _row(check, *_items_lost(check), excusable))
     if passes is not None and passes.before.any():
         now = np.where(passes.excused, np.nan, passes.now)
         check = _Check(PASS_RATE, OUTCOMES, passes.before, now, question, noisy)
-        rows.insert(0, _row(check, *_outcomes_fall(check), excusable))
+        rows.insert(0, _row(check, *_items_lost(check), excusable))
     return rows
 
 
@@ -134,10 +136,15 @@ def _checks(
     scored_now = np.where(one.excused, np.nan, has)
     yield _Check(one.metric, SCORED, scored, scored_now, question, flickers or noisy_here)
 
-    if one.metric == FAITHFULNESS:
-        # a refusal has no score, so no mean shows it turning into an invention
-        clean = np.where(one.excused, np.nan, ~(one.now < 1))
-        yield _Check(one.metric, CLEAN, (~(one.before < 1)).astype(float), clean, question, noisy)
+
+def _clean(faithfulness: Series, question: NDArray[np.int64]) -> _Check:
+    """Whether nothing is unsupported. No mean shows a refusal that turns into an invention.
+
+    This is the most harmful change, so noise in other scores is no excuse for it.
+    """
+    before = (~(faithfulness.before < 1)).astype(float)
+    now = np.where(faithfulness.excused, np.nan, ~(faithfulness.now < 1))
+    return _Check(FAITHFULNESS, CLEAN, before, now, question, _varies(before))
 
 
 def _of_baseline_items(check: _Check) -> _Check:
@@ -180,27 +187,19 @@ def _metric_fall(check: _Check, noise: _Noise, false_alarms: float) -> tuple[Flo
     return fell, tolerance
 
 
-def _outcomes_fall(check: _Check) -> tuple[Floats, float]:
-    """Items that newly pass make up for none that stopped. Chance alone stops as many as the
-    baseline's runs lose to one another."""
+def _items_lost(check: _Check) -> tuple[Floats, float]:
+    """For a check that each item passes or not. Items that newly pass make up for none that stopped.
+    Chance alone stops as many as the baseline's runs lose to one another."""
     runs, passing = check.before.shape[1], check.before.mean(axis=1)
     stopped = np.nan_to_num(passing * (1 - check.now))
     by_chance = float((passing * (1 - passing)).mean()) * runs / (runs - 1)
-    return stopped, by_chance + _noise(check).bound(_FALSE_ALARMS_OF_OUTCOMES)
+    return stopped, by_chance + _noise(check).bound(_FALSE_ALARMS_OF_A_COUNT)
 
 
-def _excusable_alone(question: NDArray[np.int64], faithfulness: Series | None) -> set[int]:
-    """One question alone may be chance: even runs that agree can hide a rare change.
-
-    It still counts if there are too few questions to tell, or if its answer never made a claim
-    before and now makes one up.
-    """
-    if len(questions := set(question)) < FEWEST_QUESTIONS:
-        return set()
-    if faithfulness is None:
-        return questions
-    began_to_invent = np.isnan(faithfulness.before).all(axis=1) & invented(faithfulness.now)
-    return questions - set(question[began_to_invent])
+def _excusable_alone(question: NDArray[np.int64]) -> set[int]:
+    """One question alone may be chance, as even runs that agree can hide a rare change. But one that
+    makes up more than a tenth of the items is too much to overlook."""
+    return set(np.flatnonzero(np.bincount(question) * FEWEST_QUESTIONS <= len(question)).tolist())
 
 
 def _row(check: _Check, fell: Floats, tolerance: float, excusable: set[int]) -> dict[str, Any]:

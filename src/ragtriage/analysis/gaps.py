@@ -24,7 +24,8 @@ def gap_in(item: Item) -> Gap | None:
             "There is no answer to check.",
             "Give each item its answer, or have your system write them with “ragtriage freeze”.",
         )
-    return _without_verdict(item) or (_open_refusal(item) if item.declines else _unchecked(item))
+    last_check = _open_refusal if item.declines else _unchecked
+    return _without_verdict(item) or _open_conclusion(item) or last_check(item)
 
 
 def in_doubt(item: Item, name: str) -> Gap:
@@ -67,7 +68,7 @@ def _open_refusal(item: Item) -> Gap | None:
     return None
 
 
-def _unchecked(item: Item) -> Gap | None:
+def _open_conclusion(item: Item) -> Gap | None:
     claims = item.details(strict_faithfulness).get("claims", ())
     left_open = [claim["claim"] for claim in claims if claim["verdict"] == "unverifiable"]
     if left_open and not item.high(factual_correctness):
@@ -76,6 +77,10 @@ def _unchecked(item: Item) -> Gap | None:
             "Read these answers yourself, or score them with an LLM judge, which can follow an "
             "inference from the grounds to the conclusion.",
         )
+    return None
+
+
+def _unchecked(item: Item) -> Gap | None:
     checks = [name for name in item.rows if item.run.records[name].checks_the_answer]
     if any(item.rows[name]["score"] is not None for name in checks):
         return None

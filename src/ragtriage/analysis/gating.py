@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from numbers import Real
 from pathlib import Path
 
 import polars as pl
@@ -13,6 +14,7 @@ from ragtriage.analysis.diagnosis import diagnoses_of
 from ragtriage.analysis.falls import CHECKS, FLOOR
 from ragtriage.analysis.intervals import ROUNDING
 from ragtriage.analysis.outcomes import PASS_RATE, Outcomes, outcomes_of
+from ragtriage.analysis.pairing import paired
 from ragtriage.analysis.regressions import LEAST_OVERLAP, Regressions, regressions
 from ragtriage.base.errors import UserError
 from ragtriage.metrics.composites import COMPOSITES
@@ -37,6 +39,7 @@ class Gated:
     """`checks` has a row for each figure that was held to the baseline or to a floor."""
 
     outcomes: Outcomes
+    samples: pl.DataFrame
     diagnoses: pl.DataFrame
     checks: pl.DataFrame
     since_baseline: Regressions | None
@@ -63,30 +66,37 @@ def run_gate(
         raise UserError(f"--min-overlap is a share from 0 to 1, not {demands.min_overlap}.")
     if baseline is None and demands.metrics:
         raise UserError("--metrics chooses what to hold to a baseline: give one with --baseline.")
-    diagnoses, failed = diagnoses_of(run), failed_calls(run)
+    pairs = baseline and paired(baseline.marks, run.samples, baseline.format_version)
+    added = pairs.left_out.get("added", []) if pairs else []
+    diagnoses, failed = diagnoses_of(run), _failed_calls(run, added)
     outcomes = outcomes_of(diagnoses, run.samples)
     checks, found = _floors(run, outcomes, demands.minimums), None
-    if baseline is not None:
+    if baseline and pairs:
         errors_allowed = failed <= demands.max_errors
         found = regressions(
-            run, baseline, path, demands.metrics, demands.min_overlap, errors_allowed
+            run, baseline, path, pairs, demands.metrics, demands.min_overlap, errors_allowed
         )
         checks = pl.concat([found.checks, checks])
     if checks.is_empty() and not demands.require_keywords and failed <= demands.max_errors:
         raise UserError(
-            "There is nothing to gate: no gated metric has a score in the baseline."
+            "There is nothing to gate: the baseline has no score or pass that the gated metrics could lose."
             if baseline
             else "There is nothing to gate. Give a --baseline, or a floor such as --min pass_rate=0.8."
         )
     lacking = _lacking_keywords(run) if demands.require_keywords else {}
-    return Gated(outcomes, diagnoses, checks, found, failed, demands, lacking)
+    return Gated(outcomes, run.samples, diagnoses, checks, found, failed, demands, lacking)
 
 
-def failed_calls(run: Results) -> int:
-    """One failed request, or one failed generation, counts once however many rows it cost."""
+def _failed_calls(run: Results, added: list[str]) -> int:
+    """One failed request, or one failed generation, counts once however many rows it cost.
+
+    Items that were added since the baseline do not count.
+    """
     failed = set(run.calls.filter("failed")["id"])
     errors = run.scores.filter(
-        pl.col("status") == "error", ~pl.col("metric").is_in(list(COMPOSITES))
+        pl.col("status") == "error",
+        ~pl.col("metric").is_in(list(COMPOSITES)),
+        ~pl.col("id").is_in(added),
     )
     events: set[object] = set()
     for row in errors.iter_rows(named=True):
@@ -99,8 +109,8 @@ def _floors(run: Results, outcomes: Outcomes, minimums: Mapping[str, float]) -> 
     """A floor stands in the place of the baseline. A metric with no score does not reach it."""
     rows = []
     for name, least in minimums.items():
-        if not 0 <= least <= 1:
-            raise UserError(f"A floor is a number from 0 to 1, and that of {name} is {least}.")
+        if not (isinstance(least, Real) and 0 <= least <= 1):
+            raise UserError(f"A floor is a number from 0 to 1, and that of {name} is {least!r}.")
         mean: float | None
         if name == PASS_RATE:
             mean, items = outcomes.pass_rate, outcomes.items

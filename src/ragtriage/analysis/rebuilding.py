@@ -14,20 +14,28 @@ from ragtriage.metrics.composites import COMPOSITES
 from ragtriage.runs.results import Results
 
 
-def rebuilding_commands(baseline: Baseline, path: Path, run: Results) -> list[str]:
-    """A baseline of format 1 does not know its runs' folders, so they stand as RUN_1 and so on."""
+def how_to_rebuild(baseline: Baseline, path: Path, run: Results) -> Iterator[str]:
+    """Lines of advice. A baseline of format 1 does not know its runs' folders."""
     folders = [one.get("folder") or f"RUN_{n}" for n, one in enumerate(baseline.runs, 1)]
-    rescored = [f"{folder}-rescored" for folder in folders]
+    rescored = {f"{folder}/samples.parquet": f"{folder}-rescored" for folder in folders}
+    yield "To rebuild the baseline, score its runs' answers again in this run's way:"
+    for samples, folder in rescored.items():
+        yield f"  {_scoring(samples, folder, run)}"
+    yield "  " + shlex.join(["ragtriage", "baseline", *rescored.values(), "--out", str(path)])
+    if not all(one.get("folder") for one in baseline.runs):
+        yield "RUN_1 and the others stand for the folders that the baseline was made from."
+
+
+def _scoring(samples: str, folder: str, run: Results) -> str:
     own = [name for name in run.about("system") if name not in COMPOSITES]
-    command = "eval" if own == run.about("system") else "agentic"
     metrics = ",".join(run.records[name].source or name for name in own)
+    agentic = own != run.about("system")
+    if not run.judge.has_preset:
+        call = f"ragtriage.evaluate({samples!r}, {metrics!r}, YOUR_JUDGE, agentic={agentic})"
+        return f"{call}.save({folder!r})  # in Python, with this run's overrides"
     how = ["--no-cache", "--metrics", metrics, *_overrides(run)]
-    scoring = [
-        ["ragtriage", command, f"{folder}/samples.parquet", "--out", new, *how]
-        for folder, new in zip(folders, rescored, strict=True)
-    ]
-    return list(
-        map(shlex.join, [*scoring, ["ragtriage", "baseline", *rescored, "--out", str(path)]])
+    return shlex.join(
+        ["ragtriage", "agentic" if agentic else "eval", samples, "--out", folder, *how]
     )
 
 

@@ -17,10 +17,10 @@ from ragtriage.analysis.causes import with_harm
 from ragtriage.analysis.diagnosis import diagnose
 from ragtriage.analysis.falls import CLEAN, Series, falls
 from ragtriage.analysis.intervals import ROUNDING, question_numbers
-from ragtriage.analysis.inventions import loses_credit
+from ragtriage.analysis.inventions import FAITHFULNESS, loses_credit
 from ragtriage.analysis.outcomes import PASS_RATE
-from ragtriage.analysis.pairing import Pairs, paired
-from ragtriage.analysis.rebuilding import rebuilding_commands
+from ragtriage.analysis.pairing import Pairs
+from ragtriage.analysis.rebuilding import how_to_rebuild
 from ragtriage.analysis.scales import off_scale
 from ragtriage.base.errors import UserError
 from ragtriage.runs.results import Results
@@ -34,19 +34,21 @@ _FALLEN = {"id": pl.String, "metric": pl.String, "before": pl.Float64, "now": pl
 class Regressions:
     """`stopped` has the items that passed and no longer do, the most harmful first. `fallen` has
     the scores that fell, in the metrics that failed a check. `no_outcomes` says why the outcomes
-    were not gated, if they were not."""
+    were not gated, if they were not, and `new_metrics` are those that the baseline lacks."""
 
     checks: pl.DataFrame
     stopped: pl.DataFrame
     fallen: pl.DataFrame
     left_out: dict[str, list[str]]
     no_outcomes: str | None
+    new_metrics: list[str]
 
 
 def regressions(
     run: Results,
     baseline: Baseline,
     path: Path,
+    pairs: Pairs,
     named: Sequence[str],
     min_overlap: float,
     errors_allowed: bool,
@@ -57,7 +59,6 @@ def regressions(
     needed = [name for name in behind_outcomes if name in by_default]
     no_outcomes = _why_no_outcomes(baseline, named, needed)
     _check_comparable(run, baseline, path, [*gated, *([] if no_outcomes else needed)])
-    pairs = paired(baseline.marks, run.samples, baseline.format_version)
     _check_overlap(pairs, len(baseline.items), min_overlap)
 
     items = run.samples.filter(pl.col("id").is_in(list(pairs.earlier))).select("id", "question_id")
@@ -75,6 +76,7 @@ def regressions(
         _fallen(run, items["id"], series, checks),
         pairs.left_out,
         no_outcomes,
+        [name for name in run.about("system") if name not in baseline.metrics],
     )
 
 
@@ -104,11 +106,7 @@ def _check_comparable(run: Results, baseline: Baseline, path: Path, metrics: lis
         folder = shlex.quote(os.path.relpath(run.read_from)) if run.read_from else "RUN"
         command = f"ragtriage gate {folder} --baseline {shlex.quote(str(path))} --metrics {alike}"
         lines += ["The other metrics can still be gated:", f"  {command}"]
-    lines.append("To rebuild the baseline, score its runs' answers again in this run's way:")
-    lines += [f"  {command}" for command in rebuilding_commands(baseline, path, run)]
-    if not all(one.get("folder") for one in baseline.runs):
-        lines.append("RUN_1 and the others stand for the folders that the baseline was made from.")
-    raise UserError("\n".join(lines))
+    raise UserError("\n".join([*lines, *how_to_rebuild(baseline, path, run)]))
 
 
 def _check_overlap(pairs: Pairs, in_baseline: int, least: float) -> None:
@@ -122,7 +120,7 @@ def _check_overlap(pairs: Pairs, in_baseline: int, least: float) -> None:
     remedy = "make a new baseline, or lower --min-overlap" if shared else "make a new baseline"
     raise UserError(
         f"The run has only {shared:,} of the baseline's {in_baseline:,} items, and the gate needs "
-        f"{least:.0%} of them ({why}). Run the whole set. If it has changed, {remedy}."
+        f"{f'{least:.0%}' if least else 'some'} of them ({why}). Run the whole set. If it has changed, {remedy}."
     )
 
 
@@ -177,18 +175,24 @@ def _stopped(baseline: Baseline, found: pl.DataFrame, pairs: Pairs, passes: Seri
 def _fallen(
     run: Results, ids: pl.Series, series: list[Series], checks: pl.DataFrame
 ) -> pl.DataFrame:
-    failed = checks.filter(~pl.col("passed"), ~pl.col("by_inventions"))
+    """What failed by inventions alone is laid to the fall of faithfulness."""
+    failed = checks.filter(~pl.col("passed")).select(
+        metric=pl.when("by_inventions").then(pl.lit(FAITHFULNESS)).otherwise("metric"),
+        check=pl.when("by_inventions").then(pl.lit(CLEAN)).otherwise("check"),
+    )
     tables = [pl.DataFrame(schema=_FALLEN)]
     for one in (one for one in series if one.metric in failed["metric"]):
         before = pl.DataFrame(one.before, orient="row").fill_nan(None).mean_horizontal()
         table = pl.DataFrame({"id": ids, "metric": one.metric, "before": before, "now": one.now})
         # An answer that made no claim was as clean as one whose claims were all supported.
-        unscored = 1.0 if CLEAN in failed.filter(metric=one.metric)["check"] else 0.0
-        fall = pl.col("before").fill_null(unscored) - pl.col("now").fill_null(0.0)
+        kinds = set(failed.filter(metric=one.metric)["check"])
+        fall = pl.col("before").fill_null(float(CLEAN in kinds))
+        fall -= pl.col("now").fill_null(float(kinds == {CLEAN}))
         table = table.fill_nan(None).filter(~one.excused)
         table = table.filter(
             fall > ROUNDING, pl.any_horizontal(pl.col("before", "now").is_not_null())
         )
         tables.append(table.sort(fall, descending=True, maintain_order=True))
     explanations = run.scores.select("id", "metric", "explanation")
+    tables.sort(key=lambda table: FAITHFULNESS not in table["metric"])  # the most harmful first
     return pl.concat(tables).join(explanations, on=["id", "metric"], maintain_order="left")

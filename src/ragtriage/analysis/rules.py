@@ -99,7 +99,8 @@ def _retrieval_miss(item: Item) -> Finding | None:
         return Finding(item.why(retrieval_coverage), retrieval_coverage.name)
     poor = _unsupported(item) or _wrong(item) or _incomplete(item)
     if item.low(retrieval_coverage) and poor:
-        return Finding(item.why(retrieval_coverage), poor.rests_on)
+        missed = f"The chunks lack the answer: {item.why(retrieval_coverage)}"
+        return Finding(f"{_as_a_sentence(poor.evidence)} {missed}", poor.rests_on)
     if _unanswered(item) and not _right_document_only(item):
         return Finding(item.why(retrieval_coverage), answer_completeness.name)
     return None
@@ -119,7 +120,7 @@ def _faithful_but_wrong(item: Item) -> Finding | None:
 
 def _wrong_answer(item: Item) -> Finding | None:
     if not item.high(strict_faithfulness) and (wrong := _wrong(item)):
-        return wrong._replace(evidence=wrong.evidence[0].upper() + wrong.evidence[1:])
+        return wrong._replace(evidence=_as_a_sentence(wrong.evidence))
     return None
 
 
@@ -202,6 +203,10 @@ def _right_document_only(item: Item) -> str | None:
 
 def _first_scored(item: Item, metrics: tuple[Metric, ...]) -> Metric:
     return next((metric for metric in metrics if item.score(metric) is not None), metrics[0])
+
+
+def _as_a_sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def _coverage(item: Item) -> str:

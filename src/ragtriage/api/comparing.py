@@ -14,18 +14,25 @@ from ragtriage.report.saving import save_comparison
 class Comparison:
     """B against A. `outcomes` has the items whose outcome or cause changed, with the worst first.
     `metrics` has the paired differences, `items` each score that changed, and `causes` the count of
-    each cause in both."""
+    each cause in both. `passes_gate` says whether B would pass a gate whose baseline was A and never
+    varied, and is None if that gate would refuse B."""
 
     def __init__(self, a: RunOrFolder, b: RunOrFolder) -> None:
         found = differences(results_of(a), results_of(b))
         self.outcomes, self.causes = found.moves, found.causes
         self.metrics, self.items = found.metrics, found.items
+        self.passes_gate = None if isinstance(found.gate, str) else found.gate.passed
+        self._headlines = found.outcomes
         self._document = comparison_report(found, _name(a), _name(b))
 
     def save(self, folder: str | os.PathLike[str]) -> Path:
         """Write compare.md and compare.html, with their figure and tables."""
         save_comparison(self._document, Path(folder))
         return Path(folder)
+
+    def __repr__(self) -> str:
+        a, b = self._headlines
+        return f"<Comparison. A: {a}. B: {b}>"
 
 
 def compare(a: RunOrFolder, b: RunOrFolder) -> Comparison:

@@ -11,8 +11,11 @@ from ragtriage.api.run import results_of
 from ragtriage.base.errors import UserError
 from ragtriage.base.files import write_text
 from ragtriage.config.composing import comma_separated
+from ragtriage.report import markdown
 from ragtriage.report.comparison_report import comparison_report
 from ragtriage.report.document import Subheading
+from ragtriage.report.gate_report import refusal_report
+from ragtriage.report.junit import junit_of_refusal
 from ragtriage.report.saving import save_comparison
 from ragtriage.report.terminal import show
 from ragtriage.samples.reading.cells import number
@@ -50,18 +53,27 @@ def gate(arguments: Namespace) -> int:
             minimums[metric.strip()] = number(value)
         except ValueError:
             raise UserError(f"--min takes metric=number, not {floor!r}.") from None
-    result = gating.gate(
-        arguments.paths[0],
-        arguments.baseline,
-        comma_separated(arguments.metrics),
-        minimums,
-        arguments.max_errors,
-        arguments.require_keywords,
-        min_overlap=arguments.min_overlap,
-    )
+    try:
+        result = gating.gate(
+            arguments.paths[0],
+            arguments.baseline,
+            comma_separated(arguments.metrics),
+            minimums,
+            arguments.max_errors,
+            arguments.require_keywords,
+            min_overlap=arguments.min_overlap,
+        )
+    except UserError as refusal:
+        why = str(refusal)
+        _save_verdict(arguments, markdown.render(refusal_report(why)), junit_of_refusal(why))
+        raise
     print(result.markdown, end="")
-    if arguments.summary:
-        write_text(arguments.summary, result.markdown)
-    if arguments.junit:
-        write_text(arguments.junit, result.junit)
+    _save_verdict(arguments, result.markdown, result.junit)
     return int(not result.passed)
+
+
+def _save_verdict(arguments: Namespace, summary: str, junit: str) -> None:
+    if arguments.summary:
+        write_text(arguments.summary, summary)
+    if arguments.junit:
+        write_text(arguments.junit, junit)

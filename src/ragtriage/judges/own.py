@@ -21,6 +21,7 @@ class OwnSetup(JudgeSetup):
     own: Judge | None = None  # a stored run knows of its judge, and does not have it
 
     decided_by = "custom"
+    has_preset = False
 
     def start(self, cache: Path) -> Judge:
         if self.own is None:

@@ -25,10 +25,9 @@ class JudgeSetup(ABC):
     decided_by: ClassVar[DecidedBy]
     sends_requests: ClassVar[bool] = False
     runs_on_workers: ClassVar[bool] = True
+    has_preset: ClassVar[bool] = True  # settings alone can name it, as on a command line
     summary: ClassVar[str] = ""
-    limits: ClassVar[
-        tuple[str, ...]
-    ] = ()  # what a report tells its reader that this judge cannot do
+    limits: ClassVar[tuple[str, ...]] = ()  # what it cannot do, for a report to say
 
     @abstractmethod
     def start(self, cache: Path) -> Judge: ...

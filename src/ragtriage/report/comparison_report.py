@@ -27,6 +27,7 @@ from ragtriage.report.document import (
 )
 from ragtriage.report.gate_report import LISTED, failures, left_out
 
+_REASONS = 3  # the gate gives the weightiest first
 _OPENINGS = {
     WORSE: "B is worse on",
     BETTER: "B is better on",
@@ -73,8 +74,14 @@ def _findings(found: Differences, measures: pl.DataFrame) -> list[Block]:
             f"The cause that grew most is {cause}, from {before} to {counted(after, 'item')}. "
             f"{CAUSES[cause].advice}"
         )
+        worse = found.moves.filter(change=WORSE, outcome_b="fail", cause_b=cause)
+        for harm in worse.filter(pl.col("worst_b") != cause)["worst_b"].mode().sort().head(1):
+            blocks.append(f"What does the harm there is {harm}. {CAUSES[harm].advice}")
     if found.unshared:
-        blocks.append(f"In one run only, so not compared: {', '.join(found.unshared)}.")
+        said = f"In one run only, so not compared: {', '.join(found.unshared)}."
+        blocks.append(
+            Notice(f"{said} The outcomes here leave them out, and may differ from a run's own.")
+        )
     return [*blocks, *left_out(found.left_out)]
 
 
@@ -95,7 +102,8 @@ def _beside_the_gate(found: Differences, is_worse: bool) -> list[Block]:
         "The intervals here cannot say as much. They have one run of each, and must allow that any "
         "change is noise. The gate has several runs of A, and knows how little A varies."
     )
-    return [Notice(said), Bullets(failures(found.gate)[:LISTED]), *([] if is_worse else [why])]
+    is_clear = is_worse or found.gate.checks["passed"].all()
+    return [Notice(said), Bullets(failures(found.gate)[:_REASONS]), *([] if is_clear else [why])]
 
 
 def _changed_outcomes(moves: pl.DataFrame) -> list[Block]:
@@ -127,7 +135,7 @@ def _differences(with_titles: pl.DataFrame, measures: pl.DataFrame) -> Table:
             "A": number(row["mean_a"]),
             "B": number(row["mean_b"]),
             "B - A": number(row["difference"], signed=True),
-            "95% interval": interval(row["ci_low"], row["ci_high"]),
+            "95% interval": interval(row["ci_low"], row["ci_high"], 3),
             "Verdict": row["verdict"],
             "Pairs": row["n"],
             "Better": row["better"],

@@ -8,7 +8,7 @@ import polars as pl
 
 from ragtriage.analysis.outcomes import outcomes_of
 from ragtriage.analysis.statistics import Tables
-from ragtriage.metrics.registry import REFERENCE_FREE
+from ragtriage.metrics.registry import BUILT_IN
 from ragtriage.report.document import Block, Headline, Notice, clipped, counted
 from ragtriage.runs.results import Results
 from ragtriage.samples.reading.columns import listed
@@ -21,6 +21,7 @@ def lead(results: Results, tables: Tables) -> list[Block]:
     mishaps = [*_errors(results), *_absent_fields(results)]
     notices = [
         *(mishaps or _why_unsure(diagnoses)),
+        *unconfirmed_refusals(diagnoses, samples),
         *_checks_left_out(results, diagnoses),
         *_chunks_past_k(results),
         *_earlier_causes(results),
@@ -38,6 +39,20 @@ def judge_name(results: Results) -> str:
     return (
         f"{judge['model']} ({judge['name']})" if "model" in judge else f"the {judge['name']} judge"
     )
+
+
+def unconfirmed_refusals(diagnoses: pl.DataFrame, samples: pl.DataFrame) -> Iterator[str]:
+    """With no labels, a dead retriever makes every refusal a right one."""
+    passing = diagnoses.filter(outcome="pass")
+    refusals = passing.filter(cause="justified_refusal")
+    if samples.schema["answerable"] == pl.Boolean:
+        refusals = refusals.join(samples.drop_nulls("answerable"), on="id", how="anti")
+    if refusals.height > passing.height / 2:
+        yield (
+            f"{refusals.height:,} of the {passing.height:,} passes are refusals, which are right only "
+            "for the chunks that came back. A broken retriever looks the same. Say in an answerable "
+            "column whether the corpus holds each answer."
+        )
 
 
 def _errors(results: Results) -> Iterator[str]:
@@ -86,7 +101,7 @@ def _why_unsure(diagnoses: pl.DataFrame) -> Iterator[str]:
 def _checks_left_out(results: Results, diagnoses: pl.DataFrame) -> Iterator[str]:
     left_out = [
         metric.name
-        for metric in REFERENCE_FREE
+        for metric in BUILT_IN.values()
         if metric.traits.cause
         and metric.name not in results.metrics
         and all(results.samples[field].count() for field in metric.needs)
@@ -94,7 +109,7 @@ def _checks_left_out(results: Results, diagnoses: pl.DataFrame) -> Iterator[str]
     if left_out and "pass" in diagnoses["outcome"]:
         yield (
             f"A pass here covers only the metrics that ran, and these did not: {', '.join(left_out)}. "
-            "To run the usual ones too, add “default” to the list of metrics."
+            "“ragtriage agentic” runs them all; if you name metrics, add “default” to the list."
         )
 
 

@@ -14,6 +14,8 @@ from ragtriage.judges.setup import Identity, JudgeSetup
 from ragtriage.metrics.base import Description, Metric, Traits
 from ragtriage.metrics.calibration import calibration_of
 
+STANDARDS = ("contexts", "reference", "keywords")  # what an answer can be held against
+
 
 class Scale(BaseModel, frozen=True):
     """All that gives a metric's scores their meaning. `judge` is None where no judge is asked."""
@@ -41,7 +43,7 @@ class Record(BaseModel, frozen=True):
     @property
     def checks_the_answer(self) -> bool:
         """Whether it holds the answer against something, as a pass requires."""
-        against = {"contexts", "reference", "keywords"} & set(self.needs)
+        against = set(STANDARDS) & set(self.needs)
         return bool(self.traits.cause and "answer" in self.needs and against)
 
 
