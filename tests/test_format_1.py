@@ -38,7 +38,6 @@ def test_a_run_opens_whole_and_is_whole_when_saved_again(project):
         for name in ("samples", "scores", "diagnoses"):
             stored = pl.read_parquet(folder / f"{name}.parquet")
             assert getattr(run, name).equals(getattr(again, name))
-            stored = stored.rename({"answerable": "answerable (as given)"}, strict=False)
             assert getattr(run, name).select(stored.columns).equals(stored)
         assert run.outcomes.items == run.samples.height
 

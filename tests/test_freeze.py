@@ -160,8 +160,13 @@ def test_an_exit_or_a_hang_costs_only_its_question(tmp_path, function):
     assert samples["generation_error"][1].startswith(("SystemExit", "TimeoutError"))
 
 
-@pytest.mark.parametrize("status", [401, 403, 500])
-def test_a_revoked_key_stops_the_freeze_and_loses_no_answer(tmp_path, server, status):
+@pytest.mark.parametrize(
+    ("status", "answered", "has_cache"),
+    [(401, 4, False), (403, 4, False), (500, 0, False), (500, 27, False), (500, 4, True)],
+)
+def test_a_revoked_key_stops_the_freeze_and_loses_no_answer(
+    tmp_path, server, status, answered, has_cache
+):
     (tmp_path / "golden.jsonl").write_text("".join(f'{{"question": "{n}"}}\n' for n in range(30)))
     words = [*FREEZE, "generator=http", f"generator.url={server.url}", "generator.concurrency=1"]
     working = Raw(200, {"answer": "Yes."})
@@ -169,14 +174,20 @@ def test_a_revoked_key_stops_the_freeze_and_loses_no_answer(tmp_path, server, st
     dispatch(words)
     good, server.requests = (tmp_path / "samples.parquet").read_bytes(), []
 
-    server.script = lambda request: working if len(server.requests) <= 4 else error(status, "No.")
+    def revoked(request):
+        place = int(request.body["question"]) if has_cache else len(server.requests) - 1
+        return working if place < answered else error(status, "No.")
+
+    server.script = revoked
     with pytest.raises(UserError, match=str(status)):
         dispatch(words)
+    with pytest.raises(UserError, match=str(status)):
+        dispatch([*words, "generator.top_k=3"])
     assert (tmp_path / "samples.parquet").read_bytes() == good
 
     server.script, server.requests = lambda request: working, []
     assert dispatch([*words, "generator.concurrency=2"]) == 0
-    assert len(server.requests) == 26
+    assert len(server.requests) == 30 - answered
 
 
 def test_failed_questions_alone_can_be_asked_again(tmp_path):
@@ -186,3 +197,15 @@ def test_failed_questions_alone_can_be_asked_again(tmp_path):
     assert parquet.read(tmp_path / "samples.parquet")[0]["answer"][3] == "first 3"
     with pytest.raises(UserError, match="one file holds one system's answers"):
         dispatch([*PYTHON, "--retry-failed", "generator.top_k=2"])
+    with pytest.raises(UserError, match="No generator is named"):
+        dispatch([*FREEZE, "--retry-failed"])
+
+
+def test_an_answer_from_other_chunks_is_not_kept_for_a_retry(tmp_path, server):
+    words = [*FREEZE, *(word.replace("judge", "generator") for word in server.arguments())]
+    dispatch(words)
+    golden = tmp_path / "golden.jsonl"
+    golden.write_text(golden.read_text().replace('"b"', '"new"', 1))
+    dispatch([*words, "--retry-failed"])
+    assert len(server.requests) == 4 + 1
+    assert "new" in server.requests[-1].user

@@ -185,3 +185,23 @@ def test_no_secret_is_stored_or_shown(server, monkeypatch, capsys, caplog):
     assert "OSError" in "".join(tables)
     assert "hunter2" not in "".join([*tables, *shown])
     assert not [path for path in stored if b"hunter2" in path.read_bytes()]
+
+
+def test_a_sheet_of_earlier_answers_is_not_taken_for_labels_of_the_new_ones(evaluated):
+    sheet = write("sheet.json", [{"id": "full", "answer": FULL["answer"], "label_clarity": 0}])
+    assert ragtriage.audit(evaluated("v1/answers.json"), sheet).disagreements.height == 1
+    mended = evaluated(write("v1/answers.json", [FULL | {"answer": FULL["reference"]}]))
+    with pytest.raises(UserError, match="the answer is not that of item full"):
+        ragtriage.audit(mended, sheet)
+
+
+def test_a_lasting_error_does_not_make_every_draw_the_same_one(server):
+    items = write("many.json", [{"question": "q", "answer": f"A {n}."} for n in range(3)])
+    server.script = lambda request: error(400, "No.") if "A 2" in request.user else None
+    words = ["eval", items, "--metrics", "clarity", "--no-cache", *server.arguments(concurrency=1)]
+    assert [(dispatch(words), len(server.requests))[1] for _ in range(3)] == [3, 4, 7]
+    assert len(list(Path("reports").iterdir())) == 2
+
+
+def test_a_draw_needs_no_writable_cache(evaluated):
+    assert evaluated("v1/answers.json", "--no-cache", "cache.dir=v1/answers.json/cache").exists()

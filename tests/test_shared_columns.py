@@ -28,7 +28,7 @@ def test_each_is_read_and_stored_and_can_still_slice_the_report(tmp_path):
         "conversation_id": 7,
         "answerable": "No",
         "reference_contexts": ["A passage."],
-        "generation_prompt_tokens": "120",
+        "generation_prompt_tokens": 120,
         "generation_completion_tokens": 30,
         "generation_cost": 0.002,
         "generated_at": "2026-03-01T10:00:00+01:00",
@@ -41,7 +41,15 @@ def test_each_is_read_and_stored_and_can_still_slice_the_report(tmp_path):
     assert (sample.generation_prompt_tokens, sample.generation_cost) == (120, 0.002)
     assert sample.generated_at == datetime(2026, 3, 1, 9, tzinfo=UTC)
     assert sample.extra == given
+    assert run.samples.select(*given).row(0, named=True) == given
     assert "\nNo," in (tmp_path / "tables/by_answerable.csv").read_text()
+
+
+def test_a_runs_samples_can_be_edited_and_scored_again():
+    _, run = seen([{"question": "Why?", "answerable": "no", "history": TURNS}])
+    [sample], again = seen(run.samples.with_columns(answerable=True))
+    assert (sample.answerable, sample.history) == (True, tuple(TURNS))
+    assert again.samples.columns == run.samples.columns
 
 
 def test_answerable_as_people_type_it(tmp_path):

@@ -48,6 +48,16 @@ def test_an_experiment_with_ragas_and_one_without_keep_both_reports_whole(repo, 
     assert latest(repo) == with_ragas
 
 
+def test_labels_outlive_applying_the_experiment_that_they_were_given_on(repo, server):
+    experiment(repo, *server.arguments(), "dataset.questions=1", "metrics=[clarity]")
+    name, folder = shell("dvc exp list --name-only", repo).stdout.split()[-1], latest(repo)
+    id = ragtriage.load_run(folder).samples["id"][0]
+    (repo / "sheet.csv").write_text(f"id,label_clarity\n{id},0\n")
+    shell(["ragtriage", "audit", folder, "--labels", "sheet.csv"], repo)
+    shell(f"dvc exp apply {name} && dvc repro -f -s report", repo)
+    assert ragtriage.audit(folder).disagreements["id"].to_list() == [id]
+
+
 def test_a_clone_that_pulls_is_up_to_date(repo, server, tmp_path):
     shell(["dvc", "remote", "add", "--default", "store", tmp_path / "store"], repo)
     small = (*server.arguments(), "dataset.questions=1")
@@ -63,11 +73,12 @@ def test_a_clone_that_pulls_is_up_to_date(repo, server, tmp_path):
 
 
 def test_an_edit_of_the_functions_file_freezes_again_with_no_deps(repo):
-    (repo / "bot.py").write_text("def answer(question): return 'First.'")
+    (repo / "bot.py").write_text("from core import answer")
+    (repo / "core.py").write_text("def answer(question): return 'First.'")
     system = ("generator=python", "generator.function=bot:answer")
     experiment(repo, *system, "dataset.questions=1", "metrics=[mrr]")
     assert "Running stage" not in shell("dvc repro", repo).stdout
-    (repo / "bot.py").write_text("def answer(question): return 'The second.'")
+    (repo / "core.py").write_text("def answer(question): return 'The second.'")
     shell("dvc repro freeze", repo)
     assert set(pl.read_parquet(repo / "data/samples.parquet")["answer"]) == {"The second."}
 

@@ -107,7 +107,7 @@ def _failed_calls(run: Results, added: list[str]) -> int:
 
 def _floors(run: Results, outcomes: Outcomes, minimums: Mapping[str, float]) -> pl.DataFrame:
     """A floor stands in the place of the baseline. A metric with no score does not reach it."""
-    rows = []
+    rows: list[tuple[object, ...]] = []
     for name, least in minimums.items():
         if not (isinstance(least, Real) and 0 <= least <= 1):
             raise UserError(f"A floor is a number from 0 to 1, and that of {name} is {least!r}.")

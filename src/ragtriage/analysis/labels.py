@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ from ragtriage.samples.reading.readers import file_rows
 
 _WORST = 10
 _WIDE_GAP = 0.25
+_LONGEST_VALUE = 15  # letters and digits of a cell that may be only a number or a date
 
 
 def sampling_order(results: Results) -> list[str]:
@@ -97,6 +99,7 @@ def _in_sheet(results: Results, path: Path) -> Labels:
     # A sheet shows control characters as pictures, and guards against formulas with an apostrophe.
     ids = results.samples["id"].to_list()
     shown = {form: id for id in ids for form in (f"'{visible(id)}", visible(id))}
+    answers = dict(results.samples.select("id", "answer").iter_rows())
     known, rows = shown | {id: id for id in ids}, {}
     for place, row in file_rows(path, {"id"}, results.settings.dataset.encoding):
         fields = row.items() if isinstance(row, dict) else ()
@@ -108,12 +111,26 @@ def _in_sheet(results: Results, path: Path) -> Labels:
         if (id := known.get(typed)) is None or id in rows:
             fault = "is there twice" if id in rows else "is not in this run"
             raise UserError(f"{path.name}, {place}, id: {typed!r} {fault}.")
+        shown_answer = next((value for name, value in fields if folded(name) == "answer"), None)
+        if _is_another_text(shown_answer, answers[id]):
+            raise UserError(
+                f"{path.name}, {place}: the answer is not that of item {id} in this run. Export a new "
+                "sheet, or delete the answer column if its labels still hold."
+            )
         rows[id] = (f"{path.name}, {place}", id, row)
     if not (found := labels_in(rows.values(), results.metrics)):
         raise UserError(
             f"{path.name} has no labels. Fill a column such as label_{results.metrics[0]}."
         )
     return found
+
+
+def _is_another_text(cell: object, answer: str | None) -> bool:
+    """A spreadsheet may rewrite a number or a date, spoil accents and cut a long cell."""
+    shown, ours = (
+        re.sub("[^a-z0-9]", "", str(text or "").lower())[:2000] for text in (cell, answer)
+    )
+    return shown != ours and min(len(shown), len(ours)) > _LONGEST_VALUE
 
 
 def _table(results: Results, found: Labels, source: str) -> pl.DataFrame:

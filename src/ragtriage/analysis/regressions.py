@@ -118,9 +118,10 @@ def _check_overlap(pairs: Pairs, in_baseline: int, least: float) -> None:
         if why != "added"
     )
     remedy = "make a new baseline, or lower --min-overlap" if shared else "make a new baseline"
+    needed = f"{least:.0%}" if least else "some"
     raise UserError(
         f"The run has only {shared:,} of the baseline's {in_baseline:,} items, and the gate needs "
-        f"{f'{least:.0%}' if least else 'some'} of them ({why}). Run the whole set. If it has changed, {remedy}."
+        f"{needed} of them ({why}). Run the whole set. If it has changed, {remedy}."
     )
 
 

@@ -48,7 +48,7 @@ def summary(results: Results) -> pl.DataFrame:
 
 def sliced(results: Results, column: str) -> pl.DataFrame:
     """The summary for each value of a column of the samples, which the result calls `group`."""
-    rows = _joined(results, group_of(results.samples, column).alias("group"))
+    rows = _joined(results, group_of(column).alias("group"))
     return pl.concat(
         _described(part).insert_column(0, pl.lit(group, pl.String).alias("group"))
         for (group,), part in rows.group_by("group", maintain_order=True)

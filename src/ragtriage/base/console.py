@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NoReturn
 
+from ragtriage.base.characters import visible
 from ragtriage.base.errors import UserError
 
 _SECONDS_BETWEEN_LINES = 10
@@ -78,7 +79,7 @@ def run_command(command: Callable[[], int | None]) -> NoReturn:
     try:
         sys.exit(command() or 0)
     except UserError as error:
-        note(f"Error: {error}")
+        note(f"Error: {visible(str(error))}")
         code = 2
     except KeyboardInterrupt:
         note("Interrupted. Run the same command to go on from here.")

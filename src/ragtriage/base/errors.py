@@ -5,9 +5,10 @@ from __future__ import annotations
 import importlib.util
 import shlex
 import sys
+from asyncio import CancelledError
 
-# A `sys.exit()` in a user's system or metric costs its row, like any other exception.
-USER_CODE_FAILURES = (Exception, SystemExit)
+# A `sys.exit()` or a cancelled task in a user's system or metric costs its row, like any other exception.
+USER_CODE_FAILURES = (Exception, SystemExit, CancelledError)
 
 
 class UserError(Exception):

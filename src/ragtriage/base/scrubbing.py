@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -31,7 +32,13 @@ def scrubbed(text: str, known: Iterable[str] = ()) -> str:
     secrets = {secret.strip() for secret in (*known, *_secrets_in_environment())}
     for secret in sorted(secrets, key=len, reverse=True):
         if len(secret) >= _SHORTEST:
-            text = text.replace(secret, "[key]").replace(quote(secret, safe=""), "[key]")
+            for form in (
+                secret,
+                quote(secret, safe=""),
+                repr(secret)[1:-1],
+                json.dumps(secret)[1:-1],
+            ):
+                text = text.replace(form, "[key]")
     return without_url_secrets(text)
 
 

@@ -18,7 +18,6 @@ from ragtriage.runs.folder import check_run_folder
 from ragtriage.runs.job import Job
 from ragtriage.runs.results import Results
 from ragtriage.runs.staging import check_writable
-from ragtriage.scoring.tables import retryable
 
 
 @dataclass(frozen=True)
@@ -69,8 +68,8 @@ def run_all(work: Work, no_cache: bool, dry_run: bool = False) -> int:
     first, outputs = work[0]
     with drawing(first, outputs.chosen_folder or outputs.base) as draw:
         finished = _run([(draw.of(job), outputs) for job, outputs in work], dry_run)
-        if any(retryable(results.scores).height for results in finished):
-            show(["This draw is not finished: the same command retries only its errors."])
+        if any(draw.may_go_on(results.scores) for results in finished):
+            show(["Some requests got no answer. Run the same command to retry only those, once."])
         elif not dry_run:
             draw.finish()
     return _exit_code(finished)

@@ -7,17 +7,19 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from ragtriage.base import parquet
+from ragtriage.base.characters import visible
 from ragtriage.base.errors import UserError
 from ragtriage.base.files import digest
 from ragtriage.base.threads import in_order
 from ragtriage.config.settings import Generator
-from ragtriage.generators.journal import Journal, job_digest
+from ragtriage.generators.journal import Journal, system_digest
 from ragtriage.generators.replies import GENERATED, Reply, failed, reply_of
 from ragtriage.generators.systems import RECORDED, SYSTEMS
 from ragtriage.samples.provenance import git_state
@@ -47,6 +49,11 @@ def freeze(
     """
     state = git_state()
     if settings.name == "none":
+        if retry_failed or (not items["answer"].count() and _was_generated(output)):
+            raise UserError(
+                f"No generator is named, so this would replace {output} with the items as they are. "
+                "Name your system, as in generator=python generator.function=module:name."
+            )
         parquet.write(output, items, provenance(source | state, settings))
         advance(items.height)
         return items["generation_error"].count()
@@ -56,25 +63,23 @@ def freeze(
         )
     samples = list(from_frame(items))
     with SYSTEMS[settings.name](settings) as system:
-        job = job_digest(settings)
-        kept = _frozen_answers(samples, output, job) if retry_failed else {}
+        job = system_digest(settings)
+        kept = _frozen_answers(samples, output, job, settings) if retry_failed else {}
         journal = Journal(output, job)
         journal.answers.update(kept)
         ask = partial(reply_of, system, settings=settings)
         replies = _replies(samples, ask, settings.concurrency, journal, advance)
+        _check_still_answering(samples, replies, ask, output)
     errors = [reply["generation_error"] for reply in replies if failed(reply)]
-    if len(errors) == len(replies) and _holds_answers(output):
-        raise UserError(
-            f"The system failed on every question, first with {errors[0].rstrip('.')}. "
-            f"{output} holds earlier answers, and was left as it is."
-        )
     reported: Reply = next((reply["reported"] for reply in replies if reply.get("reported")), {})
     recorded = {name: source.get(name) for name in ("source", "source_sha256")} | state
     frozen = to_frame(list(map(_answered, samples, replies)))
     parquet.write(output, frozen, provenance(recorded | {"system": job}, settings, reported))
     journal.remove()
     if errors:
-        log.warning("The system failed on %d questions, first with %s", len(errors), errors[0])
+        log.warning(
+            "The system failed on %d questions, first with %s", len(errors), visible(errors[0])
+        )
     return len(errors)
 
 
@@ -118,9 +123,27 @@ def _replies(
         elif answered and in_a_row % _FAILURES_BETWEEN_CHECKS == 0 and _fails_twice(ask, answered):
             raise UserError(
                 f"The system has stopped answering: {reply['generation_error'].rstrip('.')}. "
-                "Its answers so far are kept: mend it, and run the same command to go on."
+                "Its answers so far are kept, and the same command goes on from there."
             )
     return replies
+
+
+def _check_still_answering(
+    samples: list[Sample], replies: list[Reply], ask: Callable[[Sample], Reply], output: Path
+) -> None:
+    """A freeze that ends in failures must not replace the answers that those questions had."""
+    last = len(list(takewhile(failed, reversed(replies))))
+    if not last or _answered_ids(output).isdisjoint(sample.id for sample in samples[-last:]):
+        return
+    # A system with a cache of its own would still answer an earlier question.
+    is_long = last >= min(_FAILURES_BETWEEN_CHECKS, len(samples))
+    if is_long or (last > 1 and _fails_twice(ask, samples[-last - 1])):
+        error = replies[-last]["generation_error"].rstrip(".")
+        raise UserError(
+            f"The system failed on its last {last} of {len(samples)} questions, first with {error}. "
+            f"{output} holds earlier answers to them, and was left as it is. Run the same command to "
+            "go on from there, or delete that file first to record the failures."
+        )
 
 
 def _fails_twice(ask: Callable[[Sample], Reply], sample: Sample) -> bool:
@@ -136,7 +159,11 @@ def _answered(sample: Sample, reply: Reply) -> Sample:
     return replace(sample, **fields)
 
 
-def _frozen_answers(samples: list[Sample], output: Path, job: str) -> dict[str, Reply]:
+def _frozen_answers(
+    samples: list[Sample], output: Path, job: str, settings: Generator
+) -> dict[str, Reply]:
+    if not output.exists():
+        raise UserError(f"There is no {output} to go on from. Leave out --retry-failed.")
     earlier, header = parquet.read(output)
     if header.get("system", job) != job:
         raise UserError(
@@ -145,13 +172,26 @@ def _frozen_answers(samples: list[Sample], output: Path, job: str) -> dict[str, 
         )
     reported = {name: header.get(key) for name, key in _IN_PROVENANCE.items()}
     answered = earlier.filter(pl.col("generation_error").is_null())
-    rows = answered.select("id", "question", *GENERATED).iter_rows(named=True)
-    replies = {(row["id"], row["question"]): row | {"reported": reported} for row in rows}
-    return {_key(s): replies[s.id, s.question] for s in samples if (s.id, s.question) in replies}
+    rows = answered.select("id", "question", *GENERATED).rows_by_key("id", named=True, unique=True)
+    return {
+        _key(sample): row | {"reported": reported}
+        for sample in samples
+        if (row := rows.get(sample.id)) and _was_asked(sample, row, settings)
+    }
 
 
-def _holds_answers(output: Path) -> bool:
+def _was_asked(sample: Sample, row: Reply, settings: Generator) -> bool:
+    """A chat model answers from the item's chunks, so those must be the same too."""
+    given = list(sample.contexts or ())[: settings.top_k]
+    same_chunks = settings.name != "openai" or row["contexts"] == given
+    return row["question"] == sample.question and same_chunks
+
+
+def _answered_ids(output: Path) -> set[str]:
     with suppress(UserError):  # absent or damaged
-        earlier, _ = parquet.read(output)
-        return earlier["generation_error"].has_nulls()
-    return False
+        return set(parquet.read(output)[0].filter(pl.col("generation_error").is_null())["id"])
+    return set()
+
+
+def _was_generated(output: Path) -> bool:
+    return output.exists() and parquet.header(output).get("generator", "none") != "none"

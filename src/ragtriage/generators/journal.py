@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import json
 import threading
 from pathlib import Path
@@ -14,16 +15,16 @@ from ragtriage.config.settings import Generator
 
 
 class Journal:
-    """A file beside the output: the job's digest, then one line for each answer."""
+    """A file beside the output, with one line for each answer. Each job has its own, so trying
+    other settings loses none."""
 
     def __init__(self, output: Path, job: str) -> None:
-        self._path = output.with_name(f".{output.name}.resume")
+        self._output, self._path = output, output.with_name(f".{output.name}.{job[:16]}.resume")
         self._lock = threading.Lock()
         lines = self._path.read_bytes().split(b"\n") if self._path.exists() else []
-        # The last piece is empty, or a line that a crash cut short.
-        kept = [line.decode() for line in lines[1:-1]] if lines[:1] == [job.encode()] else []
+        kept = [line.decode() for line in lines[:-1]]  # the last is empty, or a crash cut it short
         self.answers: dict[str, dict[str, Any]] = dict(map(json.loads, kept))
-        write_text(self._path, "\n".join([job, *kept, ""]))
+        write_text(self._path, "\n".join([*kept, ""]))
 
     def add(self, key: str, fields: dict[str, Any]) -> None:
         try:
@@ -33,20 +34,23 @@ class Journal:
             raise cannot_write(self._path, error) from error
 
     def remove(self) -> None:
-        self._path.unlink(missing_ok=True)
+        """With those of the other jobs for this output: it is frozen now."""
+        for path in self._path.parent.glob(f".{glob.escape(self._output.name)}.*resume"):
+            path.unlink(missing_ok=True)
 
 
 def system_digest(settings: Generator) -> str:
     """Changes with the settings that shape an answer, and with the user's code."""
-    own = file_of(settings.function) if settings.function else None
-    code = [*map(Path, settings.deps), *([own] if own else [])]
+    code = [*map(Path, settings.deps), *function_files(settings)]
     return digest([settings.shaping(), list(map(content_digest, code))])
 
 
-def job_digest(settings: Generator) -> str:
-    """Also changes with the file that defines the function, if the named one only imports it."""
-    defined_in = source_file(imported(settings.function)) if settings.function else None
-    return digest([system_digest(settings), defined_in and checksum(defined_in)])
+def function_files(settings: Generator) -> list[Path]:
+    """The file that `generator.function` names, and the one that defines it if that is another."""
+    if not settings.function:
+        return []
+    files = (file_of(settings.function), source_file(imported(settings.function)))
+    return list(dict.fromkeys(file.resolve() for file in files if file))
 
 
 def content_digest(path: Path) -> str:

@@ -28,8 +28,8 @@ def reply_of(system: System, sample: Sample, settings: Generator) -> Reply:
         fields: Reply = {"generation_seconds": time.perf_counter() - started} | _fields(
             reply, settings
         )
-    except UserError:
-        raise
+    except UserError as error:
+        raise UserError(scrubbed(str(error), _keys(settings))) from None
     except USER_CODE_FAILURES as error:  # the user's system costs only its row
         return {"generation_error": storable(described(error, _keys(settings)))}
     if failed(fields):

@@ -5,15 +5,15 @@ from __future__ import annotations
 import logging
 import os
 import shlex
+import sys
 from pathlib import Path
 
 from ragtriage.base import parquet
 from ragtriage.base.console import progress
 from ragtriage.base.errors import UserError
 from ragtriage.base.files import write_text
-from ragtriage.base.importing import file_of
 from ragtriage.generators import freeze as generating
-from ragtriage.generators.journal import content_digest, system_digest
+from ragtriage.generators.journal import content_digest, function_files, system_digest
 from ragtriage.pipeline.project import job_for, read_settings, remove_all_but
 from ragtriage.samples.datasets import build_dataset
 from ragtriage.samples.exports import write_exports
@@ -43,7 +43,10 @@ def describe_system(stamps: Path, links: Path, description: Path) -> None:
     """Freeze depends on this digest and not on the settings, most of which shape no answer."""
     generator = read_settings().generator
     remove_all_but((Path(f"{stamps}/{dep}.digest") for dep in generator.deps), stamps, "*.digest")
-    _link(file_of(generator.function) if generator.function else None, links)
+    for link in filter(Path.is_symlink, list(links.iterdir())):
+        link.unlink()
+    for number, file in enumerate(function_files(generator), 1):
+        _link(file, links / f"{number}-{file.name}.link")
     write_text(description, system_digest(generator))
 
 
@@ -60,18 +63,13 @@ def freeze(items: Path, frozen: Path, *, retry_failed: bool = False) -> None:
         log.warning("To ask only those again: %s && dvc commit -f freeze && dvc repro", script)
 
 
-def _link(file: Path | None, links: Path) -> None:
+def _link(file: Path, link: Path) -> None:
     """DVC can watch only what dvc.yaml names, so a folder that it names links to the function's file."""
-    for link in links.iterdir():
-        if link.is_symlink():
-            link.unlink()
-    if file is None:
-        return
     advice = f"DVC will not notice an edit of {file}. List it in generator.deps, if it may change."
-    if (repository_root() or Path.cwd()) not in file.resolve().parents:
+    if (repository_root() or Path.cwd()) not in file.parents or Path(sys.prefix) in file.parents:
         log.warning(advice)
         return
     try:
-        (links / f"{file.name}.link").symlink_to(os.path.relpath(file.resolve(), links.resolve()))
+        link.symlink_to(os.path.relpath(file, link.parent.resolve()))
     except OSError:  # Windows allows links only in its developer mode
         log.warning(advice)

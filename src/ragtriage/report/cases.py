@@ -34,12 +34,10 @@ def explorer_data(results: Results, tables: Tables) -> dict[str, Any]:
     scores = results.scores.filter(pl.col("id").is_in(worst["id"].implode()))
     columns = [
         name
-        for name, stored_as in ({"variant": "variant"} | own_columns(samples)).items()
-        if _can_filter_by(samples.get_column(stored_as))
+        for name in ("variant", *own_columns(samples))
+        if _can_filter_by(samples.get_column(name))
     ][:_MOST_COLUMNS]
-    values = samples.select(
-        "id", *(group_of(samples, name).str.head(200) for name in columns)
-    ).iter_rows()
+    values = samples.select("id", *(group_of(name).str.head(200) for name in columns)).iter_rows()
     items = replace(results, samples=samples, scores=scores).items()
     metrics, size = results.metrics, 0
     cases: list[dict[str, Any]] = []

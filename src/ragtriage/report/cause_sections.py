@@ -58,7 +58,7 @@ def causes(results: Results, tables: Tables) -> Section:
 
 
 def causes_by(results: Results, diagnoses: pl.DataFrame, column: str, name: str) -> Table:
-    groups = results.samples.select("id", group=group_of(results.samples, column))
+    groups = results.samples.select("id", group=group_of(column))
     present = [cause for cause in CAUSES if cause in diagnoses["cause"]]
     table = (
         groups.join(diagnoses, on="id", maintain_order="left")

@@ -12,7 +12,7 @@ from ragtriage.metrics.registry import BUILT_IN
 from ragtriage.report.document import Block, Headline, Notice, clipped, counted
 from ragtriage.runs.results import Results
 from ragtriage.samples.reading.columns import listed
-from ragtriage.samples.table import own_columns
+from ragtriage.samples.table import column_of, own_columns
 
 
 def lead(results: Results, tables: Tables) -> list[Block]:
@@ -45,8 +45,8 @@ def unconfirmed_refusals(diagnoses: pl.DataFrame, samples: pl.DataFrame) -> Iter
     """With no labels, a dead retriever makes every refusal a right one."""
     passing = diagnoses.filter(outcome="pass")
     refusals = passing.filter(cause="justified_refusal")
-    if samples.schema["answerable"] == pl.Boolean:
-        refusals = refusals.join(samples.drop_nulls("answerable"), on="id", how="anti")
+    labelled = samples.drop_nulls(column_of("answerable", samples))
+    refusals = refusals.join(labelled, on="id", how="anti")
     if refusals.height > passing.height / 2:
         yield (
             f"{refusals.height:,} of the {passing.height:,} passes are refusals, which are right only "

@@ -9,10 +9,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+import polars as pl
 from filelock import FileLock, Timeout
 
-from ragtriage.base.files import cannot_write, digest
+from ragtriage.base.files import digest
 from ragtriage.runs.job import Job
 
 
@@ -21,9 +23,15 @@ class Draw:
     """Its cache is kept until `finish`, so the same command goes on with a draw that was cut short."""
 
     cache: Path
+    last_try: bool
 
     def of(self, job: Job) -> Job:
         return replace(job, cache=self.cache, draw_id=self.cache.name)
+
+    def may_go_on(self, scores: pl.DataFrame) -> bool:
+        """Requests that got no answer have one more chance. A lasting error must not make every later
+        draw this same one."""
+        return not self.last_try and "request_failed" in scores["reason"]
 
     def finish(self) -> None:
         shutil.rmtree(self.cache.parent, ignore_errors=True)
@@ -41,10 +49,14 @@ def drawing(job: Job, destination: Path | None) -> Iterator[Draw]:
             lock.acquire()
         except Timeout:
             continue
-        except OSError as error:
-            raise cannot_write(draws, error) from error
+        except OSError:
+            # A draw needs no lasting cache. It only cannot resume without one.
+            with TemporaryDirectory() as scratch:
+                yield Draw(Path(scratch, uuid.uuid4().hex), last_try=True)
+            return
         try:
-            yield Draw(next(slot.glob("*"), slot / uuid.uuid4().hex))
+            unfinished = next(slot.glob("*"), None)
+            yield Draw(unfinished or slot / uuid.uuid4().hex, last_try=bool(unfinished))
         finally:
             lock.release()
         return

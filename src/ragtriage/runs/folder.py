@@ -69,9 +69,18 @@ def saving(
             )
         results = _with_what_is_kept(results, folder)
         if _holds(frozen := folder / "samples.parquet", results.samples):
-            adopt(frozen)  # the samples were frozen into the very folder that they are scored into
+            adopt(folder, [frozen])  # they were frozen into the folder that they are scored into
+        if "labels" in results.extras or "planted" in results.extras:
+            _adopt_audit(folder)
         _write(results, scratch)
         yield results, scratch
+
+
+def _adopt_audit(folder: Path) -> None:
+    """`dvc exp apply` or git can bring back a ledger from before an audit, and leave its files."""
+    tables = (folder / f"{name}.parquet" for name in ("labels", "planted"))
+    if ours := [path for path in tables if path.exists() and parquet.header(path)]:
+        adopt(folder, [*ours, *folder.glob("*/audit_*")])
 
 
 def _write(results: Results, folder: Path) -> None:

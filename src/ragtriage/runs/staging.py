@@ -38,10 +38,10 @@ def check_writable(folder: Path, names: Sequence[str] = (), kind: str = "run") -
         )
 
 
-def adopt(path: Path) -> None:
-    """Count a file as one that we wrote."""
-    ledger = _ledger(path.parent, "run")
-    write_text(ledger, "\n".join(sorted({*_listed(ledger), path.name})))
+def adopt(folder: Path, files: Sequence[Path]) -> None:
+    """Count files as ones that we wrote."""
+    ledger, names = _ledger(folder, "run"), (file.relative_to(folder).as_posix() for file in files)
+    write_text(ledger, "\n".join(sorted({*_listed(ledger), *names})))
 
 
 @contextmanager

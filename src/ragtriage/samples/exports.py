@@ -8,7 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from ragtriage.base.files import write_text
-from ragtriage.samples.table import AS_GIVEN
+from ragtriage.samples.table import AS_READ
 
 _RAGAS_NAMES = {
     "question": "user_input",
@@ -20,7 +20,7 @@ _RAGAS_NAMES = {
 
 def write_exports(samples: pl.DataFrame, jsonl: Path, ragas_json: Path) -> None:
     used = samples.select(
-        column for column in samples if column.count() and not column.name.endswith(AS_GIVEN)
+        column for column in samples if column.count() and not column.name.endswith(AS_READ)
     )
     write_text(jsonl, used.write_ndjson())
     records = json.loads(used.rename(_RAGAS_NAMES, strict=False).write_json())

@@ -42,7 +42,7 @@ SHARED = pl.Schema(
         "trace_id": pl.String(),
     }
 )
-AS_GIVEN = " (as given)"
+AS_READ = " (as read)"
 
 
 def to_frame(samples: Sequence[Sample]) -> pl.DataFrame:
@@ -63,43 +63,34 @@ def without_shared_fields(samples: Sequence[Sample]) -> pl.DataFrame:
 
 
 def with_shared_fields(frame: pl.DataFrame, fields: Mapping[str, Sequence[Any]]) -> pl.DataFrame:
-    """A field takes the place of the user's column of its name, which moves to "NAME (as given)".
-
-    A column that could not be read as the field keeps its name, and its type tells it apart.
-    """
+    """A user's column is never changed. If it has a field's name, the field is "NAME (as read)"."""
     columns = {name: fields.get(name) or [None] * frame.height for name in SHARED}
-    for field in parquet.frame_of(columns, SHARED):
-        name = field.name
-        if name in frame and not field.count() and frame.schema[name] != field.dtype:
-            continue
-        if name in frame and name + AS_GIVEN not in frame:
-            frame = frame.rename({name: name + AS_GIVEN})
-        frame = frame.drop(name, strict=False).with_columns(field)
-    return frame
+    return frame.with_columns(
+        field.alias(field.name + AS_READ * (field.name in frame))
+        for field in parquet.frame_of(columns, SHARED)
+    )
 
 
-def own_columns(frame: pl.DataFrame) -> dict[str, str]:
-    """The user's columns: each one's name as they gave it, and its name in the table."""
-    moved = {name + AS_GIVEN: name for name in SHARED}
-    fields = _fields_of(frame)
-    return {moved.get(name, name): name for name in frame.columns if name not in fields}
+def column_of(field: str, frame: pl.DataFrame) -> str:
+    return field + AS_READ if field in SHARED and field + AS_READ in frame else field
+
+
+def own_columns(frame: pl.DataFrame) -> list[str]:
+    ours = {column_of(field, frame) for field in (*SCHEMA, *SHARED)}
+    return [name for name in frame.columns if name not in ours]
 
 
 def from_frame(frame: pl.DataFrame) -> Iterator[Sample]:
-    own = own_columns(frame)
-    names = [name for name in _fields_of(frame) if name in SCHEMA or frame[name].count()]
+    own, columns = own_columns(frame), {name: column_of(name, frame) for name in (*SCHEMA, *SHARED)}
+    read = {name: at for name, at in columns.items() if name in SCHEMA or frame[at].count()}
     for row in frame.iter_rows(named=True):
-        fields = {name: row[name] for name in names}
+        fields = {name: row[column] for name, column in read.items()}
         for name, value in fields.items():
             if isinstance(value, list):
                 fields[name] = tuple(value)
         if fields["relevant_ids"] is not None:
             fields["relevant_ids"] = {one["id"]: one["grade"] for one in fields["relevant_ids"]}
-        yield Sample(**fields, extra={name: row[column] for name, column in own.items()})
-
-
-def _fields_of(frame: pl.DataFrame) -> list[str]:
-    return [*SCHEMA, *(name for name, kind in SHARED.items() if frame.schema.get(name) == kind)]
+        yield Sample(**fields, extra={name: row[name] for name in own})
 
 
 def _column(name: str, values: list[Any]) -> pl.Series:

@@ -11,7 +11,7 @@ import polars as pl
 from ragtriage.base.errors import UserError
 from ragtriage.samples.reading import cells
 from ragtriage.samples.reading.columns import Chosen, column_named
-from ragtriage.samples.table import SCHEMA, SHARED, with_shared_fields
+from ragtriage.samples.table import AS_READ, SCHEMA, SHARED, with_shared_fields
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +32,8 @@ _MAY_MEAN_SOMETHING_ELSE = ("history",)
 def read_shared_fields(samples: pl.DataFrame, chosen: Chosen) -> pl.DataFrame:
     """A column that holds something else is left to the user, unless they named it for the field."""
     empty = [name for name in SHARED if name in samples and not samples[name].count()]
-    samples = samples.drop(empty)
+    read_before = [name + AS_READ for name in SHARED]
+    samples = samples.drop(*empty, *read_before, strict=False)
     own = [name for name in samples.columns if name not in SCHEMA]
     fields = {}
     for field in SHARED:
