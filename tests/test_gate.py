@@ -60,7 +60,9 @@ def test_refusing_the_hard_items_is_not_a_better_mean(baseline):
     assert result.failures == [
         "The share of items with a given score fell from 1.000 to 0.500, by more than its tolerance of 0.030."
     ]
-    assert not ragtriage.gate(scored([None] * 20), baseline(scored(USUAL), scored(USUAL)))
+    assert result.checks.filter(check="mean").select("baseline", "now", "n").row(0) == (1, 1, 10)
+    unscored = ragtriage.gate(scored([None] * 20), baseline(scored(USUAL), scored(USUAL)))
+    assert unscored.checks.select("check", "passed").rows() == [("share scored", False)]
 
 
 def test_added_and_edited_items_are_listed_and_left_out(baseline):

@@ -23,7 +23,7 @@ from ragtriage.analysis.outcomes import PASS_RATE
 LEAST_TOLERANCE = 0.03
 # Nominal rates. The least tolerance and the allowance for a hidden change bring the real ones down.
 _FALSE_ALARMS_OF_METRICS = 0.02
-_FALSE_ALARMS_OF_A_COUNT = 0.015
+_FALSE_ALARMS_OF_A_COUNT = 0.01
 
 OUTCOMES, MEAN, SCORED, CLEAN, FLOOR = "outcomes", "mean", "share scored", "share clean", "floor"
 CHECKS: dict[str, Any] = {
@@ -61,7 +61,7 @@ class _Check:
     before: Floats
     now: Floats
     question: NDArray[np.int64]
-    may_vary: bool
+    may_vary: bool = False
 
 
 def falls(
@@ -77,7 +77,7 @@ def falls(
     for row in rows:
         passed = (row["metric"], row["check"]) not in failed
         row.update(passed=passed, by_inventions=passed != row["passed"])
-    return pl.DataFrame(rows, schema=CHECKS)
+    return pl.DataFrame([row for row in rows if row["n"] or not row["passed"]], schema=CHECKS)
 
 
 def _rows(
@@ -104,14 +104,27 @@ def _rows(
         _row(check, *_metric_fall(check, noise, rate), excusable)
         for check, noise in zip(checks, noises, strict=True)
     ]
-    if faithfulness is not None and not (faithfulness.before < 1).all():
-        check = _clean(faithfulness, question)
-        rows.insert(0, _row(check, *_items_lost(check), excusable))
+    counts = list(_counts(passes, faithfulness, question))
+    # Jitter in a grade says little of whether items flip, but a flip of any kind does.
+    flips = [*(count.before for count in counts), *(np.isnan(one.before) * 1.0 for one in series)]
+    may_flip = any(map(_varies, flips))
+    counts = [replace(count, may_vary=may_flip) for count in counts]
+    return [*(_row(count, *_items_lost(count), excusable) for count in counts), *rows]
+
+
+def _counts(
+    passes: Series | None, faithfulness: Series | None, question: NDArray[np.int64]
+) -> Iterator[_Check]:
+    """The checks that each item meets or not: it passes, and it has nothing unsupported.
+
+    No mean shows a refusal that turns into an invention, and no outcome does if it failed before.
+    """
     if passes is not None and passes.before.any():
         now = np.where(passes.excused, np.nan, passes.now)
-        check = _Check(PASS_RATE, OUTCOMES, passes.before, now, question, noisy)
-        rows.insert(0, _row(check, *_items_lost(check), excusable))
-    return rows
+        yield _Check(PASS_RATE, OUTCOMES, passes.before, now, question)
+    if faithfulness is not None and (clean := ~(faithfulness.before < 1)).any():
+        now = np.where(faithfulness.excused, np.nan, ~(faithfulness.now < 1))
+        yield _Check(FAITHFULNESS, CLEAN, clean.astype(float), now, question)
 
 
 def _checks(
@@ -135,16 +148,6 @@ def _checks(
     scored = np.where(had.any(axis=1, keepdims=True) | flickers, had, np.nan)
     scored_now = np.where(one.excused, np.nan, has)
     yield _Check(one.metric, SCORED, scored, scored_now, question, flickers or noisy_here)
-
-
-def _clean(faithfulness: Series, question: NDArray[np.int64]) -> _Check:
-    """Whether nothing is unsupported. No mean shows a refusal that turns into an invention.
-
-    This is the most harmful change, so noise in other scores is no excuse for it.
-    """
-    before = (~(faithfulness.before < 1)).astype(float)
-    now = np.where(faithfulness.excused, np.nan, ~(faithfulness.now < 1))
-    return _Check(FAITHFULNESS, CLEAN, before, now, question, _varies(before))
 
 
 def _of_baseline_items(check: _Check) -> _Check:
@@ -188,8 +191,8 @@ def _metric_fall(check: _Check, noise: _Noise, false_alarms: float) -> tuple[Flo
 
 
 def _items_lost(check: _Check) -> tuple[Floats, float]:
-    """For a check that each item passes or not. Items that newly pass make up for none that stopped.
-    Chance alone stops as many as the baseline's runs lose to one another."""
+    """Items that newly meet a check make up for none that stopped. Chance alone stops as many as the
+    baseline's runs lose to one another."""
     runs, passing = check.before.shape[1], check.before.mean(axis=1)
     stopped = np.nan_to_num(passing * (1 - check.now))
     by_chance = float((passing * (1 - passing)).mean()) * runs / (runs - 1)
@@ -203,19 +206,23 @@ def _excusable_alone(question: NDArray[np.int64]) -> set[int]:
 
 
 def _row(check: _Check, fell: Floats, tolerance: float, excusable: set[int]) -> dict[str, Any]:
-    before = np.nanmean(check.before, axis=1)
-    now = np.where(np.isnan(check.now), before, check.now)
+    """Its figures are of the items that have a value both then and now. The others did not fall."""
     fallen = set(check.question[fell > ROUNDING])
     by_chance = len(fallen) < 2 and fallen <= excusable
-    return {
+    both = ~np.isnan(check.now)
+    row = {
         "metric": check.metric,
         "check": check.name,
-        "baseline": float(before.mean()),
-        "now": float(now.mean()),
-        "tolerance": tolerance,
-        "n": len(fell),
+        "n": int(both.sum()),
         "passed": bool(fell.mean() <= tolerance + ROUNDING or by_chance),
-        "fall": float(fell.mean()),
+    }
+    if not both.any():
+        return row
+    return row | {
+        "baseline": float(np.nanmean(check.before[both], axis=1).mean()),
+        "now": float(check.now[both].mean()),
+        "fall": float(fell[both].mean()),
+        "tolerance": tolerance / float(both.mean()),
     }
 
 
