@@ -23,7 +23,7 @@ test: .venv/has-dev
 	"$(BIN)/lint-imports"
 	"$(BIN)/pytest" -n 2 --dist loadgroup --ignore tests/slow
 
-# The manual's examples, the app, Dask, DVC's experiments, very large items, and clean installs.
+# The manual's examples, the app, Dask, DVC's experiments, crashes, the simulation, and clean installs.
 test-slow: .venv/has-dev
 	"$(BIN)/pytest" -n 2 --dist loadgroup tests/slow
 

@@ -44,15 +44,3 @@ def test_local_judge_makes_a_report_and_then_reruns_nothing(repo):
     (repo / "notes.txt").write_text("a new commit")
     commit(repo)
     assert "Running stage" not in shell("dvc repro", repo).stdout
-
-    params.write_text(params.read_text().replace("tau: 0.7", "tau: 0.99"))
-    shell("dvc repro", repo)
-    assert pl.read_parquet(folder / "scores.parquet").equals(scores)
-    folder = latest(repo)
-    assert pl.read_parquet(repo / "data/scores/retrieval_relevance.calls.parquet")["cached"].all()
-    assert (
-        pl.read_parquet(folder / "scores.parquet")
-        .filter(metric="retrieval_relevance")["score"]
-        .max()
-        == 0
-    )

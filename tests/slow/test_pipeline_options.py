@@ -107,3 +107,13 @@ def test_the_optional_stages(repo, server):
     )
     assert "## Calibration" in (latest(repo) / "report.md").read_text()
     assert "## Beside RAGAS" in (latest(repo) / "report.md").read_text()
+
+
+def test_a_new_threshold_rescores_from_the_cache_into_a_new_folder(repo, server):
+    small = (*server.arguments(), "dataset.questions=1", "metrics=[retrieval_relevance]")
+    experiment(repo, *small)
+    first, server.requests = latest(repo), []
+    experiment(repo, *small, "scoring.tau=0.99")
+    assert not server.requests
+    assert pl.read_parquet(first / "scores.parquet")["score"].max() > 0
+    assert pl.read_parquet(latest(repo) / "scores.parquet")["score"].max() == 0
