@@ -104,4 +104,5 @@ def test_from_an_upload_to_a_downloaded_report(page, app, server, tmp_path):
 def test_the_example_is_one_click(page, app):
     page.goto(app)
     page.get_by_role("button", name="Try the example").click()
-    expect(page.frame_locator("iframe").locator("#count")).to_have_text("12 of 12 cases")
+    count = page.frame_locator("iframe").locator("#count")
+    expect(count).to_have_text("12 of 12 cases", timeout=300_000)  # it may download the models
