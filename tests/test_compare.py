@@ -49,6 +49,13 @@ def test_inventions_in_the_place_of_refusals_are_worse_and_the_reverse_is_better
     assert "would pass B" in said(back, tmp_path)
 
 
+def test_one_failure_is_worse_than_another_only_if_it_alone_misleads():
+    a = judged([item("gives up", {"addressed": False}), item("invents", REFUSAL)])
+    b = judged([item("gives up", REFUSAL), item("invents", INVENTION)])
+    changes = dict(ragtriage.compare(a, b).outcomes["id", "change"].iter_rows())
+    assert changes == {"gives up": None, "invents": "worse"}
+
+
 def test_items_are_sorted_by_their_change_of_outcome_and_then_by_harm():
     before_and_after = {
         "mended": (INVENTION, None),

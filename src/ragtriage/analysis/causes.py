@@ -96,6 +96,7 @@ CAUSES = {
     ),
     "ok": Cause("passes", ""),
 }
+MISLEADING = ("unsupported", "wrong_answer", "faithful_but_wrong", "should_have_declined")
 OUTCOMES = ("fail", "unsure", "pass")
 _PLACE = {cause: place for place, cause in enumerate(CAUSES)}
 

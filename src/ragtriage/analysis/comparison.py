@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from ragtriage.analysis.baseline import baseline_of
-from ragtriage.analysis.causes import with_harm
+from ragtriage.analysis.causes import MISLEADING, with_harm
 from ragtriage.analysis.diagnosis import diagnose
 from ragtriage.analysis.gating import Demands, Gated, run_gate
 from ragtriage.analysis.intervals import ROUNDING, difference_interval
@@ -123,17 +123,21 @@ def _of_metric(scores: pl.DataFrame, name: str, run: Results) -> dict[str, Any]:
 
 
 def _change_of_outcome() -> pl.Expr:
-    """Null where the outcomes do not say. A failure that became unsure is not known to be mended."""
+    """Null where the outcomes do not say. A failure that became unsure is not known to be mended.
+
+    Of two failures, one that misleads is worse than one that only does not help.
+    """
     a, b = pl.col("outcome_a"), pl.col("outcome_b")
     both_fail = (a == "fail") & (b == "fail")
+    misled, misleads = (pl.col(f"worst_{side}").is_in(MISLEADING) for side in "ab")
     return (
         pl.when((a != b) & ((a == "pass") | (b == "fail")))
         .then(pl.lit(WORSE))
         .when((a != b) & (b == "pass"))
         .then(pl.lit(BETTER))
-        .when(both_fail & (pl.col("rank_b") < pl.col("rank_a")))
+        .when(both_fail & misleads & ~misled)
         .then(pl.lit(WORSE))
-        .when(both_fail & (pl.col("rank_b") > pl.col("rank_a")))
+        .when(both_fail & misled & ~misleads)
         .then(pl.lit(BETTER))
     )
 
