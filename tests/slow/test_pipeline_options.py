@@ -113,7 +113,7 @@ def test_a_new_threshold_rescores_from_the_cache_into_a_new_folder(repo, server)
     small = (*server.arguments(), "dataset.questions=1", "metrics=[retrieval_relevance]")
     experiment(repo, *small)
     first, server.requests = latest(repo), []
-    experiment(repo, *small, "scoring.tau=0.99")
+    experiment(repo, *small, "scoring.tau=0.05")
     assert not server.requests
-    assert pl.read_parquet(first / "scores.parquet")["score"].max() > 0
-    assert pl.read_parquet(latest(repo) / "scores.parquet")["score"].max() == 0
+    assert pl.read_parquet(first / "scores.parquet")["score"].max() < 1
+    assert pl.read_parquet(latest(repo) / "scores.parquet")["score"].min() == 1
