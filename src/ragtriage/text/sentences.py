@@ -1,82 +1,83 @@
-"""Sentences as spans of the text they came from, so that evidence is never retyped."""
+"""Cutting prose into sentences."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import lru_cache
 from itertools import pairwise
 
 import sentencex
 
-# A line that opens in lower case continues the one before: text from PDFs is hard-wrapped.
-_BLOCK = re.compile(r"\S(?:[^\n]|(?<![\n:.])\n(?=[a-z](?![.)] )))*")
-_LIST_MARK = re.compile(r"(?:[-*+•‣>]\s+|\(?\d{1,2}[.)]\s+(?=\S))+")
+from ragtriage.text.markup import CODE, EMPHASIS, LINK_TARGET, blanked
+from ragtriage.text.spans import Span, has_words, pieces
+from ragtriage.text.words import FUNCTION_WORDS
+
+# A citation after a full stop belongs to the sentence before it.
+_TRAILING_MARKS = re.compile(
+    r"(?<=[.!?。！？])(?:[ \"”)]{0,8}"
+    r"(?:\[[^\[\]\n]{1,80}\]|【[^】\n]{1,80}】|\(\w+:? [\w./-]*[\d.][\w./-]*\))"
+    r"(?![ ]*[a-z]))+"
+)
 # The splitter takes every "no." for "number", and passes over some Chinese full stops.
 _MISSED_END = re.compile(r"\b[Nn]o\. (?=[A-Z][a-z ])|[。！？]+[」』”）]*")
+# It also takes every single capital for an initial.
+_LETTER_END = re.compile(
+    r"(?P<before>[°º] ?|\d ?|\b\w{1,20} )[A-Z]\. +(?=(?P<next>[A-Z]\w*)(?!\w|\.))"
+)
+_NAMED_BY_LETTERS = frozenset(
+    "vitamin vitamins hepatitis plan type grade class group option appendix annex part section "
+    "schedule series phase zone gate block building drive degree degrees".split()
+)
+_MEASURE_END = re.compile(
+    r"(?:[\d¼½¾] ?|\b)(?:lbs?|oz|tsps?|tbsps?|tbs|qts?|gal|ft|sq|hrs?|mins?|secs?|approx|pkg)\.\s+$",
+    re.I,
+)
+_FIRST_WORD = re.compile(r"\w*")
 
 
-@dataclass(frozen=True, slots=True)
-class Span:
-    """`text` is `whole[start:end]`. `chunk` is the index of the chunk that `whole` is, if any."""
-
-    start: int
-    end: int
-    text: str
-    chunk: int | None = None
-
-    def part(self, start: int, end: int) -> Span:
-        """The span of `self.text[start:end]`, without the white space around it."""
-        piece = self.text[start:end]
-        first = self.start + start + len(piece) - len(piece.lstrip())
-        piece = piece.strip()
-        return Span(first, first + len(piece), piece, self.chunk)
-
-
-@lru_cache(maxsize=4096)
-def sentences(text: str, chunk: int | None = None, longest: int = 1000) -> tuple[Span, ...]:
-    """Every sentence, list item and line that has a letter or a digit, in order.
-
-    Only list marks are left out. A sentence of more than `longest` characters is cut in pieces.
-    """
-    whole = Span(0, len(text), text, chunk)
-    found: list[Span] = []
-    for block in _BLOCK.finditer(text):
-        mark = _LIST_MARK.match(block.group())
-        body = whole.part(block.start() + (mark.end() if mark else 0), block.end())
-        for sentence in _split(body):
-            if any(map(str.isalnum, sentence.text)):
-                found.extend(pieces(sentence, longest))
-    return tuple(found)
-
-
-def chunk_sentences(chunks: tuple[str, ...], longest: int = 1000) -> list[Span]:
-    return [span for i, chunk in enumerate(chunks) for span in sentences(chunk, i, longest)]
-
-
-def pieces(span: Span, longest: int) -> Iterator[Span]:
-    """Cut a span after punctuation, or failing that at a space, into pieces that fit."""
-    start = 0
-    while len(span.text) - start > longest:
-        low, high = start + longest // 3, start + longest
-        cut = max(span.text.rfind(mark, low, high) for mark in (". ", "; ", ", ", "，"))
-        cut = cut if cut > 0 else span.text.rfind(" ", low, high)
-        cut = cut + 1 if cut > 0 else high
-        if (piece := span.part(start, cut)).text:
-            yield piece
-        start = cut
-    yield span.part(start, len(span.text))
-
-
-def _split(block: Span) -> Iterator[Span]:
+def sentences(prose: Span, longest: int) -> Iterator[Span]:
+    """Each sentence that has a letter or a digit. One of over `longest` characters comes in pieces."""
     # The splitter's time grows faster than its input, so it gets a page at a time.
-    for page in pieces(block, 8000):
-        for found in sentencex.get_sentence_boundaries("en", page.text.replace("\n", " ")):
-            sentence = page.part(found["start_index"], found["end_index"])
-            cuts = [
-                0,
-                *(end.end() for end in _MISSED_END.finditer(sentence.text)),
-                len(sentence.text),
-            ]
-            yield from (sentence.part(start, end) for start, end in pairwise(cuts))
+    for page in pieces(prose, 8000):
+        for start, end in pairwise([*_starts(page.text), len(page.text)]):
+            if has_words((sentence := page.part(start, end)).text):
+                yield from pieces(sentence, longest)
+
+
+def _starts(text: str) -> list[int]:
+    """Markup is hidden from the splitter, so the same words are cut at the same places."""
+    bare = blanked(CODE, text.replace("\n", " "), "X")
+    bare = blanked(_TRAILING_MARKS, blanked(EMPHASIS, blanked(LINK_TARGET, bare)))
+    ends = {found["end_index"] for found in sentencex.get_sentence_boundaries("en", bare)}
+    ends |= {found.end() for found in _MISSED_END.finditer(bare)}
+    ends |= {found.end() for found in _LETTER_END.finditer(bare) if _ends_at_letter(found)}
+    starts = {0}
+    for end in ends:
+        start = len(bare) - len(bare[end:].lstrip())
+        if start < len(bare) and not _is_abbreviation(
+            bare[max(0, start - 16) : start], bare[start:]
+        ):
+            while (
+                start > end - 3 and start > 0 and text[start - 1] in "*_~" and _opens(text, start)
+            ):
+                start -= 1
+            starts.add(start)
+    return sorted(starts)
+
+
+def _opens(text: str, start: int) -> bool:
+    """Whether the marks just before this place open an emphasis, and do not close one."""
+    return text[:start].rstrip("*_~")[-1:].isspace()
+
+
+def _ends_at_letter(found: re.Match[str]) -> bool:
+    before = found["before"].strip().lower()
+    is_label = before in _NAMED_BY_LETTERS or before in "°º" or before.isdigit()
+    return is_label or found["next"].lower() in FUNCTION_WORDS
+
+
+def _is_abbreviation(before: str, after: str) -> bool:
+    """After "2 tsp.", only a word such as "The" or "It" shows that a sentence has begun."""
+    word = _FIRST_WORD.findall(after[:20])[0]
+    begins = word[:1].isupper() and word.lower() in FUNCTION_WORDS
+    return not begins and _MEASURE_END.search(before) is not None

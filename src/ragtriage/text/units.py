@@ -1,0 +1,196 @@
+"""The units in which a judge reads an answer or a chunk. Every word lies in exactly one."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import pairwise, zip_longest
+from typing import Any, Literal
+
+from ragtriage.text import records
+from ragtriage.text.blocks import Block, Item, blocks
+from ragtriage.text.markup import blanked, unmarked
+from ragtriage.text.sentences import sentences
+from ragtriage.text.spans import Span, has_words, pieces
+
+UnitKind = Literal["sentence", "heading", "header", "row", "field", "code"]
+_LONGEST_SENTENCE = 1000
+_LONGEST_HEADER = 80
+# A line that opens in lower case continues the one before: text from PDFs is hard-wrapped.
+_LINE = re.compile(r"[^\s>](?:[^\n]|(?<![\n:.])\n[ \t>]*(?=[a-z](?![.)] )))*")
+_LIST_MARK = re.compile(r"[-*+]\s+|\(?(\d{1,2})[.)]\s+(?=\S)")
+_RUN_IN_NUMBER = re.compile(r"(?<=[:.!?] )(\d{1,2})\. (?=\S)")
+_QUOTES_AND_BREAKS = re.compile(r'\\[nrt]|^"|"$')
+_CELL_BORDER = re.compile(r"(?<!\\)\|")
+_SENTENCE_END = re.compile(r"[.!?。！？][\"'”’)]*(?:\s*[\[【][^\]】]*[\]】])*$")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Unit(Span):
+    """A sentence, a heading, a table's header or row, a field of a JSON record, or a code block.
+
+    `said` is its text to a reader: a row has its headers, and a field its path. `lead` introduces
+    its list, table or code. `mark` is the number or "-" of its list item, and `footnote` the label
+    of its footnote. A row's `cells` are each a header and a value, and a field's a path and a value.
+    """
+
+    kind: UnitKind
+    said: str
+    lead: Unit | None = None
+    mark: str = ""
+    footnote: str | None = None
+    cells: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def ends_a_sentence(self) -> bool:
+        return _SENTENCE_END.search(unmarked(self.said[-200:])) is not None
+
+    @property
+    def introduces(self) -> bool:
+        return unmarked(self.said[-200:]).endswith((":", "："))
+
+
+@lru_cache(maxsize=4096)
+def units(text: str, chunk: int | None = None, longest: int = 1000) -> tuple[Unit, ...]:
+    """In order. A unit of more than `longest` characters comes in pieces."""
+    whole = Span(0, len(text), text, chunk).part(0, len(text))
+    if (fields := records.fields(whole)) is None:
+        found = blocks(Span(0, len(text), text, chunk))
+        if (
+            len(found) != 1
+            or found[0].kind != "code"
+            or not (fields := records.fields(found[0].span))
+        ):
+            return tuple(_Reader(longest).read(found))
+    return tuple(unit for unit in _of_record(fields, longest) if has_words(unit.text))
+
+
+def without_headers(found: Sequence[Unit]) -> list[Unit]:
+    """Each row carries its headers. Those of a table with no row are all that it says."""
+    return [
+        unit
+        for unit, after in zip_longest(found, found[1:])
+        if unit.kind != "header" or after is None or after.kind not in ("header", "row")
+    ]
+
+
+def _unit(span: Span, kind: UnitKind, said: str | None = None, **more: Any) -> Unit:
+    place = (span.start, span.end, span.text, span.chunk)
+    return Unit(*place, kind=kind, said=span.text if said is None else said, **more)
+
+
+class _Reader:
+    """Reads blocks in order, and remembers what introduces each list and table."""
+
+    def __init__(self, longest: int) -> None:
+        self._longest = longest
+        self._found: list[Unit] = []
+        self._list_leads: dict[int, Unit | None] = {}
+        self._headers: list[str] = []
+        self._table_lead: Unit | None = None
+
+    def read(self, found: Sequence[Block]) -> list[Unit]:
+        for block in found:
+            if block.items and block.items[-1].list_start not in self._list_leads:
+                self._list_leads[block.items[-1].list_start] = self._lead(len(block.items) > 1)
+            if block.kind == "code":
+                lead = self._found[-1] if self._found and self._found[-1].kind != "code" else None
+                self._add(
+                    _unit(part, "code", lead=lead) for part in pieces(block.span, self._longest)
+                )
+            elif block.kind in ("header", "row"):
+                self._add(self._row(block))
+            else:
+                self._prose(block)
+        return self._found
+
+    def _add(self, found: Iterator[Unit]) -> None:
+        self._found += [unit for unit in found if has_words(unit.text)]
+
+    def _lead(self, is_nested: bool = False) -> Unit | None:
+        """The unit just before, if it is a heading, ends in a colon or is the item around a list."""
+        if not self._found or (last := self._found[-1]).kind not in ("sentence", "heading"):
+            return None
+        if last.mark and not is_nested and not last.introduces:
+            return last.lead
+        return last if is_nested or not last.ends_a_sentence else None
+
+    def _row(self, block: Block) -> Iterator[Unit]:
+        values = _cells(block.span.text)
+        if block.kind == "header":
+            self._headers = [value[:_LONGEST_HEADER] for value in values]
+            self._table_lead = self._lead()
+            return (_unit(part, "header") for part in pieces(block.span, self._longest))
+        cells = [pair for pair in zip_longest(self._headers, values, fillvalue="") if pair[1]]
+        return _of_row(block.span, cells, self._longest, lead=self._table_lead)
+
+    def _prose(self, block: Block) -> None:
+        item = block.items[-1] if block.items else Item("", -1)
+        mark, lead = item.mark, self._list_leads.get(item.list_start)
+        for own_mark, line in _lines(block.span):
+            if own_mark:
+                mark, lead = own_mark, lead if block.items else self._lead()
+            elif not block.items:
+                mark, lead = "", None
+            self._add(
+                _unit(sentence, "sentence", lead=lead, mark=mark, footnote=block.footnote)
+                for sentence in sentences(line, min(self._longest, _LONGEST_SENTENCE))
+            )
+        if block.kind == "heading" and self._found and not self._found[-1].ends_a_sentence:
+            self._found[-1] = replace(self._found[-1], kind="heading")
+
+
+def _lines(paragraph: Span) -> Iterator[tuple[str, Span]]:
+    """Each line with its list mark, if it has one of a kind that CommonMark does not know."""
+    for found in _LINE.finditer(paragraph.text):
+        opening = _LIST_MARK.match(found.group())
+        line = paragraph.part(found.start() + (opening.end() if opening else 0), found.end())
+        mark = (opening[1] or "-") if opening else ""
+        numbers = list(_RUN_IN_NUMBER.finditer(line.text))
+        if len(numbers) < 2 or any(int(b[1]) != int(a[1]) + 1 for a, b in pairwise(numbers)):
+            numbers = []
+        start = 0
+        for number in numbers:
+            yield mark, line.part(start, number.start())
+            mark, start = number[1], number.end()
+        yield mark, line.part(start, len(line.text))
+
+
+def _cells(row: str) -> list[str]:
+    inside = re.sub(r"^\||(?<!\\)\|$", "", row)
+    return [cell.strip().replace("\\|", "|") for cell in _CELL_BORDER.split(inside)]
+
+
+def _of_row(span: Span, cells: list[tuple[str, str]], longest: int, **more: Any) -> Iterator[Unit]:
+    """A row that is too long comes in pieces, each with the headers of its own cells."""
+    if len(_in_words(cells)) <= longest and len(span.text) <= longest:
+        yield _unit(span, "row", _in_words(cells), cells=tuple(cells), **more)
+        return
+    at = 0
+    for header, value in cells:
+        written = value.replace("|", "\\|")
+        start = max(span.text.find(written, at), at)
+        at = start + len(written)
+        key = [(cells[0][0], cells[0][1][:_LONGEST_HEADER])] if value is not cells[0][1] else []
+        for part in sentences(span.part(start, at), min(longest, _LONGEST_SENTENCE)):
+            own = (*key, (header, part.text))
+            yield _unit(part, "row", _in_words(own), cells=own, **more)
+
+
+def _of_record(fields: Sequence[records.Field], longest: int) -> Iterator[Unit]:
+    """A long value is cut into its sentences. The first of them also covers the keys before it."""
+    for field in fields:
+        path, value = records.path_in_words(field.path)[-2 * _LONGEST_HEADER :], field.value
+        spaced = replace(value, text=blanked(_QUOTES_AND_BREAKS, value.text))
+        starts = [part.start for part in sentences(spaced, min(longest, _LONGEST_SENTENCE))]
+        for start, end in pairwise([field.whole.start, *starts[1:], value.end]):
+            own = value.part(max(start - value.start, 0), end - value.start)
+            cells = ((path, records.unescaped(own.text).strip()),)
+            span = field.whole.part(start - field.whole.start, end - field.whole.start)
+            yield _unit(span, "field", _in_words(cells), cells=cells)
+
+
+def _in_words(cells: Sequence[tuple[str, str]]) -> str:
+    return "; ".join(f"{name}: {value}" if name else value for name, value in cells)
