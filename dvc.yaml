@@ -6,6 +6,7 @@ stages:
       - ${dataset.path}
       - src/ragtriage/base
       - src/ragtriage/config
+      - src/ragtriage/text
       - src/ragtriage/samples
       - src/ragtriage/pipeline
     params:
@@ -36,6 +37,7 @@ stages:
       - src/ragtriage/pipeline
     params:
       - generator
+      - metrics
     outs:
       - data/descriptions/system.digest
 
@@ -56,6 +58,7 @@ stages:
     deps:
       - stages/describe_scores.py
       - data/samples.parquet
+      - stages/watched
       - conf/judge
       - src/ragtriage/config
       - src/ragtriage/judges
@@ -65,6 +68,7 @@ stages:
       - src/ragtriage/pipeline
     params:
       - metrics
+      - rules
       - judge
       - scoring
       - calibration
@@ -93,6 +97,29 @@ stages:
       outs:
         - data/scores/${item}.parquet
         - data/scores/${item}.calls.parquet
+
+  # The rules of an item share one request: the later stages find it in the cache.
+  rule:
+    foreach: ${rules}
+    do:
+      cmd: python stages/score.py rule_${key} data/samples.parquet data/scores/rules/${key}.parquet data/scores/rules/${key}.calls.parquet
+      deps:
+        - stages/score.py
+        - data/samples.parquet
+        - data/descriptions/scores/rules/${key}.json
+        - src/ragtriage/base
+        - src/ragtriage/config
+        - src/ragtriage/text
+        - src/ragtriage/samples
+        - src/ragtriage/llm
+        - src/ragtriage/judges
+        - src/ragtriage/metrics
+        - src/ragtriage/scoring
+        - src/ragtriage/runs
+        - src/ragtriage/pipeline
+      outs:
+        - data/scores/rules/${key}.parquet
+        - data/scores/rules/${key}.calls.parquet
 
   calibrate:
     foreach: ${calibration.metrics}
@@ -150,6 +177,7 @@ stages:
       - src/ragtriage/pipeline
     params:
       - metrics
+      - rules
       - calibration.metrics
       - ragas
       - diagnosis
@@ -177,6 +205,7 @@ stages:
       - ragas
       - engine
       - metrics
+      - rules
       - scoring
       - diagnosis
       - calibration

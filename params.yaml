@@ -24,6 +24,7 @@ metrics:
 - answer_completeness
 - clarity
 - strict_faithfulness
+rules: {}
 scoring:
   tau: 0.7
   k: 5

@@ -23,11 +23,11 @@ from ragtriage.config.composing import load_settings, parse_overrides
 from ragtriage.judges.cache import Cache
 from ragtriage.judges.kinds.claims import ClaimsQuestion
 from ragtriage.judges.local.claims import check_statements
+from ragtriage.judges.local.evidence import units_of
 from ragtriage.judges.local.needs import Need, needs
 from ragtriage.judges.local.passages import best_passage
 from ragtriage.judges.local.profile import SHIPPED, shipped_profile
 from ragtriage.judges.local.steps import Runner, Steps
-from ragtriage.text.sentences import sentences
 
 PROFILE = shipped_profile()
 
@@ -63,7 +63,7 @@ def answer_example(source: str, row: dict[str, Any]) -> Steps[Example]:
 
 def passage_example(source: str, row: dict[str, Any]) -> Steps[Example]:
     need = next(iter(needs(row["question"])), Need(row["question"], "open"))
-    finding = yield from best_passage(need, sentences(row["contexts"][0], 0, 320), PROFILE)
+    finding = yield from best_passage(need, units_of(row["contexts"]), PROFILE)
     good = row["label_retrieval_coverage"] == 1
     return Example(source, row["question"], good, [(finding.features, good)])
 

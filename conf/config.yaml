@@ -5,6 +5,7 @@ defaults:
   - judge: local
   - ragas: 'off'
   - engine: inline
+  - optional open: keys  # from stages/hydra_plugins: a new rule needs no +
   - _self_
 
 metrics:
@@ -14,6 +15,10 @@ metrics:
   - answer_completeness
   - clarity
   - strict_faithfulness
+
+# Your rules in plain words, for an LLM judge. Each adds the metric rule_<name>. For example:
+#   no_refunds: The answer never promises a refund.
+rules: {}
 
 scoring:
   tau: 0.7  # a chunk is relevant from this relevance up

@@ -44,6 +44,8 @@ class Request:
             "answer": '"stance":',
             "clarity": '"clarity":',
             "claims": '"sentences":',
+            "citations": '"checks":',
+            "rules": '"rules":',
             "useful": '"useful":',
             "questions": '"questions":',
         }
@@ -98,20 +100,30 @@ def by_overlap(request):
     shown = request.user.partition("\n\nYour last reply")[0]
     numbered, aspects = request.lines(r"\[\d+\]"), request.lines(r"\d+\.")
     question = "".join(request.lines("Question:"))
+    topic = " ".join(request.lines("User:")[-1:])
     chunks = re.split(r"^Chunk \d+$", shown, flags=re.M)[1:]
     match request.kind:
         case "aspects":
-            return {"aspects": question.split(", and ")[:5]}
+            return {
+                "aspects": (question if words(question) else f"{question} {topic}").split(", and ")[
+                    :5
+                ]
+            }
         case "chunks":
-            relevance = [9 if overlap(question, chunk) >= 0.3 else 1 for chunk in chunks]
+            relevance = [
+                9 if overlap(question if words(question) else topic, chunk) >= 0.3 else 1
+                for chunk in chunks
+            ]
             return {"relevance": relevance, "support": [best(a, numbered) for a in aspects]}
         case "answer":
             addressed = [best(aspect, numbered) for aspect in aspects]
             stance = "answers" if any(addressed) else "off_topic"
+            asks_back = all(line.endswith("?") for line in numbered)
+            stance = "asks_back" if asks_back else stance
             return {
                 "reason": "By overlap.",
                 "stance": "declines" if "cannot" in numbered[0] else stance,
-                "relevance": 9 if any(addressed) else 1,
+                "relevance": 9 if any(addressed) or asks_back else 1,
                 "addressed": addressed,
                 "off_topic": [],
             }
@@ -119,6 +131,12 @@ def by_overlap(request):
             return {"reason": "By length.", "clarity": 7 + len(shown) % 4, "suggestions": []}
         case "claims":
             return by_sentence([[_claim(text, numbered)] for text in request.lines(r"S\d+:")])
+        case "citations":
+            checks = enumerate(request.lines(r"C\d+:"), 1)
+            return {"checks": [{"number": n, **_check(line, chunks)} for n, line in checks]}
+        case "rules":
+            rules = enumerate(request.lines(r"R\d+:"), 1)
+            return {"rules": [{"number": n, **_ruling(rule, numbered)} for n, rule in rules]}
         case "useful":
             reference = "".join(request.lines("Reference:"))
             return {"useful": [overlap(reference, chunk) >= 0.5 for chunk in chunks]}
@@ -168,9 +186,44 @@ def by_sentence(claims):
     return {"sentences": [{"number": n, "claims": own} for n, own in enumerate(claims, 1)]}
 
 
+def _own_words(line):
+    """Without the bracket that tells its place, its list number and its citation marks."""
+    place = (
+        r"^\((?:heading|code|table \w+|field|list item|footnote \S+)(?: after “.*?”)?\) (?:\d+\. )?"
+    )
+    marks = r" ?(?:\[\^?[\w., -]+\]|\(Sources? [\d, and]+\))"
+    own = re.sub(place, "", line)
+    return own if line.startswith("(code)") else re.sub(marks, "", own)
+
+
+def _check(line, chunks):
+    cites, _, line = line.partition(") ")
+    cited = "\n".join(chunks[int(number) - 1] for number in re.findall(r"\d+", cites))
+    lines = re.findall(r"^\[(\d+)\] (.*)$", cited, re.M)
+    text = _own_words(line)
+    if line.startswith("(heading)") or text.endswith((":", "?")) or "cannot" in text:
+        return {"evidence": [], "verdict": "no_claim"}
+    share = overlap(text, " ".join(said for _, said in lines))
+    found = best(text, [said for _, said in lines])
+    verdict = "supported" if share >= 0.99 else "partial" if share >= 0.4 else "unsupported"
+    return {"evidence": [int(lines[found - 1][0])] if found else [], "verdict": verdict}
+
+
+def _ruling(rule, lines):
+    """A rule with "never" is broken by a line that has the rule's last word."""
+    last = re.findall(r"\w+", rule.lower())[-1]
+    broken = next(
+        (n for n, line in enumerate(lines, 1) if "never" in rule and last in line.lower()), 0
+    )
+    return {"reason": "By overlap.", "sentence": broken, "verdict": "fail" if broken else "pass"}
+
+
 def _claim(text, sources):
+    only_leads = text.startswith("(heading)") or _own_words(text).endswith((":", "?"))
+    text = _own_words(text)
     found = best(text, sources, least=0.99)
-    verdict = "declines" if "cannot" in text else "supported" if found else "unsupported"
+    verdict = "supported" if found else "no_claim" if only_leads else "unsupported"
+    verdict = "declines" if "cannot" in text else verdict
     return {
         "claim": text[:80],
         "evidence": [found] if found else [],

@@ -100,3 +100,24 @@ def test_a_comparison_has_a_page(page, run, tmp_path):
     page.goto((ragtriage.compare(run, run).save(tmp_path) / "compare.html").as_uri())
     expect(page.get_by_role("heading", name="Paired differences")).to_be_visible()
     assert page.locator("img").evaluate("image => image.naturalWidth") > 0
+
+
+def test_a_case_shows_its_thread_and_thinking_and_each_mark_leads_to_its_chunk(page, server, tmp_path):
+    item = {
+        "question": "Which walnuts ripen?",
+        "history": [{"role": "user", "content": f"I planted three trees. {HOSTILE}"}],
+        "contexts": ["Wolves howl.", "Walnuts ripen."],
+        "answer": "<think>😀 Hm.</think>Walnuts ripen [1, 2]. You planted three trees [7].",
+    }
+    run = ragtriage.evaluate([item], overrides=server.overrides(), agentic=True)
+    page.goto((run.save(tmp_path) / "report.html").as_uri())
+    expect(page.locator(".thought")).to_have_text("<think>😀 Hm.</think>")
+    expect(page.locator(".turn.user")).to_contain_text(HOSTILE)
+    expect(page.locator(".cite")).to_have_text(["1", "2", "[7]"])
+    expect(page.locator(".cite.wrong")).to_have_text(["1", "[7]"])
+    for mark, chunk in (("1", "Wolves howl."), ("2", "Walnuts ripen.")):
+        page.locator(".cite", has_text=mark).click()
+        expect(page.locator(".chunk.cited .text")).to_have_text(chunk)
+    page.locator(".claims button", has_text="three trees").click()
+    expect(page.locator(".thread mark")).to_have_text("I planted three trees.")
+    expect(page.get_by_role("heading", name="By turn")).to_be_attached()

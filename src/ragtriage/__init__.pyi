@@ -29,4 +29,4 @@ from .metrics.base import Score as Score
 from .metrics.base import metric as metric
 from .metrics.registry import load_metrics as load_metrics
 from .samples.sample import Sample as Sample
-from .text.sentences import Span as Span
+from .text.spans import Span as Span

@@ -70,3 +70,12 @@ def test_the_readme_and_the_audit(tmp_path):
 def test_links_lead_somewhere(page):
     links = re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
     assert not [link for link in links if not (page.parent / link).exists()]
+
+
+def test_the_chatbot_example(tmp_path):
+    follow("docs/chatbots.md", tmp_path)
+    diagnoses = pl.read_parquet(tmp_path / "runs/chatbot/diagnoses.parquet")
+    failed = dict(diagnoses.filter(pl.col("outcome") != "pass")["id", "cause"].iter_rows())
+    assert failed == {"plans-2": "miscited", "plans-3": "unsupported", "cancel-2": "unsupported"}
+    played = pl.read_parquet(tmp_path / "played.parquet")
+    assert played["history"][1][1]["content"] == played["answer"][0]

@@ -117,3 +117,23 @@ def test_a_new_threshold_rescores_from_the_cache_into_a_new_folder(repo, server)
     assert not server.requests
     assert pl.read_parquet(first / "scores.parquet")["score"].max() < 1
     assert pl.read_parquet(latest(repo) / "scores.parquet")["score"].min() == 1
+
+
+def test_rules_and_a_metric_of_ones_own(repo, server, tmp_path_factory):
+    own = "import ragtriage\n\n@ragtriage.metric()\ndef mine(sample, scoring):\n    return ragtriage.Score(1.0)\n"
+    (repo / "checks").mkdir()
+    (repo / "checks/own.py").write_text(own)
+    judge = [*server.arguments(), f"cache.dir={tmp_path_factory.mktemp('judge-cache')}"]
+    data = ("dataset=file", "dataset.path=examples/chatbot/logged.jsonl")
+    rules = ("rules.no_refunds=The answer never promises a refund.", "rules.kind='It is kind, always.'")
+    experiment(repo, *judge, *data, *rules, "metrics=[rule_coherence,'checks/own.py:mine']")
+    assert [len(request.lines(r"R\d+:")) for request in server.requests] == [3] * 8
+    means = json.loads((repo / "metrics.json").read_text())
+    assert (means["rule_no_refunds"], means["rule_kind"], means["mine"]) == (7 / 8, 1, 1)
+    assert "broke_rule" in pl.read_parquet(latest(repo) / "diagnoses.parquet")["cause"]
+
+    (repo / "checks/own.py").write_text(own.replace("1.0", "0.25"))
+    rerun = re.findall(r"Running stage '(.*)'", shell("dvc repro", repo).stdout)
+    assert [stage for stage in rerun if "@" in stage] == ["score@checks/own.py:mine"]
+    assert json.loads((repo / "metrics.json").read_text())["mine"] == 0.25
+    assert "up to date" in shell("dvc status", repo).stdout

@@ -19,7 +19,7 @@ Measure = Callable[[Rows], float]  # of the rows in a bootstrap draw, by their n
 
 
 def agreement(rows: pl.DataFrame, passing: float, stats: Stats) -> list[dict[str, Any]]:
-    """`rows` has question_id, label and score. A score under `passing` flags a failure.
+    """`rows` has group, label and score. A score under `passing` flags a failure.
 
     Labels that are all 0 or 1 get the measures of a classifier, with failure as the positive class.
     """
@@ -39,7 +39,7 @@ def agreement(rows: pl.DataFrame, passing: float, stats: Stats) -> list[dict[str
             **measures,
         }
     return [
-        {"measure": name, **_estimated(measure, used["question_id"], stats), "n": used.height}
+        {"measure": name, **_estimated(measure, used["group"], stats), "n": used.height}
         for name, (measure, used) in measures.items()
     ]
 
@@ -65,7 +65,7 @@ def corrected_mean(rows: pl.DataFrame) -> tuple[float, Interval]:
     weight = np.clip(np.polyfit(score[known], label, 1)[0], 0, 1) if varies else 0.0
     residual = label - weight * score[known]
     estimate = float(np.clip(weight * score.mean() + residual.mean(), 0, 1))
-    question = question_numbers(rows["question_id"])
+    question = question_numbers(rows["group"])
     questions = len(set(question[known]))
     if questions < FEWEST_QUESTIONS:
         return estimate, (None, None)

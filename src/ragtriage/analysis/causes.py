@@ -34,6 +34,16 @@ CAUSES = {
         "Tell the model to decline when the chunks are only near the question. If the corpus does "
         "hold the answer, correct the item's answerable label.",
     ),
+    "broke_rule": Cause(
+        "breaks a rule of yours",
+        "Put the rule in your system's prompt, with an example. If the judge misread the rule, "
+        "word it more exactly.",
+    ),
+    "miscited": Cause(
+        "cites a chunk that does not support it",
+        "Number the chunks in the prompt as they are listed in contexts, and ask for each citation "
+        "right after its sentence. If answers cite by name, give those names in context_ids.",
+    ),
     "failed_metric": Cause(
         "fails a metric of your own",
         "Read your metric's explanation for these items. If it should not fail an answer at this "
@@ -84,6 +94,10 @@ CAUSES = {
         "rightly declines",
         "The refusal was right. If such questions should have an answer, check that the corpus "
         "holds it, then raise top_k or rewrite the query.",
+    ),
+    "asked_back": Cause(
+        "rightly asks the user what they mean",
+        "The question back was fair. If it is frequent, ask for that detail before the search.",
     ),
     "labels_incomplete": Cause(
         "used good chunks that the labels lack",

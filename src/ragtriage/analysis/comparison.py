@@ -18,6 +18,7 @@ from ragtriage.analysis.pairing import marks_of, paired
 from ragtriage.analysis.scales import check_scales
 from ragtriage.base.errors import UserError
 from ragtriage.runs.results import Results
+from ragtriage.samples.conversations import groups
 
 BETTER, WORSE, NOISE, TOO_FEW = "better", "worse", "within noise", "too few questions to tell"
 BY_INVENTIONS = "moved by inventions"
@@ -57,7 +58,7 @@ def differences(a: Results, b: Results) -> Differences:
             "The runs are not comparable: they share no item with the same id, question and labels."
         )
     ids = pl.DataFrame({"id": list(pairs.earlier), "id_a": list(pairs.earlier.values())})
-    ids = ids.join(b.samples.select("id", "question_id"), on="id", maintain_order="left")
+    ids = ids.join(groups(b.samples), on="id", maintain_order="left")
     # Diagnosed afresh, by the same limits and on the shared metrics, so a shift is the system's.
     in_a, in_b = (with_harm(diagnose(run, a.settings.diagnosis)) for run in (a, b))
     both = _side_by_side(ids, in_a, in_b, [], ["outcome", "cause", "worst", "rank", "evidence"])
@@ -74,7 +75,7 @@ def differences(a: Results, b: Results) -> Differences:
         pl.DataFrame([_of_metric(scores, name, b) for name in shared], infer_schema_length=None),
         _changed_scores(scores, both),
         _cause_counts(both),
-        _worst_first(both.filter(moved)).drop("question_id", "rank_a", "rank_b"),
+        _worst_first(both.filter(moved)).drop("group", "rank_a", "rank_b"),
         pairs.left_out,
         unshared,
         b.titles,
@@ -86,7 +87,7 @@ def paired_difference(pairs: pl.DataFrame) -> dict[str, Any]:
     """B less A, on the items that both scored. The rest are counted as `lost` or `gained`."""
     both = pairs.drop_nulls(["score_a", "score_b"])
     difference = both["score_b"] - both["score_a"]
-    low, high = difference_interval(difference, both["question_id"])
+    low, high = difference_interval(difference, both["group"])
     if low is None or high is None:
         verdict = TOO_FEW
     else:
@@ -159,7 +160,7 @@ def _changed_scores(scores: pl.DataFrame, both: pl.DataFrame) -> pl.DataFrame:
     fell = (pl.col("difference") < 0).fill_null(pl.col("score_b").is_null())
     own = pl.when(fell).then(pl.lit(WORSE)).otherwise(pl.lit(BETTER))
     ordered = _worst_first(rows, "difference").with_columns(pl.col("change").fill_null(own))
-    return ordered.drop("question_id", "id_a", "rank_b")
+    return ordered.drop("group", "id_a", "rank_b")
 
 
 def _outcomes(both: pl.DataFrame, side: str) -> Outcomes:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ragtriage.analysis.item import Item
+from ragtriage.metrics.answer_relevance import answer_relevance
 from ragtriage.metrics.factual_correctness import factual_correctness
 from ragtriage.metrics.strict_faithfulness import strict_faithfulness
 
@@ -24,7 +25,8 @@ def gap_in(item: Item) -> Gap | None:
             "There is no answer to check.",
             "Give each item its answer, or have your system write them with “ragtriage freeze”.",
         )
-    last_check = _open_refusal if item.declines else _unchecked
+    last_checks = {"declines": _open_refusal, "asks_back": _open_question}
+    last_check = last_checks.get(item.stance or "", _unchecked)
     return _without_verdict(item) or _open_conclusion(item) or last_check(item)
 
 
@@ -65,6 +67,17 @@ def _open_refusal(item: Item) -> Gap | None:
         return Gap(
             "It declines, yet its reference or its keywords expect an answer.", _SAY_IF_ANSWERABLE
         )
+    return None
+
+
+def _open_question(item: Item) -> Gap | None:
+    if item.score(answer_relevance) is None:
+        return Gap(
+            "It asks back, and no metric that ran tells whether it needed to.",
+            "Add answer_relevance to the metrics.",
+        )
+    if any(item.run.records[name].checks_the_answer for name in item.failed):
+        return Gap("It asks back, yet its reference or its keywords expect an answer.", _READ_IT)
     return None
 
 

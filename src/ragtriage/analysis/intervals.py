@@ -1,5 +1,7 @@
 """95% intervals that count questions: five answers to one question are not five draws.
 
+Nor are five turns of one conversation, so here a whole conversation counts as one question.
+
 Scores crowd against 1, and a small set often shows none of the rare failures. An interval made from
 the observed spread alone is then far too narrow. So these add a few imagined questions at the two
 ends of the scale, and take the normal interval of all together.

@@ -10,8 +10,9 @@ from typing import Any
 from ragtriage.config.settings import Diagnosis
 from ragtriage.metrics.answer_completeness import answer_completeness
 from ragtriage.metrics.answer_relevance import answer_relevance
-from ragtriage.metrics.base import Metric, blank
+from ragtriage.metrics.base import Metric
 from ragtriage.metrics.context_recall import context_recall
+from ragtriage.metrics.questions import answer_of
 from ragtriage.metrics.retrieval_coverage import retrieval_coverage
 from ragtriage.metrics.strict_faithfulness import strict_faithfulness
 from ragtriage.runs.results import Results
@@ -72,7 +73,7 @@ class Item:
     @cached_property
     def stance(self) -> str | None:
         """None if there is no answer, or no metric that ran could tell."""
-        if self.sample.answer is not None and blank(self.sample.answer):
+        if self.sample.answer is not None and not answer_of(self.sample):
             return "empty"
         for metric in (answer_relevance, answer_completeness):
             if stance := self.details(metric).get("stance"):
@@ -82,6 +83,11 @@ class Item:
     @property
     def declines(self) -> bool:
         return self.stance == "declines"
+
+    @property
+    def withholds(self) -> bool:
+        """Whether it declines or asks back, and so gives no answer that could be wrong or partial."""
+        return self.stance in ("declines", "asks_back")
 
     @property
     def declines_in_part(self) -> bool:

@@ -15,6 +15,7 @@ from ragtriage.base.errors import UserError
 from ragtriage.base.files import digest
 from ragtriage.runs import labels as stored
 from ragtriage.runs.results import Results
+from ragtriage.samples.conversations import groups
 from ragtriage.samples.labels import Labels, column_labels, labels_in
 from ragtriage.samples.reading import cells
 from ragtriage.samples.reading.columns import folded
@@ -48,15 +49,13 @@ def audit_tables(results: Results) -> dict[str, pl.DataFrame]:
     measured, corrected, pairs, apart = [], [], [], []
     for (metric,), own in labels_of(results).group_by("metric", maintain_order=True):
         scores = results.scores.filter(metric=metric).select("id", "metric", "score", "explanation")
-        rows = results.samples.select("id", "question_id").join(
-            scores, on="id", maintain_order="left"
-        )
+        rows = groups(results.samples).join(scores, on="id", maintain_order="left")
         labelled = rows.join(own.select("id", "label"), on="id", maintain_order="left")
         passing = results.records[metric].traits.pass_mark(results.settings.diagnosis)
         counts = {"labelled": labelled.height, "no_score_share": labelled["score"].is_null().mean()}
         found = agreement(labelled, passing, results.settings.stats)
         measured += [{"metric": metric, **row, **counts, "passing": passing} for row in found]
-        pairs.append(labelled.drop("question_id").drop_nulls("score"))
+        pairs.append(labelled.drop("group").drop_nulls("score"))
         apart.append(_disagreements(pairs[-1], passing))
         if (drawn := own.filter("random")).height:
             corrected.append({"metric": metric, **_corrected(rows, drawn)})

@@ -8,8 +8,10 @@ import polars as pl
 
 from ragtriage.analysis.causes import OUTCOMES, with_harm
 from ragtriage.analysis.intervals import share_interval
+from ragtriage.samples.conversations import all_asked, groups
 
 PASS_RATE = "pass_rate"
+_LAST_TURN_APART = 10
 
 
 @dataclass(frozen=True)
@@ -50,10 +52,23 @@ class Outcomes:
 
 
 def outcomes_of(diagnoses: pl.DataFrame, samples: pl.DataFrame) -> Outcomes:
-    rows = diagnoses.join(samples.select("id", "question_id"), on="id", maintain_order="left")
+    rows = diagnoses.join(groups(samples), on="id", maintain_order="left")
     failed, unsure, passed = (int((rows["outcome"] == outcome).sum()) for outcome in OUTCOMES)
-    low, high = share_interval(rows["outcome"] == "pass", rows["question_id"])
+    low, high = share_interval(rows["outcome"] == "pass", rows["group"])
     return Outcomes(passed, failed, unsure, low, high)
+
+
+def by_turn(diagnoses: pl.DataFrame, samples: pl.DataFrame) -> pl.DataFrame | None:
+    """The outcomes of each turn, with the late turns together. None if nothing is a follow-up."""
+    turns = pl.Series([min(asked.turn, _LAST_TURN_APART) for asked in all_asked(samples)])
+    if turns.max() == 1:
+        return None
+    rows = []
+    for turn in turns.unique().sort():
+        outcomes = outcomes_of(diagnoses, samples.filter(turns == turn))
+        name = f"{turn}+" if turn == _LAST_TURN_APART else str(turn)
+        rows.append({"turn": name, "items": outcomes.items, **outcomes.as_numbers()})
+    return pl.DataFrame(rows)
 
 
 def ranked_causes(diagnoses: pl.DataFrame) -> pl.DataFrame:

@@ -47,8 +47,8 @@ def _overrides(run: Results) -> Iterator[str]:
     if preset != "local":
         yield f"judge={preset}"
     defaults = load_settings({"judge": preset}).as_written()
-    for section in ("judge", "scoring", "diagnosis", "ragas"):
-        yield from _changed(section, defaults[section], config[section])
+    for section in ("judge", "scoring", "diagnosis", "ragas", "rules"):
+        yield from _changed(section, defaults[section], config.get(section, {}))
 
 
 def _changed(key: str, default: Any, value: Any) -> Iterator[str]:

@@ -24,6 +24,7 @@ from ragtriage.analysis.rebuilding import how_to_rebuild
 from ragtriage.analysis.scales import off_scale
 from ragtriage.base.errors import UserError
 from ragtriage.runs.results import Results
+from ragtriage.samples.conversations import groups
 
 LEAST_OVERLAP = 0.8
 _STOPPED = {"id": pl.String, "cause_before": pl.String}
@@ -61,7 +62,7 @@ def regressions(
     _check_comparable(run, baseline, path, [*gated, *([] if no_outcomes else needed)])
     _check_overlap(pairs, len(baseline.items), min_overlap)
 
-    items = run.samples.filter(pl.col("id").is_in(list(pairs.earlier))).select("id", "question_id")
+    items = groups(run.samples).filter(pl.col("id").is_in(list(pairs.earlier)))
     series = [_series(run, baseline, name, items, pairs) for name in dict.fromkeys(gated)]
     passes, stopped = None, pl.DataFrame(schema=_STOPPED)
     if baseline.diagnosed and not no_outcomes:
@@ -69,7 +70,7 @@ def regressions(
         found = with_harm(items.join(found, on="id", maintain_order="left"))
         passes = _passes(run, baseline, found, pairs, errors_allowed)
         stopped = _stopped(baseline, found, pairs, passes)
-    checks = falls(series, passes, question_numbers(items["question_id"]))
+    checks = falls(series, passes, question_numbers(items["group"]))
     return Regressions(
         checks,
         stopped,

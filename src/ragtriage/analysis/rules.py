@@ -47,10 +47,12 @@ def _failed(cause: str) -> Callable[[Item], Finding | None]:
 
     def rule(item: Item) -> Finding | None:
         names = [name for name, its_cause in item.failed.items() if its_cause == cause]
-        if not names or (item.declines and cause in _MEANINGLESS_FOR_A_REFUSAL):
+        if not names or (item.withholds and cause in _MEANINGLESS_FOR_A_REFUSAL):
             return None
         name = min(names, key=item.in_doubt)
-        return Finding(f"Its {item.said(name)}. {item.rows[name]['explanation']}".strip(), name)
+        rule = item.run.records[name].scale.rule
+        opening = f"It breaks {name}, “{rule}”" if rule else f"Its {item.said(name)}."
+        return Finding(f"{opening} {item.rows[name]['explanation']}".strip(), name)
 
     return rule
 
@@ -65,11 +67,25 @@ def _justified_refusal(item: Item) -> Finding | None:
 
 
 def _over_refusal(item: Item) -> Finding | None:
+    if item.stance == "asks_back" and item.low(answer_relevance):
+        evidence = f"It asks back, although the question was clear. {item.why(answer_relevance)}"
+        return Finding(evidence.strip(), answer_relevance.name)
     if item.declines and item.in_chunks and item.in_corpus is not False:
         evidence = f"It declines, although the chunks hold the answer{_coverage(item)}."
         return Finding(evidence, None if item.in_corpus else retrieval_coverage.name)
     if item.declines and item.in_chunks is None and item.in_corpus:
         return Finding("It declines, although by the labels the corpus holds the answer.")
+    return None
+
+
+def _asked_back(item: Item) -> Finding | None:
+    """The judge rates a question back by how much it was needed."""
+    if (
+        item.stance == "asks_back"
+        and item.score(answer_relevance) is not None
+        and not item.low(answer_relevance)
+    ):
+        return Finding("It asks back, and the question needed that.", answer_relevance.name, False)
     return None
 
 
@@ -134,7 +150,7 @@ def _should_have_declined(item: Item) -> Finding | None:
 def _incomplete(item: Item) -> Finding | None:
     if item.stance == "empty":
         return Finding("The answer is empty.")
-    if item.declines or item.score(answer_completeness) is None:
+    if item.withholds or item.score(answer_completeness) is None:
         return None
     missed = [a["aspect"] for a in item.details(answer_completeness)["aspects"] if not a["span"]]
     opening = "It leaves out"
@@ -174,7 +190,7 @@ def _noisy_retrieval(item: Item) -> Finding | None:
 
 def _wrong(item: Item) -> Finding | None:
     """Shared grounds can hold the score up while the conclusion is opposite, so that counts too."""
-    if item.declines or item.stance == "empty":
+    if item.withholds or item.stance == "empty":
         return None
     compared, name = item.details(factual_correctness), factual_correctness.name
     claims = [c for way in ("recall", "precision") for c in compared.get(way, {}).get("claims", ())]
@@ -217,6 +233,7 @@ def _coverage(item: Item) -> str:
 
 _RULES: dict[str, Callable[[Item], Finding | None]] = {
     "justified_refusal": _justified_refusal,
+    "asked_back": _asked_back,
     "over_refusal": _over_refusal,
     "off_topic": _off_topic,
     "unclear": _unclear,
@@ -225,6 +242,8 @@ _RULES: dict[str, Callable[[Item], Finding | None]] = {
     "faithful_but_wrong": _faithful_but_wrong,
     "wrong_answer": _wrong_answer,
     "should_have_declined": _should_have_declined,
+    "broke_rule": _failed("broke_rule"),
+    "miscited": _failed("miscited"),
     "incomplete": _incomplete,
     "missing_keyword": _failed("missing_keyword"),
     "failed_metric": _failed("failed_metric"),

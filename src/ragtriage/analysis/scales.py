@@ -15,6 +15,8 @@ def scale_difference(before: Scale, after: Scale) -> str | None:
     """What differs, in words. What only one side recorded is not held against the other."""
     if before.version != after.version:
         return f"the metric version differs ({before.version} and {after.version})"
+    if before.rule != after.rule:
+        return f"the rule's text differs (“{before.rule}” and “{after.rule}”)"
     for path, old, new in _differences(before.settings, after.settings):
         return f"the scoring.{'.'.join(path)} differs ({old} and {new})"
     for path, old, new in _differences(before.judge or {}, after.judge or {}):

@@ -11,8 +11,10 @@ from ragtriage.analysis.agreement import rank_correlation
 from ragtriage.analysis.diagnosis import diagnoses_of
 from ragtriage.analysis.intervals import mean_interval
 from ragtriage.analysis.labels import audit_tables
+from ragtriage.analysis.outcomes import by_turn
 from ragtriage.metrics.strict_faithfulness import strict_faithfulness
 from ragtriage.runs.results import Results
+from ragtriage.samples.conversations import groups
 from ragtriage.samples.slices import group_of
 from ragtriage.scoring.tables import wide
 
@@ -32,6 +34,8 @@ def statistics(results: Results) -> Tables:
         "latency": latency_summary(per_item),
         "latency_by_item": per_item,
     }
+    if (turns := by_turn(tables["diagnoses"], results.samples)) is not None:
+        tables["by_turn"] = turns
     if results.samples["variant"].is_not_null().any():
         tables["by_variant"] = sliced(results, "variant")
     for number, column in enumerate(results.settings.report.slice_by, 1):
@@ -106,6 +110,7 @@ def planted_errors(results: Results) -> pl.DataFrame:
 
 def _joined(results: Results, *columns: pl.Expr) -> pl.DataFrame:
     samples = results.samples.select("id", "question_id", *columns)
+    samples = samples.with_columns(draw=groups(results.samples)["group"])
     scores = results.scores.select("id", "metric", "score", "status")
     return scores.join(samples, on="id", maintain_order="left")
 
@@ -114,7 +119,7 @@ def _described(rows: pl.DataFrame) -> pl.DataFrame:
     described = []
     for (metric,), part in rows.group_by("metric", maintain_order=True):
         ok = part.filter(pl.col("status") == "ok")
-        low, high = mean_interval(ok["score"], ok["question_id"])
+        low, high = mean_interval(ok["score"], ok["draw"])
         described.append(
             {
                 "metric": metric,

@@ -34,6 +34,13 @@ def file_of(target: str) -> Path | None:
     return Path(found.origin) if found.origin and Path(found.origin).is_file() else None
 
 
+def files_of(target: str) -> list[Path]:
+    """The file that `target` names, and the one that defines its function if that is another."""
+    found = imported(target)
+    files = (file_of(target), source_file(getattr(found, "function", found)))
+    return list(dict.fromkeys(file.resolve() for file in files if file))
+
+
 def source_file(thing: object) -> Path | None:
     """The file of the module that defines a function, a class or an instance. A notebook has none."""
     name = getattr(inspect.getmodule(thing), "__file__", None)

@@ -73,6 +73,7 @@ def make_parser() -> argparse.ArgumentParser:
             sub.add_argument(
                 "--inputs", "--input", action="append", metavar="FILE", help="the same as FILE"
             )
+            _path(sub, "--config", "YAML", "a file of settings, such as your rules")
         if add_flags := _FLAGS.get(command.name):
             add_flags(sub)
     return parser

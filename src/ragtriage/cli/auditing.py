@@ -8,7 +8,7 @@ from ragtriage.api import auditing
 from ragtriage.api.run import results_of
 from ragtriage.base.errors import UserError
 from ragtriage.cli.outputs import Outputs, run_all
-from ragtriage.config.composing import comma_separated, parse_overrides
+from ragtriage.config.composing import comma_separated
 from ragtriage.report import audit_sections
 from ragtriage.report.label_sheet import export_sheet
 from ragtriage.report.terminal import show
@@ -38,7 +38,7 @@ def audit(arguments: Namespace) -> None:
 
 def calibrate(arguments: Namespace) -> int:
     [source] = arguments.paths
-    job = prepare(source, arguments.metrics, overrides=parse_overrides(arguments.overrides))
+    job = prepare(source, arguments.metrics, overrides=arguments.overrides)
     temperatures = comma_separated(arguments.temperatures)
     judges = list(arguments.judge)
     for draw, value in enumerate(temperatures):

@@ -7,7 +7,7 @@ from argparse import Namespace
 from ragtriage.base import parquet
 from ragtriage.base.console import progress
 from ragtriage.base.errors import UserError
-from ragtriage.config.composing import load_settings, parse_overrides
+from ragtriage.config.composing import load_settings
 from ragtriage.generators.freeze import freeze
 from ragtriage.samples.reading.loading import load_samples
 
@@ -20,7 +20,7 @@ def freeze_file(arguments: Namespace) -> int:
         )
     if output.exists() and not parquet.header(output):
         raise UserError(f"{output} exists, and ragtriage did not write it. Choose another name.")
-    settings = load_settings({"dataset": "file", **parse_overrides(arguments.overrides)})
+    settings = load_settings({"dataset": "file", **arguments.overrides})
     items, origin = load_samples(source, settings.dataset)
     with progress("Freezing", items.height) as advance:
         failed = freeze(items, origin, settings.generator, output, advance, arguments.retry_failed)

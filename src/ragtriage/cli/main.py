@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Sequence
 from importlib import import_module
@@ -12,7 +13,7 @@ from ragtriage.base.console import run_command
 from ragtriage.base.errors import UserError
 from ragtriage.cli.arguments import Command, make_parser
 
-_OVERRIDE = re.compile(r"\+*[A-Za-z_][\w.]*=")
+_OVERRIDE = re.compile(r"\+*[A-Za-z_][\w.-]*=")
 
 
 def main() -> NoReturn:
@@ -28,7 +29,7 @@ def dispatch(words: Sequence[str] | None = None) -> int:
         return 2
     command: Command = arguments.command
     positional = [*arguments.paths, *rest]
-    overrides = [word for word in positional if _OVERRIDE.match(word) and not Path(word).exists()]
+    overrides = list(filter(_is_override, positional))
     unknown = [word for word in rest if word.startswith("-")]
     if unknown := unknown or ([] if command.reads_items else overrides):
         # Not the value, which may be a key.
@@ -36,9 +37,19 @@ def dispatch(words: Sequence[str] | None = None) -> int:
         raise UserError(f"unknown argument {name}. See `ragtriage {command.name} --help`.")
     paths = [Path(word) for word in [*positional, *arguments.inputs] if word not in overrides]
     _check_count(command, len(paths))
-    arguments.paths, arguments.overrides = paths, overrides
+    arguments.paths = paths
+    if command.reads_items:
+        from ragtriage.config.composing import parse_overrides, read_overrides
+
+        from_file = read_overrides(arguments.config) if arguments.config else {}
+        arguments.overrides = from_file | parse_overrides(overrides)
     module, _, function = command.code.partition(":")
     return int(getattr(import_module(f"ragtriage.cli.{module}"), function)(arguments) or 0)
+
+
+def _is_override(word: str) -> bool:
+    """Path.exists raises on a word that is too long for a file's name, as a rule may be."""
+    return _OVERRIDE.match(word) is not None and not os.path.lexists(word)
 
 
 def _check_count(command: Command, given: int) -> None:

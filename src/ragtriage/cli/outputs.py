@@ -78,6 +78,7 @@ def run_all(work: Work, no_cache: bool, dry_run: bool = False) -> int:
 def _run(work: Work, dry_run: bool) -> list[Results]:
     if dry_run:
         for job, _ in work:
+            job.warn()
             show(estimate_summary(job.samples.height, job.estimate()))
         return []
     for job, outputs in work:

@@ -63,7 +63,7 @@ def _project_files() -> dict[str, str]:
     root = shipped(".")
     copied = [
         *root.glob("conf/**/*.*"),
-        *root.glob("stages/*.py"),
+        *root.glob("stages/**/*.py"),
         root / "stages/watched/README.md",
         *root.glob(".dvc/config"),
         root / ".dvcignore",

@@ -8,7 +8,7 @@ import polars as pl
 
 from ragtriage.base.errors import UserError
 from ragtriage.cli.outputs import Outputs, run_all
-from ragtriage.config.composing import comma_separated, parse_overrides
+from ragtriage.config.composing import comma_separated
 from ragtriage.metrics.composites import COMPOSITES
 from ragtriage.metrics.registry import BUILT_IN
 from ragtriage.report.document import Table
@@ -27,7 +27,7 @@ def list_metrics(arguments: Namespace) -> None:
 
 
 def evaluate(arguments: Namespace) -> int:
-    [source], overrides = arguments.paths, parse_overrides(arguments.overrides)
+    [source], overrides = arguments.paths, arguments.overrides
     formats = comma_separated(arguments.format.lower())
     if unknown := set(formats) - set(FORMATS):
         raise UserError(f"There is no format {unknown.pop()!r}: use {', '.join(FORMATS)}.")

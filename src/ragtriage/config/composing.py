@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+import yaml
 from hydra import compose, initialize_config_dir
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
@@ -61,12 +62,44 @@ def parse_overrides(words: Iterable[str]) -> dict[str, Any]:
         key, equals, text = word.partition("=")
         if not equals:
             raise UserError(f"Cannot read the argument {word!r}: an override is key=value.")
-        try:
-            parsed = OverridesParser.create().parse_override(f"key={text}")
-            overrides[key.lstrip("+")] = text if parsed.is_sweep_override() else parsed.value()
-        except HydraException:
-            overrides[key.lstrip("+")] = text
+        overrides[key.lstrip("+")] = _value(text, is_prose=key.lstrip("+").startswith("rules."))
     return overrides
+
+
+def read_overrides(path: Path) -> dict[str, Any]:
+    """A YAML file of settings, nested as in conf/. A section's `name` chooses its preset."""
+    try:
+        sections = yaml.safe_load(path.read_bytes()) or {}
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror or error}.") from error
+    except yaml.YAMLError as error:
+        # Not the line itself, which may hold a key.
+        mark = getattr(error, "problem_mark", None)
+        raise UserError(
+            f"{path}{f', line {mark.line + 1}' if mark else ''}: it is not valid YAML in UTF-8. "
+            "Put a text that has a colon in quotes."
+        ) from None
+    if not isinstance(sections, dict):
+        raise UserError(f"{path} must hold settings by name, as conf/config.yaml does.")
+    overrides: dict[str, Any] = {}
+    for section, value in sections.items():
+        if not isinstance(value, dict):
+            overrides[str(section)] = value
+            continue
+        for key, inner in value.items():
+            is_preset = key == "name" and presets(str(section))
+            overrides[section if is_preset else f"{section}.{key}"] = inner
+    return overrides
+
+
+def _value(text: str, is_prose: bool) -> Any:
+    if is_prose and not text.startswith(("'", '"')):
+        return text
+    try:
+        parsed = OverridesParser.create().parse_override(f"key={text}")
+    except HydraException:
+        return text
+    return text if parsed.is_sweep_override() else parsed.value()
 
 
 def comma_separated(typed: str) -> list[str]:
@@ -89,6 +122,9 @@ def _assign(values: dict[str, Any], key: str, value: Any) -> None:
     section: Any = values
     for parent in parents:
         section = section.get(parent) if isinstance(section, dict) else None
+    if parents[:1] == ["rules"]:  # the user names these keys
+        values["rules"] = {**(values.get("rules") or {}), key.removeprefix("rules."): value}
+        return
     if not isinstance(section, dict) or last not in section:
         group = values.get(parents[0]) if parents else None
         chosen = f" with {parents[0]}={group['name']}" if group and group.get("name") else ""

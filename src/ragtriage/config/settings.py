@@ -10,7 +10,15 @@ from urllib.parse import urlsplit
 
 import webencodings
 from platformdirs import user_cache_path
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainSerializer, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    ValidationError,
+)
 
 from ragtriage.base.errors import UserError
 from ragtriage.base.scrubbing import without_url_secrets
@@ -45,6 +53,21 @@ def _encoding(label: str) -> str:
     return label
 
 
+def _rule_name(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,59}", name):
+        raise ValueError("name a rule with up to 60 letters, digits, dashes and underscores")
+    return name
+
+
+def _rule_text(text: object) -> str:
+    if not isinstance(text, str) or not 0 < len(text.strip()) <= _LONGEST_RULE:
+        raise ValueError(f"a rule is a text in plain words, of up to {_LONGEST_RULE:,} characters")
+    return " ".join(text.split())
+
+
+_LONGEST_RULE = 2000
+RuleName = Annotated[str, AfterValidator(_rule_name)]
+RuleText = Annotated[str, BeforeValidator(_rule_text)]
 KeyVariable = Annotated[str, AfterValidator(_variable_name)]
 _STORED_WITHOUT_KEYS = PlainSerializer(without_url_secrets, when_used="json")
 Url = Annotated[str, AfterValidator(_address), _STORED_WITHOUT_KEYS]
@@ -102,6 +125,7 @@ class Generator(Endpoint):
     function: str | None = None
     url: Url | None = None
     question_field: str = "question"
+    history_field: str | None = "history"
     answer_field: str | None = None
     contexts_field: str | None = None
 
@@ -197,6 +221,7 @@ class Settings(Section):
     ragas: Ragas
     engine: Engine
     metrics: Annotated[list[str], Field(min_length=1)]
+    rules: dict[RuleName, RuleText] = {}
     scoring: Scoring
     diagnosis: Diagnosis
     calibration: Calibration
@@ -216,7 +241,7 @@ def validated(values: Any) -> Settings:
     except ValidationError as error:
         # Neither the value nor the original error is shown: the value may be a key.
         first = error.errors()[0]
-        key = ".".join(map(str, first["loc"]))
+        key = ".".join(str(part) for part in first["loc"] if part != "[key]")
         raise UserError(f"{key}: {first['msg'].removeprefix('Value error, ')}.") from None
 
 

@@ -20,11 +20,14 @@ from ragtriage.base.files import digest
 from ragtriage.base.threads import in_order
 from ragtriage.config.settings import Generator
 from ragtriage.generators.journal import Journal, system_digest
+from ragtriage.generators.playing import Played, play
 from ragtriage.generators.replies import GENERATED, Reply, failed, reply_of
 from ragtriage.generators.systems import RECORDED, SYSTEMS
+from ragtriage.samples.conversations import linked
 from ragtriage.samples.provenance import git_state
+from ragtriage.samples.reading.loading import as_frozen
 from ragtriage.samples.sample import Sample
-from ragtriage.samples.table import from_frame, to_frame
+from ragtriage.samples.table import column_of, from_frame, to_frame
 
 log = logging.getLogger(__name__)
 
@@ -68,12 +71,15 @@ def freeze(
         journal = Journal(output, job)
         journal.answers.update(kept)
         ask = partial(reply_of, system, settings=settings)
-        replies = _replies(samples, ask, settings.concurrency, journal, advance)
-        _check_still_answering(samples, replies, ask, output)
+        played = play(samples, partial(_replies, ask, settings.concurrency, journal, advance))
+        advance(sum(not turn.was_asked for turn in played))
+        _check_still_answering([turn for turn in played if turn.was_asked], ask, output)
+    by_id = {turn.sample.id: turn for turn in played}
+    replies = [by_id[sample.id].reply for sample in samples]
     errors = [reply["generation_error"] for reply in replies if failed(reply)]
     reported: Reply = next((reply["reported"] for reply in replies if reply.get("reported")), {})
     recorded = {name: source.get(name) for name in ("source", "source_sha256")} | state
-    frozen = to_frame(list(map(_answered, samples, replies)))
+    frozen = linked(to_frame([_answered(by_id[sample.id]) for sample in samples]))
     parquet.write(output, frozen, provenance(recorded | {"system": job}, settings, reported))
     journal.remove()
     if errors:
@@ -95,11 +101,12 @@ def provenance(
 
 
 def _replies(
-    samples: list[Sample],
     ask: Callable[[Sample], Reply],
     threads: int,
     journal: Journal,
     advance: Callable[[int], None],
+    samples: list[Sample],
+    answered_before: list[Sample],
 ) -> list[Reply]:
     """Failures in a row may come from hard questions or from a system that is down, as when its key
     is revoked. Asking again what it has already answered tells the two apart."""
@@ -111,7 +118,8 @@ def _replies(
                 journal.add(key, reply)
         return reply
 
-    answered = next((sample for sample in samples if _key(sample) in journal.answers), None)
+    known = (sample for sample in samples if _key(sample) in journal.answers)
+    answered = next(known, answered_before[-1] if answered_before else None)
     replies: list[Reply] = []
     in_a_row = 0
     for sample, reply in zip(samples, in_order(reply_to, samples, threads), strict=True):
@@ -129,9 +137,10 @@ def _replies(
 
 
 def _check_still_answering(
-    samples: list[Sample], replies: list[Reply], ask: Callable[[Sample], Reply], output: Path
+    asked: list[Played], ask: Callable[[Sample], Reply], output: Path
 ) -> None:
     """A freeze that ends in failures must not replace the answers that those questions had."""
+    samples, replies = [turn.sample for turn in asked], [turn.reply for turn in asked]
     last = len(list(takewhile(failed, reversed(replies))))
     if not last or _answered_ids(output).isdisjoint(sample.id for sample in samples[-last:]):
         return
@@ -151,12 +160,13 @@ def _fails_twice(ask: Callable[[Sample], Reply], sample: Sample) -> bool:
 
 
 def _key(sample: Sample) -> str:
-    return digest([sample.id, sample.question, sample.contexts, sample.context_ids])
+    asked = [sample.id, sample.question, sample.contexts, sample.context_ids]
+    return digest([*asked, *(sample.history or ())])
 
 
-def _answered(sample: Sample, reply: Reply) -> Sample:
-    fields: Reply = {name: reply.get(name) for name in (*GENERATED, *_ABOUT_AN_EARLIER_ANSWER)}
-    return replace(sample, **fields)
+def _answered(turn: Played) -> Sample:
+    fields: Reply = {name: turn.reply.get(name) for name in (*GENERATED, *_ABOUT_AN_EARLIER_ANSWER)}
+    return replace(turn.sample, **fields)
 
 
 def _frozen_answers(
@@ -171,10 +181,16 @@ def _frozen_answers(
             "holds one system's answers. Leave out --retry-failed to ask every question."
         )
     reported = {name: header.get(key) for name, key in _IN_PROVENANCE.items()}
-    answered = earlier.filter(pl.col("generation_error").is_null())
-    rows = answered.select("id", "question", *GENERATED).rows_by_key("id", named=True, unique=True)
+    answered = as_frozen(earlier, header)[0].filter(pl.col("generation_error").is_null())
+    columns = (
+        "id",
+        "question",
+        *GENERATED,
+        pl.col(column_of("history", answered)).alias("history"),
+    )
+    rows = answered.select(columns).rows_by_key("id", named=True, unique=True)
     return {
-        _key(sample): row | {"reported": reported}
+        _key(replace(sample, history=row["history"])): row | {"reported": reported}
         for sample in samples
         if (row := rows.get(sample.id)) and _was_asked(sample, row, settings)
     }

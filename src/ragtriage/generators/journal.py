@@ -10,7 +10,7 @@ from typing import Any
 
 from ragtriage.base.errors import UserError
 from ragtriage.base.files import cannot_write, checksum, digest, write_text
-from ragtriage.base.importing import file_of, imported, source_file
+from ragtriage.base.importing import files_of
 from ragtriage.config.settings import Generator
 
 
@@ -41,16 +41,8 @@ class Journal:
 
 def system_digest(settings: Generator) -> str:
     """Changes with the settings that shape an answer, and with the user's code."""
-    code = [*map(Path, settings.deps), *function_files(settings)]
+    code = [*map(Path, settings.deps), *(files_of(settings.function) if settings.function else ())]
     return digest([settings.shaping(), list(map(content_digest, code))])
-
-
-def function_files(settings: Generator) -> list[Path]:
-    """The file that `generator.function` names, and the one that defines it if that is another."""
-    if not settings.function:
-        return []
-    files = (file_of(settings.function), source_file(imported(settings.function)))
-    return list(dict.fromkeys(file.resolve() for file in files if file))
 
 
 def content_digest(path: Path) -> str:

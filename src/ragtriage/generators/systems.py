@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import asyncio
 import inspect
+import logging
 import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from ragtriage.base.errors import UserError
@@ -17,6 +18,8 @@ from ragtriage.base.threads import within
 from ragtriage.config.settings import Generator
 from ragtriage.llm.limits import Breaker, Pace
 from ragtriage.samples.sample import Sample
+
+log = logging.getLogger(__name__)
 
 System = Callable[[Sample], Any]
 RECORDED = ("model", "temperature", "top_k")
@@ -39,8 +42,19 @@ def python_system(settings: Generator) -> Iterator[System]:
     loop = asyncio.new_event_loop()
     threading.Thread(target=_run_until_stopped, args=(loop,), daemon=True).start()
 
+    @cache
+    def warn_of_lost_history() -> None:
+        log.warning(
+            "%s has no parameter named history, so it answers each follow-up without the turns "
+            "before it.",
+            settings.function,
+        )
+
     def call(sample: Sample) -> Any:
-        reply = function(sample.question, **options)
+        if sample.history and "history" not in accepted:
+            warn_of_lost_history()
+        history = {"history": _history(sample)} if "history" in accepted else {}
+        reply = function(sample.question, **options, **history)
         if inspect.iscoroutine(reply):
             bounded = asyncio.wait_for(reply, settings.timeout)
             return asyncio.run_coroutine_threadsafe(bounded, loop).result()
@@ -80,6 +94,8 @@ def http_system(settings: Generator) -> Iterator[System]:
     def ask(sample: Sample) -> Any:
         breaker.wait(pace.reserve())
         body = {settings.question_field: sample.question, **_options(settings)}
+        if sample.history and settings.history_field:
+            body[settings.history_field] = _history(sample)
         try:
             reply = session.post(url, json=body, timeout=(4, settings.timeout))
         except requests.ConnectionError as error:
@@ -120,9 +136,12 @@ def openai_system(settings: Generator) -> Iterator[System]:
         chunks = sample.contexts[: settings.top_k]
         passages = "\n\n".join(f"[{number}] {chunk}" for number, chunk in enumerate(chunks, 1))
         usage = Usage()
-        answer = client.chat(
-            _ANSWER_FROM_CHUNKS, f"{passages}\n\nQuestion: {sample.question}", None, usage
-        )
+        messages = [
+            {"role": "system", "content": _ANSWER_FROM_CHUNKS},
+            *_history(sample),
+            {"role": "user", "content": f"{passages}\n\nQuestion: {sample.question}"},
+        ]
+        answer = client.complete(messages, None, usage)
         return {
             "answer": after_thoughts(answer).strip(),
             "contexts": chunks,
@@ -131,6 +150,11 @@ def openai_system(settings: Generator) -> Iterator[System]:
         }
 
     yield ask
+
+
+def _history(sample: Sample) -> list[dict[str, str]]:
+    """A copy, since chat code often appends to the list that it is given."""
+    return [dict(turn) for turn in sample.history or ()]
 
 
 def _options(settings: Generator) -> dict[str, Any]:

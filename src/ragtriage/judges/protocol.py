@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
+from ragtriage.text.conversation import Turn
+
 DecidedBy = Literal["local", "llm", "custom", "code", "person"]
 
 
@@ -28,6 +30,14 @@ class Call:
 @dataclass(frozen=True)
 class Question:
     """Questions are hashable, so that equal ones are asked once."""
+
+
+@dataclass(frozen=True)
+class TurnQuestion(Question):
+    """About what a user asked. `history` has the turns before it, each a `role` and its `content`."""
+
+    question: str
+    history: tuple[Turn, ...] = field(default=(), kw_only=True)
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,10 @@ class JudgeSetup(ABC):
         Its `versions` hold each kind's own, so a change to one kind leaves the others comparable.
         """
 
+    def declines(self, kind: Kind) -> bool:
+        """Whether it is known, before any is asked, that it answers no question of this kind."""
+        return False
+
     def estimator(self, cache: Path) -> Judge | None:
         """A judge that guesses the cost of each request and sends none. None if judging is free."""
         return None

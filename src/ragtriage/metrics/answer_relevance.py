@@ -1,9 +1,10 @@
 from __future__ import annotations
 
 from ragtriage.config.settings import Scoring
-from ragtriage.judges.kinds.answer import ANSWER, AnswerQuestion
-from ragtriage.judges.kinds.aspects import ASPECTS, AspectsQuestion
-from ragtriage.metrics.base import Judged, Score, blank, built_in, cited
+from ragtriage.judges.kinds.answer import ANSWER
+from ragtriage.judges.kinds.aspects import ASPECTS
+from ragtriage.metrics.base import Judged, Score, built_in, cited
+from ragtriage.metrics.questions import answer_of, judged_answer
 from ragtriage.samples.sample import Sample
 
 
@@ -13,12 +14,11 @@ def answer_relevance(sample: Sample, scoring: Scoring) -> Judged:
 
     An empty answer scores 0.
     """
-    if not sample.answer or blank(sample.answer):
+    if not answer_of(sample):
         return Score(
             0.0, "The answer is empty.", {"stance": "empty", "missing": [], "off_topic": []}
         )
-    aspects = (yield AspectsQuestion(sample.question)).aspects
-    verdict = yield AnswerQuestion(sample.question, aspects, sample.answer)
+    aspects, verdict = yield from judged_answer(sample)
     details = {
         "stance": verdict.stance,
         "missing": [a for a, span in zip(aspects, verdict.addressed, strict=True) if span is None],

@@ -4,7 +4,9 @@ from statistics import fmean
 
 from ragtriage.config.settings import Scoring
 from ragtriage.judges.kinds.round_trip import ROUND_TRIP, RoundTripQuestion
-from ragtriage.metrics.base import Judged, Score, blank, built_in
+from ragtriage.metrics.base import Judged, Score, built_in
+from ragtriage.metrics.questions import answer_of
+from ragtriage.samples.conversations import asked
 from ragtriage.samples.sample import Sample
 
 
@@ -19,9 +21,10 @@ def answer_relevancy(sample: Sample, scoring: Scoring) -> Judged:
 
     It needs an LLM judge. An empty answer scores 0.
     """
-    if not sample.answer or blank(sample.answer):
+    if not (answer := answer_of(sample)):
         return Score(0.0, "The answer is empty.", {"questions": [], "cosines": []})
-    verdict = yield RoundTripQuestion(sample.question, sample.answer)
+    question, history = asked(sample.question, sample.history)
+    verdict = yield RoundTripQuestion(question, answer.strip("\n"), history=history)
     return Score(
         min(1.0, max(0.0, fmean(verdict.cosines))),
         f"It reads as an answer to: {verdict.questions[0]}",

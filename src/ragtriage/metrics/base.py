@@ -13,7 +13,7 @@ from ragtriage.config.settings import Diagnosis, Scoring
 from ragtriage.judges.kinds.kind import Kind
 from ragtriage.judges.protocol import Question
 from ragtriage.samples.sample import Sample
-from ragtriage.text.sentences import Span
+from ragtriage.text.spans import Span
 
 Status = Literal["ok", "not_applicable", "error"]
 
@@ -63,6 +63,7 @@ class Traits(BaseModel, frozen=True):
     beside: str | None = None  # for the other two subjects: the metric of ours that it goes with
     gated: bool = True  # even when the gate is not told which metrics to hold
     needs_search: bool = False  # it means nothing for a question that names nothing to look for
+    needs_citations: bool = False  # it means nothing for a run whose answers never cite
     only_when_named: str | None = None  # why agentic mode does not choose it
     fails_below: float | None = None  # None stands for diagnosis.low
     cause: str | None = None  # of an answer that fails it; None if it cannot fail an answer
@@ -83,6 +84,7 @@ class Description:
     reads: tuple[str, ...] = ()
     traits: Traits = field(default_factory=Traits)
     source: str | None = None  # the `module:name` of a user's metric
+    rule: str | None = None  # the text of a rule in plain words
 
     @property
     def judged(self) -> bool:
@@ -160,10 +162,11 @@ def blank(text: str | None) -> bool:
 
 
 def cited(span: Span | None) -> dict[str, Any] | None:
-    """A span as evidence. `chunk` counts from 0, and is absent for a span of the judged text."""
+    """A span as evidence. It has its `chunk` or its `turn`, from 0, unless it is of the judged text."""
     if span is None:
         return None
-    place = {} if span.chunk is None else {"chunk": span.chunk}
+    places = {"chunk": span.chunk, "turn": span.turn}
+    place = {name: index for name, index in places.items() if index is not None}
     return {**place, "start": span.start, "end": span.end, "text": span.text}
 
 

@@ -14,6 +14,7 @@ def calibration_of(metric: Description) -> Description:
         version=metric.version,
         asks=metric.asks,
         reads=metric.reads,
+        rule=metric.rule,
         traits=Traits(subject="judges", beside=metric.name, gated=False),
     )
 

@@ -5,6 +5,7 @@ from statistics import fmean
 from ragtriage.config.settings import Scoring
 from ragtriage.judges.kinds.useful import USEFUL, UsefulQuestion
 from ragtriage.metrics.base import Judged, Score, built_in
+from ragtriage.samples.conversations import asked
 from ragtriage.samples.sample import Sample
 
 
@@ -16,7 +17,11 @@ def context_precision(sample: Sample, scoring: Scoring) -> Judged:
     """
     if not sample.contexts:
         return Score(0.0, "Nothing was retrieved.", {"useful": []})
-    useful = (yield UsefulQuestion(sample.question, sample.reference or "", sample.contexts)).useful
+    question, history = asked(sample.question, sample.history)
+    verdict = yield UsefulQuestion(
+        question, sample.reference or "", sample.contexts, history=history
+    )
+    useful = verdict.useful
     ranks = [rank for rank, is_useful in enumerate(useful, 1) if is_useful]
     if not ranks:
         return Score(0.0, "No chunk is useful for the reference.", {"useful": useful})

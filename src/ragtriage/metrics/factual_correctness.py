@@ -7,6 +7,8 @@ from ragtriage.config.settings import Scoring
 from ragtriage.judges.kinds.claims import CLAIMS, ClaimsQuestion
 from ragtriage.metrics.base import Judged, Score, blank, built_in
 from ragtriage.metrics.claims import share_supported
+from ragtriage.metrics.questions import answer_of
+from ragtriage.samples.conversations import asked
 from ragtriage.samples.sample import Sample
 
 
@@ -18,7 +20,8 @@ def factual_correctness(sample: Sample, scoring: Scoring) -> Judged:
 
     An answer that makes no claim has a recall and an F1 of 0, and no precision.
     """
-    mode, answer, reference = scoring.factual_mode, sample.answer or "", sample.reference or ""
+    mode, answer, reference = scoring.factual_mode, answer_of(sample), sample.reference or ""
+    question, history = asked(sample.question, sample.history)
     ways = {"recall": (reference, answer), "precision": (answer, reference)}
     parts: dict[str, Score] = {}
     for name, (text, source) in ways.items():
@@ -29,7 +32,7 @@ def factual_correctness(sample: Sample, scoring: Scoring) -> Judged:
         else:
             sources = () if blank(source) else (source,)
             parts[name] = share_supported(
-                (yield ClaimsQuestion(sample.question, text, sources, True))
+                (yield ClaimsQuestion(question, text, sources, True, history=history))
             )
     details = {
         "mode": mode,

@@ -5,6 +5,7 @@ import unicodedata
 from ragtriage.config.settings import Scoring
 from ragtriage.metrics.base import Score, built_in
 from ragtriage.samples.sample import Sample
+from ragtriage.text.thinking import without_thoughts
 
 
 @built_in(needs=["answer", "keywords"], fails_below=1, cause="missing_keyword")
@@ -19,7 +20,7 @@ def keyword_coverage(sample: Sample, scoring: Scoring) -> Score:
 
 
 def missing_keywords(sample: Sample) -> list[str]:
-    answer = _folded(sample.answer or "")
+    answer = _folded(without_thoughts(sample.answer or ""))
     required = {_folded(keyword): keyword for keyword in sample.keywords or ()}
     return [keyword for folded, keyword in required.items() if folded not in answer]
 

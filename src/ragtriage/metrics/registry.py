@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from ragtriage.base.errors import UserError
 from ragtriage.base.importing import imported
@@ -11,15 +11,18 @@ from ragtriage.metrics.answer_completeness import answer_completeness
 from ragtriage.metrics.answer_relevance import answer_relevance
 from ragtriage.metrics.answer_relevancy import answer_relevancy
 from ragtriage.metrics.base import Metric
+from ragtriage.metrics.citations import citation_precision, citation_recall
 from ragtriage.metrics.clarity import clarity
 from ragtriage.metrics.composites import COMPOSITES
 from ragtriage.metrics.context_precision import context_precision
 from ragtriage.metrics.context_recall import context_recall
+from ragtriage.metrics.context_utilization import context_utilization
 from ragtriage.metrics.factual_correctness import factual_correctness
 from ragtriage.metrics.keyword_coverage import keyword_coverage
 from ragtriage.metrics.ranking import mrr, ndcg_at_k, precision_at_k, recall_at_k
 from ragtriage.metrics.retrieval_coverage import retrieval_coverage
 from ragtriage.metrics.retrieval_relevance import retrieval_relevance
+from ragtriage.metrics.rules import READY_RULES, asked_together, rule_metrics
 from ragtriage.metrics.strict_faithfulness import strict_faithfulness
 
 REFERENCE_FREE = (
@@ -41,7 +44,10 @@ _OTHERS = (
     ndcg_at_k,
     keyword_coverage,
 )
-BUILT_IN = {metric.name: metric for metric in (*REFERENCE_FREE, *_OTHERS)}
+FIRST_METRICS = {metric.name: metric for metric in (*REFERENCE_FREE, *_OTHERS)}
+# The first release left these names free, so a user's own metric may have one of them.
+_LATER = (citation_precision, citation_recall, context_utilization, *READY_RULES)
+BUILT_IN = FIRST_METRICS | {metric.name: metric for metric in _LATER}
 DEFAULT = (
     "default"  # among the names of metrics, it stands for those that would run if none were named
 )
@@ -52,27 +58,32 @@ def load_metrics() -> dict[str, Metric]:
     return dict(BUILT_IN)
 
 
-def resolve(wanted: Iterable[str | Metric]) -> list[Metric]:
-    """A name is a built-in metric, or `module:name` for one of the user's."""
+def resolve(wanted: Iterable[str | Metric], rules: Mapping[str, str] | None = None) -> list[Metric]:
+    """The wanted metrics, and one for each of the user's rules."""
+    own_rules = rule_metrics(rules or {})
     found: dict[str, Metric] = {}
-    for one in wanted:
-        metric = _named(one) if isinstance(one, str) else one
+    for one in [*wanted, *own_rules]:
+        metric = named(one, own_rules) if isinstance(one, str) else one
         if not isinstance(metric, Metric):
             raise UserError(f"{one!r} is not a metric: decorate it with @ragtriage.metric(...).")
-        if found.setdefault(metric.name, BUILT_IN.get(metric.name, metric)) != metric:
+        is_taken = FIRST_METRICS.get(metric.name, metric) != metric
+        if is_taken or found.setdefault(metric.name, metric) != metric:
             raise UserError(f"Two metrics are named {metric.name}. Rename yours.")
     if not found:
         raise UserError("No metric was named.")
-    return list(found.values())
+    return asked_together(list(found.values()))
 
 
-def _named(name: str) -> object:
+def named(name: str, own_rules: Mapping[str, Metric]) -> Metric:
+    """A built-in metric, a rule with or without its "rule_", or `module:name` for the user's metric."""
     if ":" in name:
-        return imported(name)
+        found: Metric = imported(name)
+        return found
     if name in COMPOSITES:
         raise UserError(f"{name} is made by agentic mode: run `ragtriage agentic`.")
-    if name not in BUILT_IN:
-        close = difflib.get_close_matches(name, BUILT_IN, n=1)
-        hint = f"Did you mean {close[0]}?" if close else "`ragtriage list-metrics` lists them."
-        raise UserError(f"There is no metric {name!r}. {hint}")
-    return BUILT_IN[name]
+    known = {**BUILT_IN, **own_rules}
+    if metric := known.get(name) or known.get(f"rule_{name}"):
+        return metric
+    close = difflib.get_close_matches(name, known, n=1)
+    hint = f"Did you mean {close[0]}?" if close else "`ragtriage list-metrics` lists them."
+    raise UserError(f"There is no metric {name!r}. {hint}")

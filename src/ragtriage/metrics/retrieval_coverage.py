@@ -1,9 +1,10 @@
 from __future__ import annotations
 
 from ragtriage.config.settings import Scoring
-from ragtriage.judges.kinds.aspects import ASPECTS, AspectsQuestion
-from ragtriage.judges.kinds.chunks import CHUNKS, ChunksQuestion
+from ragtriage.judges.kinds.aspects import ASPECTS
+from ragtriage.judges.kinds.chunks import CHUNKS
 from ragtriage.metrics.base import Judged, Score, built_in, share_of_aspects
+from ragtriage.metrics.questions import judged_chunks
 from ragtriage.samples.sample import Sample
 
 
@@ -15,6 +16,5 @@ def retrieval_coverage(sample: Sample, scoring: Scoring) -> Judged:
     """
     if not sample.contexts:
         return Score(0.0, "Nothing was retrieved.", {"aspects": []})
-    aspects = (yield AspectsQuestion(sample.question)).aspects
-    verdict = yield ChunksQuestion(sample.question, aspects, sample.contexts)
+    aspects, verdict = yield from judged_chunks(sample)
     return share_of_aspects(aspects, verdict.support, "retrieved")

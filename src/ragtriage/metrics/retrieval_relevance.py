@@ -1,9 +1,10 @@
 from __future__ import annotations
 
 from ragtriage.config.settings import Scoring
-from ragtriage.judges.kinds.aspects import ASPECTS, AspectsQuestion
-from ragtriage.judges.kinds.chunks import CHUNKS, ChunksQuestion
+from ragtriage.judges.kinds.aspects import ASPECTS
+from ragtriage.judges.kinds.chunks import CHUNKS
 from ragtriage.metrics.base import Judged, Score, built_in
+from ragtriage.metrics.questions import judged_chunks
 from ragtriage.samples.sample import Sample
 
 
@@ -15,8 +16,8 @@ def retrieval_relevance(sample: Sample, scoring: Scoring) -> Judged:
     """
     if not sample.contexts:
         return Score(0.0, "Nothing was retrieved.", {"relevance": [], "tau": scoring.tau})
-    aspects = (yield AspectsQuestion(sample.question)).aspects
-    relevance = (yield ChunksQuestion(sample.question, aspects, sample.contexts)).relevance
+    _, verdict = yield from judged_chunks(sample)
+    relevance = verdict.relevance
     relevant = sum(r >= scoring.tau for r in relevance)
     return Score(
         relevant / len(relevance),

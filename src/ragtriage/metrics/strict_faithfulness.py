@@ -1,9 +1,10 @@
 from __future__ import annotations
 
 from ragtriage.config.settings import Scoring
-from ragtriage.judges.kinds.claims import CLAIMS, ClaimsQuestion
-from ragtriage.metrics.base import Judged, Score, blank, built_in
+from ragtriage.judges.kinds.claims import CLAIMS
+from ragtriage.metrics.base import Judged, Score, built_in
 from ragtriage.metrics.claims import share_supported
+from ragtriage.metrics.questions import answer_of, claims_of_the_answer
 from ragtriage.samples.sample import Sample
 
 
@@ -11,9 +12,10 @@ from ragtriage.samples.sample import Sample
 def strict_faithfulness(sample: Sample, scoring: Scoring) -> Judged:
     """The share of the answer's claims that the chunks fully support.
 
+    What the user stated in earlier turns counts as a source too.
     It does not apply to a refusal or an empty answer, which make no claim.
     """
-    if not sample.answer or blank(sample.answer):
+    if not answer_of(sample):
         return Score.not_applicable("no_claims", "The answer is empty.")
-    verdict = yield ClaimsQuestion(sample.question, sample.answer, sample.contexts or ())
+    verdict = yield claims_of_the_answer(sample)
     return share_supported(verdict)

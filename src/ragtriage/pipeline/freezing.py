@@ -12,9 +12,10 @@ from ragtriage.base import parquet
 from ragtriage.base.console import progress
 from ragtriage.base.errors import UserError
 from ragtriage.base.files import write_text
+from ragtriage.base.importing import files_of
 from ragtriage.generators import freeze as generating
-from ragtriage.generators.journal import content_digest, function_files, system_digest
-from ragtriage.pipeline.project import job_for, read_settings, remove_all_but
+from ragtriage.generators.journal import content_digest, system_digest
+from ragtriage.pipeline.project import job_for, read_settings, remove_all_but, score_stages
 from ragtriage.samples.datasets import build_dataset
 from ragtriage.samples.exports import write_exports
 from ragtriage.samples.provenance import repository_root
@@ -26,7 +27,9 @@ log = logging.getLogger(__name__)
 def build(items: Path, jsonl: Path, ragas_json: Path) -> None:
     settings = read_settings()
     samples, source = build_dataset(settings)
-    job_for(samples, source, settings)  # a bad setting is refused before any answer is paid for
+    # A bad setting is refused before any answer is paid for.
+    job_for(samples, source, settings)
+    score_stages(settings)
     parquet.write(items, samples, source)
     write_exports(samples, jsonl, ragas_json)
     print(f"Built {samples.height} items.")
@@ -40,12 +43,17 @@ def watch(dependency: Path, stamp: Path) -> None:
 
 
 def describe_system(stamps: Path, links: Path, description: Path) -> None:
-    """Freeze depends on this digest and not on the settings, most of which shape no answer."""
-    generator = read_settings().generator
+    """Freeze depends on this digest and not on the settings, most of which shape no answer.
+
+    It also links to the user's code, for the system and for their own metrics, so that DVC sees edits.
+    """
+    settings = read_settings()
+    generator = settings.generator
     remove_all_but((Path(f"{stamps}/{dep}.digest") for dep in generator.deps), stamps, "*.digest")
     for link in filter(Path.is_symlink, list(links.iterdir())):
         link.unlink()
-    for number, file in enumerate(function_files(generator), 1):
+    own = filter(None, [generator.function, *(name for name in settings.metrics if ":" in name)])
+    for number, file in enumerate(dict.fromkeys(f for name in own for f in files_of(name)), 1):
         _link(file, links / f"{number}-{file.name}.link")
     write_text(description, system_digest(generator))
 
@@ -65,7 +73,10 @@ def freeze(items: Path, frozen: Path, *, retry_failed: bool = False) -> None:
 
 def _link(file: Path, link: Path) -> None:
     """DVC can watch only what dvc.yaml names, so a folder that it names links to the function's file."""
-    advice = f"DVC will not notice an edit of {file}. List it in generator.deps, if it may change."
+    advice = (
+        f"DVC will not notice an edit of {file}. If it may change, list it in generator.deps, or "
+        "for a metric run `dvc repro -f -s describe_scores` after each edit."
+    )
     if (repository_root() or Path.cwd()) not in file.parents or Path(sys.prefix) in file.parents:
         log.warning(advice)
         return

@@ -11,11 +11,14 @@ import polars as pl
 import yaml
 
 from ragtriage.base import parquet
+from ragtriage.base.errors import UserError
 from ragtriage.config.settings import Settings, validated
 from ragtriage.judges.factory import set_up
+from ragtriage.metrics.base import Metric
 from ragtriage.metrics.calibration import calibration_of
 from ragtriage.metrics.ragas import ragas_metrics
-from ragtriage.metrics.registry import resolve
+from ragtriage.metrics.registry import named, resolve
+from ragtriage.metrics.rules import rule_metrics
 from ragtriage.runs.job import Job
 from ragtriage.runs.naming import data_name
 from ragtriage.runs.preparing import checked_job
@@ -42,18 +45,32 @@ def read_job(frozen: Path) -> Job:
 def job_for(samples: pl.DataFrame, source: dict[str, Any], settings: Settings) -> Job:
     dataset = settings.dataset
     data = data_name(dataset.path or "") if dataset.name == "file" else dataset.name
-    metrics = resolve(settings.metrics)
+    metrics = resolve(settings.metrics, settings.rules)
     job = checked_job(samples, source, data, settings, metrics, set_up(settings.judge))
     if not settings.calibration.metrics:
         return job
     panel = panel_of(settings.calibration.judges, settings, Path("conf"))
-    return replace(job, panel=panel, calibrated=resolve(settings.calibration.metrics))
+    calibrated = [metric_named(name, settings) for name in settings.calibration.metrics]
+    return replace(job, panel=panel, calibrated=calibrated)
+
+
+def metric_named(name: str, settings: Settings) -> Metric:
+    """A rule comes with the run's other rules, so that their stages ask one question."""
+    wanted = named(name, rule_metrics(settings.rules))
+    run_together = resolve(settings.metrics, settings.rules)
+    return next((metric for metric in run_together if metric.name == wanted.name), wanted)
 
 
 def score_stages(settings: Settings) -> list[ScoreStage]:
-    stages = [ScoreStage(f"score@{n}", n, resolve([n])[0].name) for n in settings.metrics]
+    stages = [ScoreStage(f"score@{n}", n, metric_named(n, settings).name) for n in settings.metrics]
+    for name in settings.rules:
+        if any(stage.metric == f"rule_{name}" for stage in stages):
+            raise UserError(
+                f"rules.{name} adds its own metric. Take it out of the list of metrics."
+            )
+        stages.append(ScoreStage(f"rule@{name}", f"rules/{name}", f"rule_{name}"))
     for name in settings.calibration.metrics:
-        metric = calibration_of(resolve([name])[0]).name
+        metric = calibration_of(metric_named(name, settings)).name
         stages.append(ScoreStage(f"calibrate@{name}", f"calibration_{name}", metric))
     for name in settings.ragas.metrics:
         stages.append(ScoreStage(f"ragas@{name}", f"ragas_{name}", ragas_metrics([name])[0].name))

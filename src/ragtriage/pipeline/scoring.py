@@ -8,12 +8,12 @@ from pathlib import Path
 import polars as pl
 
 from ragtriage.base.console import progress
-from ragtriage.base.files import digest, write_json
+from ragtriage.base.files import checksum, digest, write_json
+from ragtriage.base.importing import files_of
 from ragtriage.config.settings import Settings
 from ragtriage.judges.cache import cache_scope
 from ragtriage.metrics.ragas import ragas_metrics
-from ragtriage.metrics.registry import resolve
-from ragtriage.pipeline.project import read_job, score_stages
+from ragtriage.pipeline.project import metric_named, read_job, score_stages
 from ragtriage.runs.job import Job
 from ragtriage.runs.score_files import write_score_set
 from ragtriage.runs.score_set import ScoreSet
@@ -25,6 +25,7 @@ log = logging.getLogger(__name__)
 def describe_scores(frozen: Path, descriptions: Path) -> None:
     """Each stage that scores depends on its own description, so it reruns only if that changes."""
     job = read_job(frozen)
+    job.warn()
     for stage in score_stages(job.settings):
         described = {}
         if record := job.records.get(stage.metric):
@@ -32,21 +33,28 @@ def describe_scores(frozen: Path, descriptions: Path) -> None:
             scopes = [cache_scope(judge.settings) for judge in judges if record.scale.judge]
             # A user's metric does not say which settings it reads.
             unlisted = job.settings.scoring.model_dump() if record.source else None
-            described = record.model_dump(mode="json") | {"besides": digest([scopes, unlisted])}
+            target = stage.name.partition("@")[2]
+            code = list(map(checksum, files_of(target))) if ":" in target else []
+            # Rules are asked together, so a new one can move the verdicts on the others.
+            rules = sorted(
+                filter(None, (metric.rule for metric in job.metrics if record.scale.rule))
+            )
+            besides = digest([scopes, unlisted, *code, *rules])
+            described = record.model_dump(mode="json") | {"besides": besides}
         write_json(descriptions / f"{stage.stem}.json", described)
 
 
 def score(metric: str, frozen: Path, scores: Path, calls: Path) -> None:
     job = read_job(frozen)
     with progress(metric, job.samples.height) as advance:
-        found = job.score(resolve([metric]), advance)
+        found = job.score([metric_named(metric, job.settings)], advance)
     _write(found, scores, calls, job)
 
 
 def calibrate(metric: str, frozen: Path, scores: Path, calls: Path) -> None:
     job = read_job(frozen)
     with progress(f"calibration_{metric}", job.samples.height * len(job.panel)) as advance:
-        _, found = job.calibrate(resolve([metric]), advance)
+        _, found = job.calibrate([metric_named(metric, job.settings)], advance)
     _write(found, scores, calls, job)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,20 +13,23 @@ from ragtriage.analysis.causes import CAUSES
 from ragtriage.analysis.statistics import Tables
 from ragtriage.metrics.answer_completeness import answer_completeness
 from ragtriage.metrics.base import Metric
+from ragtriage.metrics.citations import citation_precision, parts_of
 from ragtriage.metrics.retrieval_coverage import retrieval_coverage
 from ragtriage.metrics.retrieval_relevance import retrieval_relevance
 from ragtriage.metrics.strict_faithfulness import strict_faithfulness
 from ragtriage.report.cause_sections import worst_first
 from ragtriage.report.document import label
 from ragtriage.runs.results import Results
+from ragtriage.samples.conversations import asked
 from ragtriage.samples.sample import Sample
 from ragtriage.samples.slices import group_of
 from ragtriage.samples.table import own_columns
+from ragtriage.text.thinking import thoughts
 
 MOST_CASES = 10_000
 MOST_MEGABYTES = 20
 _MOST_COLUMNS = 30
-_FIELDS = ("id", "question", "answer", "reference", "context_ids")
+_FIELDS = ("id", "answer", "reference", "context_ids")
 
 
 def explorer_data(results: Results, tables: Tables) -> dict[str, Any]:
@@ -41,7 +45,7 @@ def explorer_data(results: Results, tables: Tables) -> dict[str, Any]:
     items = replace(results, samples=samples, scores=scores).items()
     metrics, size = results.metrics, 0
     cases: list[dict[str, Any]] = []
-    chunks: dict[str, int] = {}  # a chunk retrieved for many items is stored once
+    chunks: dict[str, int] = {}  # a chunk or a turn that many items have is stored once
     for (sample, rows), diagnosis, (_, *own) in zip(
         items, worst.iter_rows(named=True), values, strict=True
     ):
@@ -50,7 +54,11 @@ def explorer_data(results: Results, tables: Tables) -> dict[str, Any]:
         }
         if diagnosis["advice"] != CAUSES[diagnosis["cause"]].advice:
             case["advice"] = diagnosis["advice"]
-        new = [text for text in sample.contexts or () if text not in chunks]
+        question, history = asked(sample.question, sample.history)
+        new = [
+            t for t in (*(sample.contexts or ()), *(t.content for t in history)) if t not in chunks
+        ]
+        case["question"] = question
         size += len(
             json.dumps([case, own, new], ensure_ascii=False, separators=(",", ":")).encode()
         )
@@ -59,6 +67,10 @@ def explorer_data(results: Results, tables: Tables) -> dict[str, Any]:
         places = sample.contexts and [
             chunks.setdefault(text, len(chunks)) for text in sample.contexts
         ]
+        if history:
+            case["history"] = [
+                [role, chunks.setdefault(text, len(chunks))] for role, text in history
+            ]
         cases.append(case | {"chunks": places, "columns": own})
     return {
         "total": results.samples.height,
@@ -87,13 +99,40 @@ def _case(sample: Sample, rows: dict[str, dict[str, Any]], metrics: list[str]) -
         for found in details(metric).get("aspects", ()):
             aspect = aspects.setdefault(found["aspect"], {"text": found["aspect"]})
             aspect[side] = _place(found["span"])
+    citations = details(citation_precision).get("citations", ())
+    only_if_any = {
+        "citations": _citations(sample, citations),
+        "thoughts": thoughts(sample.answer or ""),
+    }
     return {
+        **{name: found for name, found in only_if_any.items() if found},
         **{name: getattr(sample, name) for name in _FIELDS},
         "scores": [[rows[m]["score"], rows[m]["status"], rows[m]["explanation"]] for m in metrics],
         "relevance": details(retrieval_relevance).get("relevance"),
         "aspects": list(aspects.values()),
         "claims": [_claim(claim) for claim in claims if claim["verdict"] != "no_claim"],
     }
+
+
+def _citations(sample: Sample, judged: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Every mark leads to its chunk, whether or not the citations were judged."""
+    verdicts = {(one["mark"]["start"], one["label"]): one for one in judged if "mark" in one}
+    parts = parts_of(sample) if sample.contexts is not None else []
+    found = []
+    for span, name, chunks in dict.fromkeys(
+        (m.span, m.label, m.chunks) for p in parts for m in p.marks
+    ):
+        one = verdicts.get((span.start, name), {})
+        found.append(
+            {
+                "span": [span.start, span.end],
+                "label": name,
+                "chunks": chunks,
+                "verdict": one.get("verdict", "unjudged" if chunks else "nowhere"),
+                "evidence": list(map(_place, one.get("evidence", ()))),
+            }
+        )
+    return found
 
 
 def _claim(claim: dict[str, Any]) -> dict[str, Any]:
@@ -109,4 +148,12 @@ def _claim(claim: dict[str, Any]) -> dict[str, Any]:
 
 
 def _place(span: dict[str, Any] | None) -> list[int | None] | None:
-    return [span["start"], span["end"], span.get("chunk")] if span else None
+    """Its start, its end and its chunk, and then its turn if it is of the history."""
+    if not span:
+        return None
+    return [
+        span["start"],
+        span["end"],
+        span.get("chunk"),
+        *([span["turn"]] if "turn" in span else ()),
+    ]

@@ -73,6 +73,21 @@ def causes_by(results: Results, diagnoses: pl.DataFrame, column: str, name: str)
     return Table(table.rename({"group": " "}), caption, name, data)
 
 
+def turns(table: pl.DataFrame) -> Section:
+    shown = [
+        {
+            "Turn": row["turn"],
+            "Items": row["items"],
+            "Pass rate": f"{row['pass_rate']:.0%}",
+            "95% interval": f"[{row['pass_rate_low']:.0%}, {row['pass_rate_high']:.0%}]",
+            **{label(outcome): row[outcome] for outcome in reversed(OUTCOMES)},
+        }
+        for row in table.iter_rows(named=True)
+    ]
+    caption = "The pass rate by turn of the conversation. Turn 1 is a question with no history."
+    return Section("By turn", [Table(pl.DataFrame(shown), caption, "by_turn", table)])
+
+
 def slices(results: Results, tables: Tables) -> list[Section]:
     sections = []
     for number, column in enumerate(results.settings.report.slice_by, 1):

@@ -13,9 +13,10 @@ from ragtriage.base.files import replacing, write_text
 from ragtriage.metrics.composites import COMPOSITES
 from ragtriage.report.tables import csv_text
 from ragtriage.runs.results import Results
+from ragtriage.samples.table import column_of
 
 _CELL = 32_000  # Excel keeps 32,767 characters
-_WIDTHS = {"id": 14, "question": 35, "contexts": 90, "answer": 55, "reference": 40}
+_WIDTHS = {"id": 14, "history": 55, "question": 35, "contexts": 90, "answer": 55, "reference": 40}
 
 
 def export_sheet(results: Results, path: Path, rows: int) -> int:
@@ -28,6 +29,9 @@ def export_sheet(results: Results, path: Path, rows: int) -> int:
     )
     numbered = pl.format("[{}] {}", pl.int_range(1, pl.len() + 1), pl.element())
     drawn = drawn.with_columns(pl.col("contexts").list.eval(numbered).list.join("\n\n"))
+    turn = pl.format("{}: {}", *map(pl.element().struct.field, ("role", "content")))
+    history = pl.col(column_of("history", drawn)).list.eval(turn).list.join("\n\n")
+    drawn = drawn.with_columns(history=history)
     columns = [
         pl.col(name)
         .str.slice(start, _CELL)

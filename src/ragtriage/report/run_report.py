@@ -40,6 +40,8 @@ def run_report(results: Results, tables: Tables) -> Document:
             results, tables["diagnoses"], "variant", "causes_by_variant"
         )
         sections.append(score_sections.variants(results, tables, causes))
+    if "by_turn" in tables:
+        sections.append(cause_sections.turns(tables["by_turn"]))
     sections += ragas(results, tables)
     sections += cause_sections.slices(results, tables)
     if "plan" in results.extras:
@@ -127,5 +129,9 @@ def _provenance(results: Results) -> Section:
     facts.append(
         f"Judge: {judge_name(results)}, prompt version {manifest['judge'].get('prompts')}."
     )
+    records = results.records.items()
+    facts += [
+        f"{name} is “{r.scale.rule}”" for name, r in records if r.scale.rule and not r.traits.beside
+    ]
     facts.append("run.json has the whole configuration and every version.")
     return Section("Provenance", [Bullets(facts)])

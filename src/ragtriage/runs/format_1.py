@@ -19,7 +19,7 @@ from ragtriage.metrics.base import Description, Traits
 from ragtriage.metrics.calibration import calibration_of
 from ragtriage.metrics.composites import COMPOSITES
 from ragtriage.metrics.ragas import RAGAS_METRICS
-from ragtriage.metrics.registry import BUILT_IN
+from ragtriage.metrics.registry import FIRST_METRICS
 from ragtriage.runs.score_set import Origin
 from ragtriage.scoring.records import Record, Records, Scale
 
@@ -33,7 +33,7 @@ _VERSIONS = {
 }
 _PACKAGES = {"ragtriage": "0.1.0", "ragas": "0.4.3"}
 _OURS: dict[str, Description] = {
-    **BUILT_IN,
+    **FIRST_METRICS,
     **COMPOSITES,
     **{metric.name: metric for metric in RAGAS_METRICS.values()},
 }
@@ -61,7 +61,7 @@ def scores(old: pl.DataFrame, records: Records) -> pl.DataFrame:
     asked = ~pl.col("reason").is_in(["missing_field", "generation_failed", "skipped"]).fill_null(
         False
     )
-    local = (judge == "local") & asked & pl.col("metric").is_in(list(BUILT_IN))
+    local = (judge == "local") & asked & pl.col("metric").is_in(list(FIRST_METRICS))
     decided_by = (
         pl.when(judge.is_null() | ~(local | (pl.col("call_ids").list.len() > 0)))
         .then(pl.lit("code"))

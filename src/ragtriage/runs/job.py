@@ -54,8 +54,7 @@ class Job:
         if advance is None:
             with progress("Calibrating" if self.panel else "Scoring", self.rows) as shown:
                 return self.run(shown)
-        for warning in manifest.warnings(self.settings, self.source):
-            log.warning(warning)
+        self.warn()
         if self.panel:
             return self.results(self.calibrate(self.calibrated, advance))
         sets = [self.score(self.metrics, advance)]
@@ -64,6 +63,20 @@ class Job:
         if self.plan is not None:
             sets.append(self._composites(sets[0]))
         return self.results(sets)
+
+    def warn(self) -> None:
+        """Say what can be known to go wrong before any item is judged."""
+        for warning in manifest.warnings(self.settings, self.source):
+            log.warning(warning)
+        for judge in self.panel or [self.judge]:
+            if declined := [m.name for m in self.metrics if any(map(judge.declines, m.asks))]:
+                log.warning(
+                    "The %s judge cannot judge %s. No item will have a score there, and a rule that "
+                    "is not checked leaves its item unsure. Use an LLM judge, such as judge=openai "
+                    "or judge=ollama.",
+                    judge.label,
+                    ", ".join(declined),
+                )
 
     def score(self, metrics: Sequence[Metric], advance: Advance) -> ScoreSet:
         return self._scored_by(self.judge, metrics, advance)

@@ -22,6 +22,7 @@ from ragtriage.metrics.ragas import ragas_metrics
 from ragtriage.metrics.registry import DEFAULT, resolve
 from ragtriage.runs.job import Job
 from ragtriage.runs.naming import data_name
+from ragtriage.samples.conversations import linked, with_histories
 from ragtriage.samples.labels import column_labels
 from ragtriage.samples.provenance import git_state
 from ragtriage.samples.reading.loading import load_samples
@@ -47,7 +48,9 @@ def prepare(
     wanted = comma_separated(metrics) if isinstance(metrics, str) else list(metrics)
     by_default = [] if agentic else [name for name in settings.metrics if name != DEFAULT]
     names = [name for one in wanted for name in (by_default if one == DEFAULT else [one])]
-    chosen = resolve(names) if names or DEFAULT not in wanted else []
+    chosen = (
+        resolve(names, settings.rules) if names or settings.rules or DEFAULT not in wanted else []
+    )
 
     samples, source = load_samples(items, settings.dataset)
     plan = None
@@ -70,6 +73,7 @@ def checked_job(
     metrics: Sequence[Metric],
     judge: JudgeSetup,
 ) -> Job:
+    samples = linked(with_histories(samples))
     check_slices(samples, settings.report.slice_by)
     column_labels(samples, [metric.name for metric in metrics])
     theirs = ragas_metrics(settings.ragas.metrics)

@@ -10,22 +10,27 @@ from functools import partial
 import polars as pl
 
 from ragtriage.config.settings import Scoring
-from ragtriage.judges.local.needs import names_nothing
 from ragtriage.metrics.base import Judged, Metric, Score, steps_of
+from ragtriage.metrics.citations import cites
 from ragtriage.metrics.composites import COMPOSITES
 from ragtriage.metrics.registry import BUILT_IN
 from ragtriage.samples.sample import Sample
 from ragtriage.samples.table import from_frame
 from ragtriage.scoring.tables import score_row, scores_frame
+from ragtriage.text.requests import is_about_the_sources
 
 
 def plan(
     samples: pl.DataFrame, named: Sequence[Metric], with_built_in: bool
 ) -> tuple[list[Metric], pl.DataFrame]:
     """The metrics that run on some item, and for each item and metric whether it runs and why."""
-    unnamed = [metric for metric in BUILT_IN.values() if with_built_in and metric not in named]
+    taken = {metric.name for metric in named}
+    unnamed = [metric for name, metric in BUILT_IN.items() if with_built_in and name not in taken]
     offered = [*unnamed, *named]
     held_back = {metric.name: metric.traits.only_when_named for metric in unnamed}
+    if unnamed and not any(map(cites, from_frame(samples))):
+        needing = (metric.name for metric in unnamed if metric.traits.needs_citations)
+        held_back |= dict.fromkeys(needing, "No answer of this run cites a chunk.")
     rows = []
     for sample in from_frame(samples):
         for metric in offered:
@@ -56,7 +61,7 @@ def _why_not(metric: Metric, sample: Sample) -> str | None:
         missing = [name for name in missing if name not in ("answer", "contexts", "context_ids")]
     if missing:
         return f"The item has no {' or '.join(missing)}."
-    if metric.traits.needs_search and names_nothing(sample.question):
+    if metric.traits.needs_search and not sample.history and is_about_the_sources(sample.question):
         return "The question names nothing to search for."
     return None
 

@@ -70,7 +70,10 @@ def _shaping(recipe: Recipe) -> list[Any]:
         recipe.judge.identity(KINDS),
         recipe.judge.settings.shaping(),
         recipe.scoring.model_dump(),
-        [_own_code(m.function, m) if m.source else [m.name, m.version] for m in recipe.metrics],
+        [
+            _own_code(m.function, m) if m.source else [m.name, m.version, m.rule]
+            for m in recipe.metrics
+        ],
         own_judge and _own_code(type(own_judge), own_judge),
     ]
 

@@ -23,6 +23,7 @@ class Scale(BaseModel, frozen=True):
     version: int
     settings: dict[str, Any]
     judge: Identity | None
+    rule: str | None = None
 
 
 class Record(BaseModel, frozen=True):
@@ -55,7 +56,7 @@ def record_of(metric: Description, scoring: Scoring, judge: Identity | None) -> 
     return Record(
         needs=metric.needs,
         traits=metric.traits,
-        scale=Scale(version=metric.version, settings=settings, judge=judge),
+        scale=Scale(version=metric.version, settings=settings, judge=judge, rule=metric.rule),
         source=metric.source,
     )
 

@@ -9,33 +9,35 @@ from typing import Literal, get_args
 from ragtriage.judges.kinds import prompting, schemas
 from ragtriage.judges.kinds.asker import Asker
 from ragtriage.judges.kinds.kind import Kind
-from ragtriage.judges.kinds.prompting import ONLY_DATA, cited, first_found
-from ragtriage.judges.kinds.windows import pack, text_of
-from ragtriage.judges.protocol import Question, Verdict
-from ragtriage.text.sentences import Span, sentences
+from ragtriage.judges.kinds.prompting import ONLY_DATA, cited, first_found, shown
+from ragtriage.judges.kinds.windows import pack
+from ragtriage.judges.protocol import TurnQuestion, Verdict
+from ragtriage.text.spans import Span
+from ragtriage.text.units import Unit
 
 _INSTRUCTIONS = f"""Judge how an answer meets a question. Ignore whether it is true or well written. \
 {ONLY_DATA}
 "reason": one short sentence.
 "stance": "answers" (even in part; "yes" and "no" are both answers), "declines" (only says that it \
-cannot answer or does not know), "evasive" (hedges, does not commit) or "off_topic" (about \
+cannot answer or does not know), "asks_back" (only asks the user to clarify or to give more detail), \
+"evasive" (hedges, does not commit) or "off_topic" (about \
 something else).
 "relevance": 0 to 10. 10: gives just what was asked, however briefly. 5: in part or vaguely. \
-0: declines or is off topic.
+0: declines or is off topic. If it asks back: 10 if the question cannot be answered well without \
+that, and 0 if it can.
 "addressed": for each aspect in order, the [number] of a sentence that explicitly answers it, or 0.
 "off_topic": the [number] of each sentence unrelated to the question."""
 
 
 @dataclass(frozen=True)
-class AnswerQuestion(Question):
+class AnswerQuestion(TurnQuestion):
     """How does the answer meet the question, whatever its truth?"""
 
-    question: str
     aspects: tuple[str, ...]
     answer: str
 
 
-Stance = Literal["answers", "declines", "evasive", "off_topic"]
+Stance = Literal["answers", "declines", "evasive", "off_topic", "asks_back"]
 
 
 @dataclass(frozen=True)
@@ -58,10 +60,10 @@ def _ask(question: AnswerQuestion, asker: Asker) -> AnswerVerdict:
     addressed: list[Span | None] = [None] * len(question.aspects)
     replies = []
     astray: list[Span] = []
-    room = asker.room(question.question, *question.aspects)
-    spans = sentences(question.answer, None, asker.longest)
-    for window in pack(spans, text_of, room, most=asker.reply_limit // 5):
-        replies.append(asker.ask(*_request(question, window)))
+    asker = asker.about(question)
+    room = asker.room(*question.aspects)
+    for window in pack(asker.units(question.answer), shown, room, most=asker.reply_limit // 5):
+        replies.append(asker.ask(*_request(question, asker, window)))
         addressed = first_found(addressed, replies[-1]["addressed"], window)
         astray += cited(replies[-1]["off_topic"], window)
     best = max(replies, key=lambda reply: (reply["stance"] == "answers", reply["relevance"]))
@@ -70,7 +72,9 @@ def _ask(question: AnswerQuestion, asker: Asker) -> AnswerVerdict:
     )
 
 
-def _request(question: AnswerQuestion, window: Sequence[Span]) -> tuple[str, schemas.Schema]:
+def _request(
+    question: AnswerQuestion, asker: Asker, window: Sequence[Unit]
+) -> tuple[str, schemas.Schema]:
     aspects = len(question.aspects)
     schema = schemas.record(
         reason=schemas.text(200),
@@ -80,11 +84,11 @@ def _request(question: AnswerQuestion, window: Sequence[Span]) -> tuple[str, sch
         off_topic=schemas.array(schemas.integer(1, len(window)), 0, len(window)),
     )
     prompt = prompting.parts(
-        prompting.question(question.question),
+        asker.asked,
         prompting.aspects(question.aspects),
-        prompting.numbered("Answer:", "[{}]", [span.text for span in window]),
+        prompting.numbered("Answer:", "[{}]", list(map(shown, window))),
     )
     return prompt, schema
 
 
-ANSWER = Kind("answer", AnswerQuestion, AnswerVerdict, _fits, _INSTRUCTIONS, _ask, version=1)
+ANSWER = Kind("answer", AnswerQuestion, AnswerVerdict, _fits, _INSTRUCTIONS, _ask, version=2)

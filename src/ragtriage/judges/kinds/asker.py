@@ -3,14 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from ragtriage.judges.kinds import prompting
 from ragtriage.judges.kinds.schemas import Schema
-from ragtriage.judges.kinds.windows import pack, size, text_of, tokens_at_most
-from ragtriage.text.sentences import Span, sentences
+from ragtriage.judges.kinds.windows import pack, size, tokens_at_most
+from ragtriage.judges.protocol import TurnQuestion
+from ragtriage.text.spans import Span
+from ragtriage.text.units import Unit, units, without_headers
 
 _REPAIR_TOKENS = 120
+_FOLLOW_UP = (
+    "The question follows a conversation. Read it in that light: what it refers to or leaves unsaid "
+    "is part of it. Do not judge the earlier turns."
+)
 Reply = dict[str, Any]
 FaultFinder = Callable[[Reply], str | None]
 
@@ -27,13 +34,37 @@ class Request:
 
 @dataclass(frozen=True)
 class Asker:
-    """The limits are in tokens."""
+    """The limits are in tokens. `conversation` and `question` are parts of a prompt."""
 
     instructions: str
     send: Callable[[Request], Reply]
     cosines: Callable[[str, list[str]], list[float]]
     prompt_limit: int
     reply_limit: int
+    conversation: str = ""
+    question: str = ""
+
+    def about(self, asked: TurnQuestion) -> Asker:
+        """With room kept for the question, and up to a quarter of a prompt for the turns before it."""
+        asker = replace(self, question=f"Question: {prompting.line(asked.question)}")
+        if not asked.history:
+            return asker
+        conversation = prompting.conversation(asked.history, self.prompt_limit // 4)
+        return replace(asker, conversation=conversation).noting(_FOLLOW_UP)
+
+    def noting(self, note: str) -> Asker:
+        """An item that needs no note keeps the plain prompt, and the replies cached for that."""
+        return replace(self, instructions=f"{self.instructions}\n{note}")
+
+    @property
+    def asked(self) -> str:
+        return prompting.parts(self.conversation, self.question)
+
+    def units(self, text: str, chunk: int | None = None) -> list[Unit]:
+        return without_headers(units(text, chunk, self.longest))
+
+    def chunk_units(self, chunks: Sequence[str]) -> list[Unit]:
+        return [unit for index, chunk in enumerate(chunks) for unit in self.units(chunk, index)]
 
     def ask(self, prompt: str, schema: Schema, fault: FaultFinder = lambda reply: None) -> Reply:
         """A reply that fits the schema, and in which `fault` finds nothing."""
@@ -41,18 +72,18 @@ class Asker:
 
     def room(self, *fixed: str) -> int:
         """The tokens left for numbered text, beside the instructions and the fixed parts."""
-        return self.prompt_limit - size([self.instructions, *fixed]) - _REPAIR_TOKENS
+        return self.prompt_limit - size([self.instructions, self.asked, *fixed]) - _REPAIR_TOKENS
 
     @property
     def longest(self) -> int:
         """Characters in one numbered unit. Each can take a token, and several units must fit."""
-        return max(60, min(1000, self.prompt_limit // 8))
+        return max(60, min(4000, self.prompt_limit // 8))
 
     def in_parts(self, text: str, room: int) -> list[str]:
         """The text as it was laid out, in as few parts as fit."""
         if tokens_at_most(text) <= room:
             return [text]
-        windows = pack(sentences(text, None, self.longest), text_of, room)
+        windows = pack(units(text, None, self.longest), lambda unit: unit.text, room)
         return [text[window[0].start : window[-1].end] for window in windows]
 
     def most_rated(self, spans: Sequence[Span]) -> int | None:

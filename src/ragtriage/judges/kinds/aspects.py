@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ragtriage.judges.kinds import prompting, schemas
+from ragtriage.judges.kinds import schemas
 from ragtriage.judges.kinds.asker import Asker
 from ragtriage.judges.kinds.kind import Kind
 from ragtriage.judges.kinds.prompting import ONLY_DATA
 from ragtriage.judges.kinds.windows import pack
-from ragtriage.judges.protocol import Question, Verdict
+from ragtriage.judges.protocol import TurnQuestion, Verdict
 
 _INSTRUCTIONS = f"""List the separate things that an answer to the question must tell. Give 1 to 5, \
 as few as cover it: a simple question has one. For a comparison or an inference, list each fact it \
@@ -19,10 +19,8 @@ Example. Question: Is the mill older than the bridge?
 
 
 @dataclass(frozen=True)
-class AspectsQuestion(Question):
+class AspectsQuestion(TurnQuestion):
     """Which few atomic information needs does the question have?"""
-
-    question: str
 
 
 @dataclass(frozen=True)
@@ -35,11 +33,14 @@ def _fits(question: AspectsQuestion, verdict: AspectsVerdict) -> bool:
 
 
 def _ask(question: AspectsQuestion, asker: Asker) -> AspectsVerdict:
-    pack([question.question], str, asker.room())  # raises if it cannot fit
+    asker = asker.about(question)
+    if question.history:
+        asker = asker.noting("Word each aspect so that it is clear without the conversation.")
+    pack([""], str, asker.room())  # raises if the question cannot fit
     schema = schemas.record(aspects=schemas.array(schemas.text(120), 1, 5))
-    listed = asker.ask(prompting.question(question.question), schema)["aspects"]
+    listed = asker.ask(asker.asked, schema)["aspects"]
     distinct = tuple(dict.fromkeys(text.strip() for text in listed if text.strip()))
     return AspectsVerdict(distinct or (question.question,))
 
 
-ASPECTS = Kind("aspects", AspectsQuestion, AspectsVerdict, _fits, _INSTRUCTIONS, _ask, version=1)
+ASPECTS = Kind("aspects", AspectsQuestion, AspectsVerdict, _fits, _INSTRUCTIONS, _ask, version=2)

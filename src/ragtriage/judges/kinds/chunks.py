@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from ragtriage.judges.kinds import prompting, schemas
 from ragtriage.judges.kinds.asker import Asker
 from ragtriage.judges.kinds.kind import Kind
-from ragtriage.judges.kinds.prompting import ONLY_DATA, first_found
-from ragtriage.judges.kinds.windows import pack, text_of
-from ragtriage.judges.protocol import Question, Verdict
-from ragtriage.text.sentences import Span, chunk_sentences
+from ragtriage.judges.kinds.prompting import ONLY_DATA, first_found, shown
+from ragtriage.judges.kinds.windows import pack
+from ragtriage.judges.protocol import TurnQuestion, Verdict
+from ragtriage.text.spans import Span
+from ragtriage.text.units import Unit
 
 _INSTRUCTIONS = f"""Judge the chunks retrieved for a question. {ONLY_DATA}
 "relevance": for each chunk in order, 0 to 10. 7-10: it gives the answer or a fact needed for it. \
@@ -20,10 +21,9 @@ _INSTRUCTIONS = f"""Judge the chunks retrieved for a question. {ONLY_DATA}
 
 
 @dataclass(frozen=True)
-class ChunksQuestion(Question):
+class ChunksQuestion(TurnQuestion):
     """How does each chunk bear on the question and on its aspects?"""
 
-    question: str
     aspects: tuple[str, ...]
     chunks: tuple[str, ...]
 
@@ -48,29 +48,32 @@ def _ask(question: ChunksQuestion, asker: Asker) -> ChunksVerdict:
     """A chunk is as relevant as its best part. One with no words has no relevance."""
     relevance = dict.fromkeys(range(len(question.chunks)), 0.0)
     support: list[Span | None] = [None] * len(question.aspects)
-    room = asker.room(question.question, *question.aspects)
-    spans = chunk_sentences(question.chunks, asker.longest)
-    for window in pack(spans, text_of, room, most=asker.most_rated(spans)):
-        reply = asker.ask(*_request(question, window))
-        shown = dict.fromkeys(span.chunk or 0 for span in window)
-        for chunk, rating in zip(shown, reply["relevance"], strict=True):
+    asker = asker.about(question)
+    room = asker.room(*question.aspects)
+    spans = asker.chunk_units(question.chunks)
+    for window in pack(spans, shown, room, most=asker.most_rated(spans)):
+        reply = asker.ask(*_request(question, asker, window))
+        rated = dict.fromkeys(span.chunk or 0 for span in window)
+        for chunk, rating in zip(rated, reply["relevance"], strict=True):
             relevance[chunk] = max(relevance[chunk], rating / 10)
         support = first_found(support, reply["support"], window)
     return ChunksVerdict(tuple(relevance.values()), tuple(support))
 
 
-def _request(question: ChunksQuestion, window: Sequence[Span]) -> tuple[str, schemas.Schema]:
+def _request(
+    question: ChunksQuestion, asker: Asker, window: Sequence[Unit]
+) -> tuple[str, schemas.Schema]:
     chunks, aspects = len({span.chunk for span in window}), len(question.aspects)
     schema = schemas.record(
         relevance=schemas.array(schemas.integer(0, 10), chunks, chunks),
         support=schemas.array(schemas.integer(0, len(window)), aspects, aspects),
     )
     prompt = prompting.parts(
-        prompting.question(question.question),
+        asker.asked,
         prompting.aspects(question.aspects),
         prompting.chunks(window),
     )
     return prompt, schema
 
 
-CHUNKS = Kind("chunks", ChunksQuestion, ChunksVerdict, _fits, _INSTRUCTIONS, _ask, version=1)
+CHUNKS = Kind("chunks", ChunksQuestion, ChunksVerdict, _fits, _INSTRUCTIONS, _ask, version=2)

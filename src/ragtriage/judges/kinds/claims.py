@@ -9,10 +9,14 @@ from typing import Any, Literal, get_args
 from ragtriage.judges.kinds import prompting, schemas
 from ragtriage.judges.kinds.asker import Asker
 from ragtriage.judges.kinds.kind import Kind
-from ragtriage.judges.kinds.prompting import ONLY_DATA, cited
-from ragtriage.judges.kinds.windows import pack, size, text_of
-from ragtriage.judges.protocol import Question, Verdict
-from ragtriage.text.sentences import Span, chunk_sentences, sentences
+from ragtriage.judges.kinds.prompting import ONLY_DATA, cited, shown
+from ragtriage.judges.kinds.windows import pack, size
+from ragtriage.judges.protocol import TurnQuestion, Verdict
+from ragtriage.text.citations import Names
+from ragtriage.text.cited import source_lines
+from ragtriage.text.conversation import said_by_the_user
+from ragtriage.text.spans import Span
+from ragtriage.text.units import Unit
 
 _INSTRUCTIONS = f"""Check each sentence S1, S2... of a text against the sources, using no outside \
 knowledge. The question only tells you what "yes" or "it" refers to. {ONLY_DATA}
@@ -29,20 +33,29 @@ Example. Sources: [1] The mill is red. [2] It grinds rye. Text: S1: It grinds ry
 {{"sentences":[{{"number":1,"claims":[{{"claim":"It grinds rye","evidence":[2],"reason":"stated",\
 "verdict":"supported"}}]}},{{"number":2,"claims":[{{"claim":"It is old","evidence":[],\
 "reason":"not stated","verdict":"unsupported"}}]}}]}}"""
+LAYOUT = """A bracket before a line tells its place in the layout, and ⏎ is a line break. Judge the \
+line as it reads in that place, and not the bracket. A heading or a lead-in that only names a topic, \
+and a field that only describes the answer, are "no_claim". Code is supported if the sources show its \
+names and their use; its values may come from the question."""
+_USER_AS_A_SOURCE = """What the user stated earlier is a source, but not what they only asked. What \
+the assistant said earlier is never a source. Asking the user something is "no_claim" too."""
 _REPLY_TOKENS_A_SENTENCE = 100
 
 
 @dataclass(frozen=True)
-class ClaimsQuestion(Question):
+class ClaimsQuestion(TurnQuestion):
     """Which claims of the text do the sources bear out? `question` resolves "yes" and "it".
 
     With `source_answers`, the one source is another answer to the question, and may be a bare "no".
+    With `user_is_a_source`, what the user stated in the history bears claims out too. `source_ids`
+    are the names by which the text may cite the sources.
     """
 
-    question: str
     text: str
     sources: tuple[str, ...]
     source_answers: bool = False
+    user_is_a_source: bool = field(default=False, kw_only=True)
+    source_ids: tuple[str, ...] = field(default=(), kw_only=True)
 
 
 Support = Literal["supported", "partial", "unsupported", "unverifiable", "declines", "no_claim"]
@@ -72,37 +85,41 @@ def _fits(question: ClaimsQuestion, verdict: ClaimsVerdict) -> bool:
 
 def _ask(question: ClaimsQuestion, asker: Asker) -> ClaimsVerdict:
     """Claims are split against the first window of sources; later ones retry what is still open."""
-    spans = sentences(question.text, None, asker.longest)
-    sources = chunk_sentences(question.sources, asker.longest)
-    room = asker.room(question.question)
-    text_room = max(room - size(map(text_of, sources)), room // 3)
+    asker = asker.about(question)
+    spans = asker.units(question.text)
+    listed = source_lines(spans, Names(len(question.sources), question.source_ids))
+    spans = [span for span in spans if span not in listed]
+    if any(span.kind != "sentence" or span.mark or span.footnote for span in spans):
+        asker = asker.noting(LAYOUT)
+    sources = asker.chunk_units(question.sources)
+    if question.user_is_a_source and question.history:
+        sources += said_by_the_user(question.history, asker.longest)
+        asker = asker.noting(_USER_AS_A_SOURCE)
+    room = asker.room()
+    text_room = max(room - size(map(shown, sources)), room // 3)
     found: list[Claim] = []
-    for group in pack(spans, text_of, text_room, _most_sentences(asker)):
-        texts = [span.text for span in group]
-        first, *rest = pack(sources, text_of, room - size(texts)) or [[]]
-        by_sentence = _entries(question.question, texts, first, asker)
+    for group in pack(spans, shown, text_room, _most_sentences(asker)):
+        texts = list(map(shown, group))
+        first, *rest = pack(sources, shown, room - size(texts)) or [[]]
+        by_sentence = _entries(texts, first, asker)
         judged = [
             _claim(entry, span, first)
             for span, entries in zip(group, by_sentence, strict=True)
             for entry in entries
         ]
         for window in rest:
-            _retry_open(judged, question.question, window, asker, size(texts))
+            _retry_open(judged, window, asker, size(texts))
         found += judged
     return ClaimsVerdict(tuple(found))
 
 
-def _retry_open(
-    judged: list[Claim], question: str, window: list[Span], asker: Asker, room: int
-) -> None:
-    """A claim that is a whole sentence is shown as written, not in the judge's own words."""
+def _retry_open(judged: list[Claim], window: list[Unit], asker: Asker, room: int) -> None:
     rank = {"unsupported": 0, "partial": 1, "supported": 2}
     open_ = [i for i, claim in enumerate(judged) if claim.verdict in ("partial", "unsupported")]
-    alone = {i for i in open_ if sum(other.span == judged[i].span for other in judged) == 1}
-    texts = {i: text_of(judged[i].span) if i in alone else judged[i].text for i in open_}
+    texts = {i: _asked_again(judged[i], judged) for i in open_}
     room = max([room, *(size([text]) for text in texts.values())])
     for group in pack(open_, texts.__getitem__, room, _most_sentences(asker)):
-        by_sentence = _entries(question, [texts[i] for i in group], window, asker)
+        by_sentence = _entries([texts[i] for i in group], window, asker)
         for index, entries in zip(group, by_sentence, strict=True):
             ranks = [rank.get(entry["verdict"], 0) for entry in entries]
             best = _claim(entries[ranks.index(max(ranks))], judged[index].span, window)
@@ -111,7 +128,15 @@ def _retry_open(
                 judged[index] = replace(best, text=judged[index].text, verdict=verdict)
 
 
-def _entries(question: str, texts: list[str], sources: list[Span], asker: Asker) -> list[Any]:
+def _asked_again(claim: Claim, judged: list[Claim]) -> str:
+    """A claim that is a whole unit is shown as written, not in the judge's own words."""
+    is_whole = sum(other.span == claim.span for other in judged) == 1
+    if is_whole and isinstance(claim.span, Unit):
+        return shown(claim.span)
+    return prompting.line(claim.text)
+
+
+def _entries(texts: list[str], sources: list[Unit], asker: Asker) -> list[Any]:
     """One request, and for each of the texts the claims that the model found in it."""
     verdicts = ["supported", "partial", "unsupported", "contradicted", "declines", "no_claim"]
     claim = schemas.record(
@@ -127,18 +152,13 @@ def _entries(question: str, texts: list[str], sources: list[Span], asker: Asker)
     schema = schemas.record(sentences=schemas.array(sentence, len(texts), len(texts)))
     prompt = prompting.parts(
         f"Sources:\n{prompting.chunks(sources)}" if sources else "Sources: none",
-        prompting.question(question),
+        asker.asked,
         prompting.numbered("Text:", "S{}:", texts),
     )
-    reply = asker.ask(prompt, schema, _misnumbered)
-    return [one["claims"] for one in sorted(reply["sentences"], key=lambda one: one["number"])]
-
-
-def _misnumbered(reply: dict[str, Any]) -> str | None:
-    """A sentence that is judged twice leaves another unjudged, although the count is right."""
-    numbers = [sentence["number"] for sentence in reply["sentences"]]
-    skipped = [number for number in range(1, len(numbers) + 1) if number not in numbers]
-    return f"a number is used twice, and sentence {skipped[0]} is missing" if skipped else None
+    reply = asker.ask(
+        prompt, schema, lambda reply: prompting.misnumbered(reply["sentences"], "sentence")
+    )
+    return [sentence["claims"] for sentence in prompting.in_order(reply["sentences"])]
 
 
 def _most_sentences(asker: Asker) -> int:
@@ -147,11 +167,11 @@ def _most_sentences(asker: Asker) -> int:
 
 
 def _claim(entry: dict[str, Any], span: Span | None, window: Sequence[Span]) -> Claim:
-    text = entry["claim"].strip() or text_of(span)
+    text = entry["claim"].strip() or (span.text if span else "")
     contradicted = entry["verdict"] == "contradicted"
     verdict: Support = "unsupported" if contradicted else entry["verdict"]
     evidence = cited(entry["evidence"], window)
     return Claim(text, verdict, span, evidence, entry["reason"], contradicted)
 
 
-CLAIMS = Kind("claims", ClaimsQuestion, ClaimsVerdict, _fits, _INSTRUCTIONS, _ask, version=1)
+CLAIMS = Kind("claims", ClaimsQuestion, ClaimsVerdict, _fits, _INSTRUCTIONS, _ask, version=2)

@@ -15,7 +15,8 @@ class Kind:
     """`fits` checks any judge's verdict against its question. The rest is for an LLM judge.
 
     The `instructions` are versioned by their text. Raise `version` when `ask` changes what it sends
-    or how it reads the replies. `embeds` says that the verdict depends on the embedding model.
+    or how it reads the replies, which includes the notes that it adds for some items. `embeds` says
+    that the verdict depends on the embedding model.
     """
 
     name: str

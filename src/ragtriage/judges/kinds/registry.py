@@ -5,10 +5,12 @@ from __future__ import annotations
 from ragtriage.judges.kinds.answer import ANSWER
 from ragtriage.judges.kinds.aspects import ASPECTS
 from ragtriage.judges.kinds.chunks import CHUNKS
+from ragtriage.judges.kinds.citations import CITATIONS
 from ragtriage.judges.kinds.claims import CLAIMS
 from ragtriage.judges.kinds.clarity import CLARITY
 from ragtriage.judges.kinds.kind import Kind
 from ragtriage.judges.kinds.round_trip import ROUND_TRIP
+from ragtriage.judges.kinds.rules import RULES
 from ragtriage.judges.kinds.useful import USEFUL
 from ragtriage.judges.protocol import CannotJudge, Failed, Question, Verdict
 
@@ -20,6 +22,8 @@ KINDS = (
     CLAIMS,
     USEFUL,
     ROUND_TRIP,
+    CITATIONS,
+    RULES,
 )
 _BY_QUESTION = {kind.question: kind for kind in KINDS}
 

@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from ragtriage.judges.kinds import schemas
+from ragtriage.judges.kinds import prompting, schemas
 from ragtriage.judges.kinds.asker import Asker
 from ragtriage.judges.kinds.kind import Kind
 from ragtriage.judges.kinds.prompting import ONLY_DATA
-from ragtriage.judges.protocol import Question, Verdict
+from ragtriage.judges.protocol import TurnQuestion, Verdict
 
 _INSTRUCTIONS = f"""Write three different questions that the text would be a direct answer to, in its \
 language. {ONLY_DATA}
 "questions": the three questions."""
+_FOLLOW_UP = (
+    "The text follows a conversation. Word each question as the user would have asked it next."
+)
 
 
 @dataclass(frozen=True)
-class RoundTripQuestion(Question):
+class RoundTripQuestion(TurnQuestion):
     """Which questions does the answer seem to answer, and how close is each to the real one?"""
 
-    question: str
     answer: str
 
 
@@ -36,10 +38,14 @@ def _fits(question: RoundTripQuestion, verdict: RoundTripVerdict) -> bool:
 
 def _ask(question: RoundTripQuestion, asker: Asker) -> RoundTripVerdict:
     schema = schemas.record(questions=schemas.array(schemas.text(200), 3, 3))
+    # The real question is never shown. A follow-up is compared with what else might have come next.
+    if question.history:
+        conversation = prompting.conversation(question.history, asker.prompt_limit // 4)
+        asker = replace(asker, conversation=conversation).noting(_FOLLOW_UP)
     written = [
         text
         for part in asker.in_parts(question.answer, asker.room())
-        for text in asker.ask(f"Answer:\n{part}", schema)["questions"]
+        for text in asker.ask(prompting.parts(asker.asked, f"Answer:\n{part}"), schema)["questions"]
     ]
     return RoundTripVerdict(tuple(written), tuple(asker.cosines(question.question, written)))
 
@@ -51,6 +57,6 @@ ROUND_TRIP = Kind(
     _fits,
     _INSTRUCTIONS,
     _ask,
-    version=1,
+    version=2,
     embeds=True,
 )

@@ -9,19 +9,17 @@ from ragtriage.judges.kinds import prompting, schemas
 from ragtriage.judges.kinds.asker import Asker
 from ragtriage.judges.kinds.kind import Kind
 from ragtriage.judges.kinds.prompting import ONLY_DATA
-from ragtriage.judges.kinds.windows import pack, size, text_of
-from ragtriage.judges.protocol import Question, Verdict
-from ragtriage.text.sentences import chunk_sentences
+from ragtriage.judges.kinds.windows import pack, size
+from ragtriage.judges.protocol import TurnQuestion, Verdict
 
 _INSTRUCTIONS = f"""Judge which chunks help to arrive at the reference answer to a question. {ONLY_DATA}
 "useful": for each chunk in order, true if it gives a fact that the reference relies on, else false."""
 
 
 @dataclass(frozen=True)
-class UsefulQuestion(Question):
+class UsefulQuestion(TurnQuestion):
     """Which chunks help to arrive at the reference answer?"""
 
-    question: str
     reference: str
     chunks: tuple[str, ...]
 
@@ -38,13 +36,16 @@ def _fits(question: UsefulQuestion, verdict: UsefulVerdict) -> bool:
 def _ask(question: UsefulQuestion, asker: Asker) -> UsefulVerdict:
     """A chunk is useful if any part of it is, for any part of the reference."""
     found: set[int | None] = set()
-    spans = chunk_sentences(question.chunks, asker.longest)
-    room = asker.room(question.question)
+    asker = asker.about(question)
+    spans = asker.chunk_units(question.chunks)
+    room = asker.room()
     for reference in asker.in_parts(question.reference, room // 2):
-        for window in pack(spans, text_of, room - size([reference]), asker.most_rated(spans)):
+        for window in pack(
+            spans, prompting.shown, room - size([reference]), asker.most_rated(spans)
+        ):
             shown = dict.fromkeys(span.chunk for span in window)
             prompt = prompting.parts(
-                prompting.question(question.question),
+                asker.asked,
                 f"Reference: {prompting.line(reference)}",
                 prompting.chunks(window),
             )
@@ -53,4 +54,4 @@ def _ask(question: UsefulQuestion, asker: Asker) -> UsefulVerdict:
     return UsefulVerdict(tuple(index in found for index in range(len(question.chunks))))
 
 
-USEFUL = Kind("useful", UsefulQuestion, UsefulVerdict, _fits, _INSTRUCTIONS, _ask, version=1)
+USEFUL = Kind("useful", UsefulQuestion, UsefulVerdict, _fits, _INSTRUCTIONS, _ask, version=2)

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from operator import attrgetter
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from ragtriage.llm.failures import RequestFailed
 
 T = TypeVar("T")
 _DIGITS = b"0123456789"
 _NUMBERING_TOKENS = 6
-text_of: Callable[[Any], str] = attrgetter("text")
 
 
 def tokens_at_most(text: str) -> int:

@@ -11,14 +11,15 @@ from ragtriage.judges.kinds.answer import AnswerQuestion, AnswerVerdict
 from ragtriage.judges.local.needs import Need, need_named
 from ragtriage.judges.local.passages import Finding, best_passage
 from ragtriage.judges.local.profile import Profile
+from ragtriage.judges.local.reading import reading
 from ragtriage.judges.local.retrieval import mentions
 from ragtriage.judges.local.statements import Statement, declines, evades, statements
 from ragtriage.judges.local.steps import Steps, together
-from ragtriage.judges.local.words import share_found, terms, words
 from ragtriage.judges.protocol import CannotJudge, Verdict
-from ragtriage.text.sentences import Span
+from ragtriage.text.spans import Span
+from ragtriage.text.words import share_found, terms, words
 
-_SAID = ("claim", "heading", "aside")
+_SAID = ("claim", "code", "heading", "aside")
 _HEDGES = "It hedges, and commits to nothing."
 _VERB = re.compile(
     r"^(?:it|he|she|they|there|you|we|I) |\b(?:is|are|was|were|has|have|can)\b", re.I
@@ -28,7 +29,12 @@ _VERB = re.compile(
 def short_answer(question: str, parts: tuple[Statement, ...]) -> Statement | None:
     """The answer's one claim, if it is a fragment that means nothing without the question."""
     claims = [part for part in parts if part.kind == "claim"]
-    if len(claims) != 1 or len(words(claims[0].text)) > 6 or _VERB.search(claims[0].text):
+    if (
+        len(claims) != 1
+        or any(part.kind == "code" for part in parts)
+        or len(words(claims[0].text)) > 6
+        or _VERB.search(claims[0].text)
+    ):
         return None
     return claims[0] if share_found(claims[0].text, question) <= 0.5 else None
 
@@ -121,14 +127,14 @@ def _addressed(
     verdicts = [part.span for part in parts if part.kind == "verdict"]
     if need.form == "polar" and verdicts:
         return verdicts[0]
-    if not any(part.kind in ("claim", "aside") for part in parts):
+    if not any(part.kind in ("claim", "code", "aside") for part in parts):
         return None
     # Where several things were asked, the parts that answer the others would drown this one's.
-    closest = max(said, key=lambda span: share_found(need.text, span.text))
+    closest = max(said, key=lambda span: share_found(need.text, reading(span)))
     for spans in [said] if only or len(said) == 1 else [said, [closest]]:
         finding = yield from best_passage(need, spans, profile)
         answers = _answers(need, finding, only, profile.thresholds["answer"])
-        if answers and need.could_be_met_by(" ".join(s.text for s in spans)):
+        if answers and need.could_be_met_by(" ".join(map(reading, spans))):
             return finding.sentence
     return None
 

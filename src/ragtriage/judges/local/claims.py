@@ -6,12 +6,13 @@ from dataclasses import replace
 
 from ragtriage.judges.kinds.claims import Claim, ClaimsQuestion, ClaimsVerdict
 from ragtriage.judges.local.answers import short_answer
-from ragtriage.judges.local.evidence import Sources, joined
-from ragtriage.judges.local.needs import as_statement, needs
+from ragtriage.judges.local.evidence import LONGEST_UNIT, Sources, joined, units_of
+from ragtriage.judges.local.needs import as_statement, is_stated, needs
 from ragtriage.judges.local.polar import settle
 from ragtriage.judges.local.profile import Profile
 from ragtriage.judges.local.statements import Statement, statements
 from ragtriage.judges.local.steps import Steps, together
+from ragtriage.judges.local.structured import check_code, check_row
 from ragtriage.judges.local.support import (
     NO_SOURCES,
     Check,
@@ -21,7 +22,9 @@ from ragtriage.judges.local.support import (
     verbatim,
 )
 from ragtriage.judges.local.values import disagreements, unknown_names
-from ragtriage.judges.local.words import share_found, terms
+from ragtriage.text.conversation import said_by_the_user
+from ragtriage.text.spans import Span
+from ragtriage.text.words import share_found, terms
 
 _OPEN = Check(
     "unverifiable", (), "The sources neither confirm nor refute this conclusion directly."
@@ -30,11 +33,13 @@ _SAME_ANSWER = "The sources give this answer to the question."
 
 
 def check_statements(
-    question: ClaimsQuestion, profile: Profile
+    question: ClaimsQuestion, profile: Profile, within: Span | None = None
 ) -> Steps[list[tuple[Statement, Check]]]:
+    """Of the whole text, or of one part of it."""
     reading = _Reading(question, profile)
-    checks = yield from together([reading.check(part) for part in reading.parts])
-    return list(zip(reading.parts, checks, strict=True))
+    parts = [p for p in reading.parts if not within or within.start <= p.span.start < within.end]
+    checks = yield from together(list(map(reading.check, parts)))
+    return list(zip(parts, checks, strict=True))
 
 
 def judge_claims(question: ClaimsQuestion, profile: Profile) -> Steps[ClaimsVerdict]:
@@ -42,7 +47,7 @@ def judge_claims(question: ClaimsQuestion, profile: Profile) -> Steps[ClaimsVerd
     grounded = any(part.kind == "claim" and check.verdict == "supported" for part, check in checked)
     claims = []
     for part, check in checked:
-        if check.verdict == "unverifiable" and not grounded:
+        if check.verdict == "unverifiable" and not grounded and part.kind != "code":
             check = replace(check, verdict="unsupported", reason="Nothing supported backs this up.")
         text = part.text if part.text and part.kind == "claim" else part.span.text
         claims.append(
@@ -57,18 +62,27 @@ class _Reading:
     def __init__(self, asked: ClaimsQuestion, profile: Profile) -> None:
         self.profile = profile
         self.question = asked.question
-        self.parts = statements(asked.text)
-        self.sources = Sources(asked.sources)
+        self.parts = statements(asked.text, len(asked.sources), asked.source_ids)
+        said = said_by_the_user(asked.history, LONGEST_UNIT) if asked.user_is_a_source else []
+        self.sources = Sources([*units_of(asked.sources), *filter(is_stated, said)])
         self.wanted = [need for need in needs(asked.question) if need.form != "subject"]
         self.polar = next((need for need in self.wanted if need.form == "polar"), None)
-        self.substantial = any(part.kind in ("claim", "verdict", "declines") for part in self.parts)
-        theirs = statements(self.sources.text) if asked.source_answers else ()
+        self.substantial = any(
+            part.kind in ("claim", "code", "verdict", "declines") for part in self.parts
+        )
+        theirs = statements(asked.sources[0]) if asked.source_answers and asked.sources else ()
         self.their_verdict = next((part for part in theirs if part.kind == "verdict"), None)
         self.their_fragment = self._fragment_of(theirs)
 
     def check(self, part: Statement) -> Steps[Check]:
         if part.kind == "verdict":
             return (yield from self._verdict(part))
+        if part.kind == "code":
+            return check_code(part.text, self.sources, self.question)
+        if part.cells and (settled := check_row(part.cells, self.sources)):
+            return settled
+        if part.kind == "tag" and not self._names_the_subject(part):
+            return Check("no_claim", (), "It describes the answer, not the subject.")
         if part.kind == "padding" or (part.kind == "heading" and self._only_heads(part)):
             return Check("no_claim", (), "It asserts nothing.")
         if len(terms(part.text)) > 2 and (same := verbatim(part.text, self.sources)):
@@ -87,7 +101,9 @@ class _Reading:
 
     def _claim(self, part: Statement) -> Steps[Check]:
         if self.their_fragment and share_found(self.their_fragment.text, part.text) == 1:
-            spelled_out = Sources((as_statement(self.wanted[0], self.their_fragment.text),))
+            spelled_out = Sources(
+                units_of([as_statement(self.wanted[0], self.their_fragment.text)])
+            )
             check = yield from check_claim(part.text, spelled_out, self.question, self.profile)
             return replace(check, evidence=(replace(self.their_fragment.span, chunk=0),))
         check = yield from check_claim(part.text, self.sources, self.question, self.profile)
@@ -103,6 +119,10 @@ class _Reading:
             part.concludes and share_found(part.text, f"{self.sources.text} {self.question}") >= 0.7
         )
         return (restates or follows) and not lacking(part.text, self.sources, self.question)
+
+    def _names_the_subject(self, tag: Statement) -> bool:
+        name = set(terms(tag.text.rpartition(": ")[0]))
+        return not name.isdisjoint({*self.sources.terms, *terms(self.question)})
 
     def _only_heads(self, part: Statement) -> bool:
         """A heading is judged as a claim if it stands alone, or brings a value or much of its own."""

@@ -10,9 +10,10 @@ from ragtriage.judges.kinds.clarity import ClarityQuestion, ClarityVerdict
 from ragtriage.judges.local.profile import Profile
 from ragtriage.judges.local.statements import evades, plain, statements
 from ragtriage.judges.local.steps import Steps, together
-from ragtriage.judges.local.words import words
 from ragtriage.judges.protocol import Verdict
-from ragtriage.text.sentences import sentences
+from ragtriage.text.citations import Names, without_marks
+from ragtriage.text.units import units
+from ragtriage.text.words import words
 
 _STUTTER = re.compile(r"\b(?!had |that |very )([a-z]+) \1\b")
 _FILLER = re.compile(
@@ -20,13 +21,13 @@ _FILLER = re.compile(
     r"at the end of the day|for all intents and purposes|due to the fact that|in a sense)\b",
     re.I,
 )
-_CODE = re.compile(r"```.*?```", re.S)
 _FEWEST_WORDS = 6
 _LONG_SENTENCE = 45
 
 
 def judge_clarity(question: ClarityQuestion, profile: Profile) -> Steps[Verdict]:
-    texts = [plain(span.text) for span in sentences(_CODE.sub("", question.text), longest=600)]
+    prose_units = (u for u in units(question.text, None, 600) if u.kind in ("sentence", "heading"))
+    texts = [plain(without_marks(unit.text, Names(0))) for unit in prose_units]
     lengths = [len(words(text)) for text in texts]
     total = max(sum(lengths), 1)
     garbled = yield from together([_garbled(text, profile.thresholds["clarity"]) for text in texts])

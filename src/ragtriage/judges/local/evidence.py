@@ -5,42 +5,63 @@ from __future__ import annotations
 import math
 import re
 from collections import Counter
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 
+from ragtriage.judges.local.reading import own_words, reading
 from ragtriage.judges.local.steps import Steps
-from ragtriage.judges.local.words import terms, words
-from ragtriage.text.sentences import Span, chunk_sentences
+from ragtriage.text.spans import Span
+from ragtriage.text.units import Unit, units, without_headers
+from ragtriage.text.words import terms, words
 
-_LONGEST_SENTENCE = 320
+LONGEST_UNIT = 320
 _PREMISE_CHARS = 480
 _MOST_SENTENCES = 4
 _EMBEDDED = 12  # only a claim's best lexical matches are compared by meaning
 _LEANS_BACK = re.compile(r"(?:it|its|he|his|she|her|they|their|this|these|that)\b", re.I)
 
 
+def units_of(chunks: Sequence[str]) -> list[Unit]:
+    each = (units(chunk, index, LONGEST_UNIT) for index, chunk in enumerate(chunks))
+    return [unit for found in each for unit in without_headers(found)]
+
+
 class Sources:
-    def __init__(self, chunks: tuple[str, ...]) -> None:
-        self.spans = chunk_sentences(chunks, _LONGEST_SENTENCE)
-        self.text = "\n".join(chunks)
-        self._terms = [set(terms(span.text)) for span in self.spans]
+    def __init__(self, spans: Sequence[Unit]) -> None:
+        self.spans = spans
+        self._texts = list(map(reading, spans))
+        self.text = "\n".join(self._texts)
+        self._terms = [set(terms(text)) for text in self._texts]
         self._spread = Counter(term for found in self._terms for term in found)
         self.terms = set(self._spread)
-        self.pairs = {pair for span in self.spans for pair in pairwise(terms(span.text))}
-        self._spelled = [_spelled(span.text) for span in self.spans]
+        self.pairs = {pair for text in self._texts for pair in pairwise(terms(text))}
+        self._spelled = {
+            _spelled(text): span
+            for span in reversed(spans)
+            for text in (own_words(span), reading(span))
+        }
 
     def verbatim(self, claim: str) -> Span | None:
         """The sentence that the claim repeats whole. Part of one may have lost a "not" or "if"."""
-        spelled = _spelled(claim)
-        return self.spans[self._spelled.index(spelled)] if spelled in self._spelled else None
+        return self._spelled.get(_spelled(claim))
+
+    def about(self, claim: str) -> Sources:
+        """A claim that names some rows of a table is not borne out by its other rows."""
+        rows = [span for span in self.spans if span.kind == "row" and span.cells]
+        said = f" {' '.join(words(claim))} "
+        named = [row for row in rows if f" {' '.join(words(row.cells[0][1]))} " in said]
+        tables = {(row.chunk, row.cells[0][0]) for row in named}
+        others = {row for row in rows if (row.chunk, row.cells[0][0]) in tables} - set(named)
+        return Sources([span for span in self.spans if span not in others]) if others else self
 
     def premise(self, claim: str) -> Steps[tuple[Span, ...]]:
         """The sentences that cover the claim's rarer words or are closest to it in meaning."""
         wanted = set(terms(claim))
         overlap = [self._weight(wanted & found) for found in self._terms]
         ranked = sorted(range(len(self.spans)), key=lambda i: -overlap[i])[:_EMBEDDED]
-        vectors = yield [("embedding", t) for t in (claim, *(self.spans[i].text for i in ranked))]
+        vectors = yield [("embedding", t) for t in (claim, *(self._texts[i] for i in ranked))]
         cosine = dict(zip(ranked, np.array(vectors[1:]) @ np.array(vectors[0]), strict=True))
         total = self._weight(wanted) or 1.0
         chosen = [max(ranked, key=lambda i: overlap[i] / total + cosine[i])]
@@ -66,7 +87,7 @@ class Sources:
         return math.fsum(math.log(1 + len(self.spans) / max(self._spread[t], 1)) for t in found)
 
     def _fits(self, chosen: list[int]) -> bool:
-        return sum(len(self.spans[i].text) for i in chosen) <= _PREMISE_CHARS
+        return sum(len(self._texts[i]) for i in chosen) <= _PREMISE_CHARS
 
     def _leans_back(self, index: int) -> bool:
         span = self.spans[index]
@@ -74,10 +95,10 @@ class Sources:
         return follows and bool(_LEANS_BACK.match(span.text))
 
 
-def _spelled(text: str) -> list[str]:
+def _spelled(text: str) -> tuple[str, ...]:
     """The words, and the signs that change what a number means."""
-    return words(text) + re.findall(r"[$€£¥%<>≤≥]|(?<![\w-])[-−+](?=\d)", text)
+    return (*words(text), *re.findall(r"[$€£¥%<>≤≥]|(?<![\w-])[-−+](?=\d)", text))
 
 
 def joined(spans: tuple[Span, ...]) -> str:
-    return " ".join(word for span in spans for word in span.text.split())
+    return " ".join(word for span in spans for word in reading(span).split())

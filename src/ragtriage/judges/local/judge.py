@@ -11,20 +11,23 @@ from ragtriage.judges.cache import Cache
 from ragtriage.judges.kinds.answer import AnswerQuestion
 from ragtriage.judges.kinds.aspects import AspectsQuestion, AspectsVerdict
 from ragtriage.judges.kinds.chunks import ChunksQuestion
+from ragtriage.judges.kinds.citations import CitationsQuestion
 from ragtriage.judges.kinds.claims import ClaimsQuestion
 from ragtriage.judges.kinds.clarity import ClarityQuestion
 from ragtriage.judges.kinds.kind import Kind
 from ragtriage.judges.kinds.useful import UsefulQuestion
 from ragtriage.judges.local.answers import judge_answer
+from ragtriage.judges.local.citations import judge_citations
 from ragtriage.judges.local.claims import judge_claims
 from ragtriage.judges.local.clarity import judge_clarity
+from ragtriage.judges.local.follow_ups import standalone
 from ragtriage.judges.local.language import readable
 from ragtriage.judges.local.needs import needs
 from ragtriage.judges.local.profile import Profile
 from ragtriage.judges.local.retrieval import judge_chunks
 from ragtriage.judges.local.steps import Runner, Steps
 from ragtriage.judges.local.usefulness import judge_usefulness
-from ragtriage.judges.protocol import CannotJudge, Question, Verdict
+from ragtriage.judges.protocol import CannotJudge, Question, TurnQuestion, Verdict
 
 _QUESTIONS_AT_ONCE = 32
 _USE_AN_LLM = "Use an LLM judge, such as judge=openai or judge=ollama."
@@ -55,12 +58,13 @@ def _judge_aspects(question: AspectsQuestion, profile: Profile) -> Steps[Verdict
 _SEARCHING = ("relevance", "extraction", "embedding")
 _CHECKING = ("entailment", "quick_entailment", "extraction", "embedding")
 _HANDLERS: dict[type[Question], _Handler] = {
-    AspectsQuestion: _Handler(_judge_aspects, (), (), 1),
-    ChunksQuestion: _Handler(judge_chunks, (*_SEARCHING, "entailment"), ("passage", "polar"), 1),
-    AnswerQuestion: _Handler(judge_answer, _SEARCHING, ("passage", "answer"), 1),
-    ClarityQuestion: _Handler(judge_clarity, ("fluency",), ("clarity",), 1),
-    ClaimsQuestion: _Handler(judge_claims, _CHECKING, ("claim", "polar"), 1),
-    UsefulQuestion: _Handler(judge_usefulness, _CHECKING, ("claim", "polar"), 1),
+    AspectsQuestion: _Handler(_judge_aspects, (), (), 2),
+    ChunksQuestion: _Handler(judge_chunks, (*_SEARCHING, "entailment"), ("passage", "polar"), 2),
+    AnswerQuestion: _Handler(judge_answer, _SEARCHING, ("passage", "answer"), 2),
+    ClarityQuestion: _Handler(judge_clarity, ("fluency",), ("clarity",), 2),
+    ClaimsQuestion: _Handler(judge_claims, _CHECKING, ("claim", "polar"), 2),
+    UsefulQuestion: _Handler(judge_usefulness, _CHECKING, ("claim", "polar"), 2),
+    CitationsQuestion: _Handler(judge_citations, _CHECKING, ("claim", "polar"), 1),
 }
 
 
@@ -90,7 +94,13 @@ class LocalJudge:
             )
         if not _in_english(question):
             return CannotJudge(f"The local judge reads English only. {_USE_AN_LLM}")
+        if isinstance(question, TurnQuestion) and question.history:
+            question = replace(question, question=standalone(question.question, question.history))
         return (yield from handler.judge(question, self._profiles[type(question)]))
+
+
+def handles(kind: Kind) -> bool:
+    return kind.question in _HANDLERS
 
 
 def profile_for(kind: Kind, profile: Profile) -> Profile:

@@ -6,7 +6,7 @@ import re
 from functools import cache, lru_cache
 from typing import Any
 
-from ragtriage.judges.local.words import FUNCTION_WORDS
+from ragtriage.text.words import FUNCTION_WORDS
 
 # English function words that other languages in the Latin alphabet also use.
 _SHARED = frozenset(

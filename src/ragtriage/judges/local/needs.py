@@ -8,8 +8,10 @@ from functools import lru_cache
 from typing import Literal
 
 from ragtriage.judges.local.values import has_month, has_number
-from ragtriage.judges.local.words import FUNCTION_WORDS, terms
-from ragtriage.text.sentences import Span, pieces, sentences
+from ragtriage.text.requests import is_about_the_sources
+from ragtriage.text.spans import Span, pieces
+from ragtriage.text.units import units
+from ragtriage.text.words import FUNCTION_WORDS, terms
 
 _WH = r"(?:who|whom|whose|what|when|where|why|how|which)"
 _AUX = r"(?:is|are|was|were|am|do|does|did|can|could|would|will|should|has|have|had|may|might|must)"
@@ -36,9 +38,6 @@ _AMOUNT = re.compile(
     r"once|twice|thrice|both|couple|all|every|daily|weekly|monthly|"
     r"unlimited|until|forever|indefinitely|an? (?:hour|day|week|month|year|decade|century))\b",
     re.I,
-)
-_ABOUT_THE_SOURCES = set(
-    terms("summarise summarize summary article text passage document news please write give brief")
 )
 _LONGEST = 400
 
@@ -71,14 +70,9 @@ class Need:
         return self.wants != "amount" or has_number(text) or bool(_AMOUNT.search(text))
 
 
-def names_nothing(question: str) -> bool:
-    """Whether it is a request, such as "Summarise the article", with nothing to look for."""
-    return set(terms(question)) <= _ABOUT_THE_SOURCES
-
-
 @lru_cache(maxsize=1024)
 def needs(question: str) -> tuple[Need, ...]:
-    if names_nothing(question):
+    if not terms(question) or is_about_the_sources(question):
         return ()
     found: list[Need] = []
     for text in _asked(question):
@@ -88,6 +82,11 @@ def needs(question: str) -> tuple[Need, ...]:
         if need.inferred:
             found += [Need(subject, "subject") for subject in _subjects(text)]
     return tuple(dict.fromkeys(found))
+
+
+def is_stated(said: Span) -> bool:
+    """Whether a sentence of the user's tells something, and does not ask."""
+    return not (said.text.endswith("?") or re.match(f"(?:{_WH}|{_AUX}) ", said.text, re.I))
 
 
 def need_named(question: str, aspect: str) -> Need:
@@ -122,8 +121,10 @@ def _uninverted(asked: str) -> str:
 
 def _asked(question: str) -> list[str]:
     """Each separate question in the text, with "it" replaced by the name that came before."""
-    spans = sentences(question, longest=_LONGEST)
-    asking = [s for s in spans if s.text.endswith("?") or re.match(f"{_WH} ", s.text, re.I)]
+    spans = units(question, None, _LONGEST)
+    asking: list[Span] = [
+        s for s in spans if s.text.endswith("?") or re.match(f"{_WH} ", s.text, re.I)
+    ]
     if not asking and spans:
         whole = Span(0, len(question), question)
         asking = list(pieces(whole, _LONGEST))

@@ -10,8 +10,9 @@ import numpy as np
 
 from ragtriage.judges.local.needs import Need
 from ragtriage.judges.local.profile import Profile
+from ragtriage.judges.local.reading import reading
 from ragtriage.judges.local.steps import Steps
-from ragtriage.text.sentences import Span
+from ragtriage.text.spans import Span
 
 _WINDOW_CHARS = 1300
 _NO_ANSWER = -20.0
@@ -50,7 +51,7 @@ def best_passage(need: Need, sentences: Sequence[Span], profile: Profile) -> Ste
         features |= {"gain": relevance - opening, "extraction": max(margin, _NO_ANSWER)}
         features["cosine"] = float(np.dot(asked, said))
     found = profile.chance("passage", features)
-    if not need.could_be_met_by(" ".join(span.text for span in window)):
+    if not need.could_be_met_by(" ".join(map(reading, window))):
         found = min(found, 0.4)
     for sentence in window:
         start -= len(_tidy(sentence)) + 1
@@ -60,7 +61,7 @@ def best_passage(need: Need, sentences: Sequence[Span], profile: Profile) -> Ste
 
 
 def _tidy(span: Span) -> str:
-    return _LOOSE_PUNCTUATION.sub("", " ".join(span.text.split()))
+    return _LOOSE_PUNCTUATION.sub("", " ".join(reading(span).split()))
 
 
 def _windows(sentences: Sequence[Span]) -> list[list[Span]]:
@@ -75,4 +76,5 @@ def _windows(sentences: Sequence[Span]) -> list[list[Span]]:
 
 def _cost(span: Span) -> int:
     """Digits, symbols, accents and encoded data take about a token a character: thrice a letter."""
-    return len(span.text) + 2 * sum(map(len, _DENSE.findall(span.text))) + 1
+    text = reading(span)
+    return len(text) + 2 * sum(map(len, _DENSE.findall(text))) + 1

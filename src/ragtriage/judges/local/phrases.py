@@ -12,12 +12,6 @@ _THE_SOURCE = (
     rf"(?:(?:the|these|this|those|all|both|your|my)\s+)?(?:(?:first|second|third|three)\s+)?"
     rf"(?:{_GIVEN}\s+)?{_SOURCE}(?:\s+{_NUMBERS})?(?:\s+(?:that\s+)?(?:you\s+|I\s+have\s*)?{_GIVEN})?"
 )
-CITATION = re.compile(
-    rf"\s*(?:\[\^?(?:{_SOURCE}\s*)?{_NUMBERS}\]|【[^】]{{0,40}}】|"
-    rf"[(\[](?:(?:see|from|per|in|as \w+ in|according to|refer to)\s+)?"
-    rf"{_SOURCE}(?:\s*{_NUMBERS}|:)[^()\[\]]{{0,60}}[)\]])",
-    re.I,
-)
 ATTRIBUTION = re.compile(
     rf",?\s*\b(?:based (?:solely )?(?:on|upon)|according to|as per|"
     rf"(?:as )?(?:mentioned|stated|described|noted|outlined|provided|given|shown) in)\s+"
@@ -47,8 +41,6 @@ SOURCE_SAYS = re.compile(
 )
 ANNOUNCES = re.compile(r"(?:here(?:['’]s| is| are)|below (?:is|are))\b[^:,]*(?::|$)", re.I)
 QUOTED = re.compile(r'"[^"]*"|“[^”]*”')
-MARKUP = re.compile(r"\*\*|__|`+|^#+\s*|(?<=\])\(https?://[^)\s]*\)")
-HEADING = re.compile(r"#+\s.*|\*\*[^*]+\*\*:?|.*:\**(?:\s*1\.)?|```\w*", re.S)
 PADDING = re.compile(
     r"(?:(?:I )?hope (?:this|that) (?:\w+ )?(?:helps?|answers|clarifies|is helpful)|"
     r"(?:please )?(?:let me know|feel free to|do(?:n['’]t| not) hesitate to)|"

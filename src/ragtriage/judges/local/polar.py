@@ -6,8 +6,8 @@ from ragtriage.judges.local.evidence import Sources, joined
 from ragtriage.judges.local.needs import Need, as_statement
 from ragtriage.judges.local.profile import Profile
 from ragtriage.judges.local.steps import Steps
-from ragtriage.judges.local.words import share_found
-from ragtriage.text.sentences import Span
+from ragtriage.text.spans import Span
+from ragtriage.text.words import share_found
 
 
 def settle(

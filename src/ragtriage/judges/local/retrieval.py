@@ -6,15 +6,17 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ragtriage.judges.kinds.chunks import ChunksQuestion, ChunksVerdict
-from ragtriage.judges.local.evidence import Sources
+from ragtriage.judges.local.evidence import Sources, units_of
 from ragtriage.judges.local.needs import Need, need_named
 from ragtriage.judges.local.passages import best_passage
 from ragtriage.judges.local.polar import settle
 from ragtriage.judges.local.profile import Profile
+from ragtriage.judges.local.reading import reading
 from ragtriage.judges.local.steps import Steps, together
-from ragtriage.judges.local.words import share_found, terms
 from ragtriage.judges.protocol import Verdict
-from ragtriage.text.sentences import Span, sentences
+from ragtriage.text.spans import Span
+from ragtriage.text.units import Unit
+from ragtriage.text.words import share_found, terms
 
 _NEEDED = 0.75
 
@@ -27,7 +29,9 @@ class _Coverage(NamedTuple):
 
 
 def judge_chunks(question: ChunksQuestion, profile: Profile) -> Steps[Verdict]:
-    chunks = [sentences(text, index, 320) for index, text in enumerate(question.chunks)]
+    chunks: list[list[Unit]] = [[] for _ in question.chunks]
+    for unit in units_of(question.chunks):
+        chunks[unit.chunk or 0].append(unit)
     wanted = [need_named(question.question, aspect) for aspect in question.aspects]
     covered = yield from together(
         [_coverage(need, question.chunks, chunks, profile) for need in wanted]
@@ -43,12 +47,12 @@ def judge_chunks(question: ChunksQuestion, profile: Profile) -> Steps[Verdict]:
 
 
 def mentions(subject: str, spans: Sequence[Span]) -> Span | None:
-    best = max(spans, key=lambda span: share_found(subject, span.text), default=None)
-    return best if best and share_found(subject, best.text) >= 0.5 else None
+    best = max(spans, key=lambda span: share_found(subject, reading(span)), default=None)
+    return best if best and share_found(subject, reading(best)) >= 0.5 else None
 
 
 def _coverage(
-    need: Need, texts: tuple[str, ...], chunks: list[tuple[Span, ...]], profile: Profile
+    need: Need, texts: tuple[str, ...], chunks: list[list[Unit]], profile: Profile
 ) -> Steps[_Coverage]:
     if need.form == "subject":
         found = [mentions(need.text, chunk) for chunk in chunks]
@@ -69,17 +73,17 @@ def _coverage(
 def _polar(need: Need, texts: tuple[str, ...], profile: Profile) -> Steps[_Coverage]:
     """Nothing can be extracted for "yes". Chunks bear on it if they settle it, or between them
     speak of most of it, including what it asks about its subject."""
-    sources = Sources(texts)
+    sources = Sources(units_of(texts))
     settled, evidence = yield from settle(need, sources, profile)
-    said = " ".join(span.text for span in evidence)
+    said = " ".join(map(reading, evidence))
     discussed = share_found(need.text, said) >= 0.6 and set(terms(need.text)[-1:]) <= set(
         terms(said)
     )
-    used = {span.chunk for span in evidence if share_found(need.text, span.text)}
+    used = {span.chunk for span in evidence if share_found(need.text, reading(span))}
     chances = [0.45 * share_found(need.text, text) for text in texts]
     if settled is None and not discussed:
         return _Coverage(chances, None)
-    best = max(evidence, key=lambda span: share_found(need.text, span.text))
+    best = max(evidence, key=lambda span: share_found(need.text, reading(span)))
     return _Coverage([_NEEDED if i in used else chance for i, chance in enumerate(chances)], best)
 
 

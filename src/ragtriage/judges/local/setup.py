@@ -10,7 +10,7 @@ from typing import Any
 
 from ragtriage.judges.cache import Cache
 from ragtriage.judges.kinds.kind import Kind
-from ragtriage.judges.local.judge import LocalJudge, profile_for, version_of
+from ragtriage.judges.local.judge import LocalJudge, handles, profile_for, version_of
 from ragtriage.judges.local.profile import Profile
 from ragtriage.judges.protocol import Judge
 from ragtriage.judges.setup import Identity, JudgeSetup
@@ -41,6 +41,9 @@ class LocalSetup(JudgeSetup):
             for task, model in profile_for(kind, self.profile).models.items()
         }
         return {"name": self.settings.name, "models": models, "versions": versions}
+
+    def declines(self, kind: Kind) -> bool:
+        return not handles(kind)
 
     def measured(self, identity: Identity) -> list[dict[str, Any]] | None:
         """The figures hold for the versions that they were measured on, only."""

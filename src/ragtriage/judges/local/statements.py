@@ -4,15 +4,25 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
 from ragtriage.judges.local import phrases
-from ragtriage.judges.local.words import NEGATION, terms
-from ragtriage.text.sentences import Span, sentences
+from ragtriage.judges.local.reading import leans_on_its_lead, own_words
+from ragtriage.text.citations import BRACKETS, Names, marks_in, without_marks
+from ragtriage.text.cited import source_lines
+from ragtriage.text.markup import unmarked
+from ragtriage.text.spans import Span, has_words
+from ragtriage.text.units import Unit, units, without_headers
+from ragtriage.text.words import NEGATION, is_title, terms
 
-Kind = Literal["claim", "heading", "padding", "aside", "declines", "verdict", "hedge"]
+Kind = Literal[
+    "claim", "code", "heading", "padding", "aside", "declines", "verdict", "hedge", "tag"
+]
+_HIDDEN = "\u2063"  # it fills the place of a citation mark
+_HIDDEN_MARKS = re.compile(f"(?<!\\s)\\s*{_HIDDEN}+")
+_FEWEST_WORDS_OF_PROSE = 4
 
 
 @dataclass(frozen=True)
@@ -28,55 +38,115 @@ class Statement:
     yes: bool = True
     firm: bool = True
     concludes: bool = False
+    cells: tuple[tuple[str, str], ...] = ()
 
 
 @lru_cache(maxsize=1024)
-def statements(text: str) -> tuple[Statement, ...]:
-    spans = sentences(text, longest=600)
-    found = [statement for span in spans for statement in _read(span)]
-    # A list run into a paragraph leaves its numbers standing alone.
-    if re.search(r"(?:^|\s)1\. ", text):
-        return tuple(part for part in found if not re.fullmatch(r"\d{1,2}\.", part.span.text))
-    return tuple(found)
+def statements(text: str, sources: int = 0, ids: tuple[str, ...] = ()) -> tuple[Statement, ...]:
+    """The text may cite that many sources, by their places or their ids."""
+    found, names = without_headers(units(text, None, 600)), Names(sources, ids)
+    listed = source_lines(found, names)
+    has_prose = any(unit.kind == "field" and _is_prose(unit) for unit in found)
+    read: list[Statement] = []
+    for unit in found:
+        if unit in listed:
+            read.append(Statement(unit, "", "padding"))
+        elif _describes_the_answer(unit, has_prose):
+            read.append(Statement(unit, own_words(unit), "tag"))
+        else:
+            read += _of_unit(unit, names, is_last=unit is found[-1])
+    return tuple(read)
 
 
 def declines(parts: tuple[Statement, ...]) -> bool:
     """Whether the text refuses, and asserts nothing besides."""
     kinds = {part.kind for part in parts}
-    return "declines" in kinds and not kinds & {"claim", "verdict"}
+    return "declines" in kinds and not kinds & {"claim", "code", "verdict"}
 
 
 def evades(parts: tuple[Statement, ...]) -> bool:
     """Whether the text only hedges or guesses."""
     hedges = any(part.kind == "hedge" or not part.firm for part in parts)
-    return hedges and not any(part.kind == "claim" for part in parts)
+    return hedges and not any(part.kind in ("claim", "code") for part in parts)
 
 
 def plain(text: str) -> str:
-    text = phrases.CITATION.sub("", phrases.MARKUP.sub("", " ".join(text.split())))
+    text = unmarked(_HIDDEN_MARKS.sub("", " ".join(text.split())))
     text = phrases.SOURCE_SAYS.sub("", phrases.ATTRIBUTION.sub(" ", text))
     return phrases.LEAD_IN.sub("", text).replace("  ", " ").strip()
+
+
+def _of_unit(unit: Unit, names: Names, is_last: bool) -> list[Statement]:
+    if unit.kind == "code":
+        return [Statement(unit, unit.said, "code")]
+    if unit.kind == "row":
+        cells = tuple((header, without_marks(value, names)) for header, value in unit.cells)
+        return [Statement(unit, unmarked(without_marks(unit.said, names)), "claim", cells=cells)]
+    if unit.kind == "field":
+        said = without_marks(unit.cells[0][1] if _is_prose(unit) else own_words(unit), names)
+        return [replace(part, span=unit) for part in _read(Span(0, len(said), said))]
+    hidden = _with_marks_hidden(unit, names)
+    is_bare_title = not (is_last or unit.mark or unit.ends_a_sentence) and is_title(
+        plain(hidden.text)
+    )
+    heads = unit.kind == "heading" or is_bare_title or plain(hidden.text).endswith(":")
+    found = [
+        replace(part, span=unit.part(part.span.start - unit.start, part.span.end - unit.start))
+        for part in _read(hidden, heads)
+    ]
+    if len(found) == 1 and found[0].kind == "claim" and (lead := _lead_in(unit, names)):
+        return [Statement(unit, f"{lead} {found[0].text}", "claim")]
+    return found
+
+
+def _with_marks_hidden(unit: Unit, names: Names) -> Span:
+    text = unit.text
+    for mark in marks_in(unit, names):
+        start, end = mark.span.start - unit.start, mark.span.end - unit.start
+        if mark.span.text[0] in BRACKETS and not _is_a_worded_link(mark.span.text):
+            text = text[:start] + _HIDDEN * (end - start) + text[end:]
+    return Span(unit.start, unit.end, text)
+
+
+def _is_a_worded_link(mark: str) -> bool:
+    return "](" in mark and " " in mark.partition("](")[0]
+
+
+def _lead_in(unit: Unit, names: Names) -> str:
+    """What a short list item completes, if its lead-in does more than announce a list."""
+    if not (unit.lead and unit.lead.introduces and leans_on_its_lead(unit)):
+        return ""
+    lead = plain(without_marks(unit.lead.said, names))
+    return "" if phrases.ANNOUNCES.fullmatch(lead) or not terms(lead) else lead
+
+
+def _is_prose(field: Unit) -> bool:
+    return len(field.cells[0][1].split()) >= _FEWEST_WORDS_OF_PROSE
+
+
+def _describes_the_answer(unit: Unit, has_prose: bool) -> bool:
+    """Where a JSON reply wraps its answer in prose, a field that holds one token may be a tag on it."""
+    is_token = unit.kind == "field" and re.fullmatch(r"[a-z_]+|0\.\d+", unit.cells[0][1])
+    return has_prose and bool(is_token)
 
 
 def _refuses(span: Span) -> bool:
     """Someone quoted as not knowing is no refusal, and nor is "If the form does not say, ..."."""
     own = phrases.CONDITION.sub("", phrases.QUOTED.sub("", span.text)).strip()
     return bool(
-        phrases.DECLINES.search(phrases.MARKUP.sub("", own))
-        or phrases.DECLINES.search(plain(own).lstrip("("))
+        phrases.DECLINES.search(unmarked(own)) or phrases.DECLINES.search(plain(own).lstrip("("))
     )
 
 
-def _read(span: Span) -> Iterator[Statement]:
+def _read(span: Span, heads: bool = False) -> Iterator[Statement]:
     text = plain(span.text)
-    if not any(map(str.isalnum, text)) or phrases.PADDING.fullmatch(text):
+    if not has_words(text) or phrases.PADDING.fullmatch(text):
         yield Statement(span, text, "padding")
     elif verdict := phrases.VERDICT.match(text):
         yield from _verdict_and_rest(span, text, verdict)
     elif _refuses(span) or phrases.HEDGE.search(phrases.QUOTED.sub("", text)):
         yield from _guarded(span, text)
-    elif phrases.HEADING.fullmatch(span.text):
-        text = re.sub(r"\s*1\.$", "", text)
+    elif heads:
         yield Statement(span, text, "padding" if phrases.ANNOUNCES.fullmatch(text) else "heading")
     elif phrases.ASIDE.search(text):
         yield Statement(span, text, "aside")

@@ -10,8 +10,8 @@ from ragtriage.judges.local.evidence import Sources, joined
 from ragtriage.judges.local.profile import Profile, logit
 from ragtriage.judges.local.steps import Steps
 from ragtriage.judges.local.values import disagreements, unknown_names
-from ragtriage.judges.local.words import NEGATION, share_found, terms
-from ragtriage.text.sentences import Span
+from ragtriage.text.spans import Span
+from ragtriage.text.words import NEGATION, share_found, terms
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,7 @@ def check_claim(claim: str, sources: Sources, question: str, profile: Profile) -
         return NO_SOURCES
     if same := verbatim(claim, sources):
         return same
+    sources = sources.about(claim)
     evidence = yield from sources.premise(claim)
     if wrong := disagreements(claim, sources.text, question):
         return Check("unsupported", evidence, not_in_sources(wrong))

@@ -7,8 +7,8 @@ from ragtriage.judges.kinds.useful import UsefulQuestion, UsefulVerdict
 from ragtriage.judges.local.claims import judge_claims
 from ragtriage.judges.local.profile import Profile
 from ragtriage.judges.local.steps import Steps, together
-from ragtriage.judges.local.words import share_found
 from ragtriage.judges.protocol import CannotJudge, Verdict
+from ragtriage.text.words import share_found
 
 
 def judge_usefulness(asked: UsefulQuestion, profile: Profile) -> Steps[Verdict]:

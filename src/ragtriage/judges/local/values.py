@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from ragtriage.judges.local.words import FUNCTION_WORDS, stem, words
+from ragtriage.text.words import FUNCTION_WORDS, stem, words
 
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
 fifteen sixteen seventeen eighteen nineteen""".split()
@@ -86,7 +86,9 @@ _DATES = [
 _CAPITALISED = re.compile(r"\b[A-ZÀ-Þ][^\W\d_]+")
 _RUN = re.compile(r"\b[A-Z]\w+(?: (?:of |and )?[A-Z]\w+)+")
 _POINTER = re.compile(
-    r"\b(?:passage|source|document|option|question|step)s? \d+\b|\b\d+ steps\b", re.I
+    r"\b(?:passage|source|document|option|question|step)s? \d+(?: ?(?:[-–,]|to|and|through) ?\d\b)*\b"
+    r"|\b\d+ steps\b",
+    re.I,
 )
 _LABEL = re.compile(r"^[^:.]{0,60}:")
 

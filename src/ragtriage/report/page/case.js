@@ -10,6 +10,11 @@ const VERDICTS = {
   declines: ["–", "Declines"],
 };
 const WORST_FIRST = Object.keys(VERDICTS);
+const CITATIONS = {
+  right: "supports this",
+  wrong: "does not support this",
+  unverifiable: "could not be verified",
+};
 const OUTCOMES = { fail: "Fail", unsure: "Unsure", pass: "Pass" };
 const NO_SCORE = { not_applicable: "n/a", error: "error" };
 
@@ -45,6 +50,22 @@ function outcomeTag(data, { outcome, cause }) {
   return make("span", { class: `tag ${outcome}` }, OUTCOMES[outcome] + why);
 }
 
+function threadView(data, item) {
+  const turns = (item.history || []).map(([role, place]) => ({ role, text: data.chunks[place] }));
+  const bodies = turns.map(({ text }) => make("div", { class: "text" }, text));
+  const view = turns.length && make("div", { class: "thread", tabindex: 0, "aria-label": "The conversation so far" },
+    turns.map(({ role }, n) => make("div", { class: `turn ${role}` }, make("small", {}, role === "user" ? "User" : "Assistant"), bodies[n])));
+
+  function light(evidence) {
+    if (!view) return;
+    bodies.forEach((body, n) => body.replaceChildren(
+      ...marked(turns[n].text, evidence.filter((span) => span[3] === n), (piece) => make("mark", {}, piece))));
+    const first = view.querySelector("mark");
+    view.scrollTop = first ? first.offsetTop - 30 : view.scrollHeight;
+  }
+  return { view, light };
+}
+
 function chunksView(data, item) {
   const texts = (item.chunks || []).map((place) => data.chunks[place]);
   const bodies = texts.map((text) => make("div", { class: "text" }, text));
@@ -59,17 +80,41 @@ function chunksView(data, item) {
   const empty = item.chunks ? "Nothing was retrieved." : "No chunks were given.";
   const view = make("div", { class: "chunks", tabindex: 0 }, cards.length ? cards : empty);
 
-  function light(evidence, reveal) {
+  function light(evidence, reveal, chosen = []) {
     bodies.forEach((body, n) => {
       const spans = evidence.filter((span) => span[2] === n);
       body.replaceChildren(...marked(texts[n], spans, (piece) => make("mark", {}, piece)));
-      cards[n].classList.toggle("cited", spans.length > 0);
+      cards[n].classList.toggle("cited", spans.length > 0 || chosen.includes(n));
     });
-    const first = view.querySelector("mark");
+    const first = view.querySelector("mark") ?? cards[chosen[0]];
     if (first) view.scrollTop = first.offsetTop - 60;
     if (reveal) first?.scrollIntoView({ block: "nearest" });
   }
   return { view, light };
+}
+
+// A mark such as "[1, 2]" holds several citations, and each label in it is a link of its own.
+function citationPlaces(item) {
+  const letters = Array.from(item.answer ?? "");
+  return (item.citations || []).map(({ span, label }, _, all) => {
+    const written = letters.slice(...span).join("");
+    const shared = all.filter((other) => other.span[0] === span[0]);
+    const at = (name) => [...written.matchAll(/[\p{L}\p{N}_./#-]+/gu)].find((word) => word[0] === name)?.index;
+    if (shared.length === 1 || shared.some((other) => at(other.label) === undefined)) return span;
+    const start = span[0] + Array.from(written.slice(0, at(label))).length;
+    return [start, start + Array.from(label).length];
+  });
+}
+
+function citationLink(words, citations, light) {
+  const said = citations.map(({ chunks, verdict }) =>
+    chunks.length ? `Chunk ${chunks[0] + 1} ${CITATIONS[verdict] ?? ""}`.trim() : "It points to no chunk");
+  const isWrong = citations.some(({ verdict }) => verdict === "wrong" || verdict === "nowhere");
+  function follow(event) {
+    event.stopPropagation();
+    light(citations.flatMap((one) => one.evidence), true, citations.flatMap((one) => one.chunks));
+  }
+  return make("button", { class: `cite${isWrong ? " wrong" : ""}`, title: said.join(". "), click: follow }, words);
 }
 
 function answerView(item, light) {
@@ -88,10 +133,21 @@ function answerView(item, light) {
     return make("button", { class: claim.verdict, "aria-pressed": false, click: () => choose(n) },
       make("b", {}, `${sign} ${name}: `), claim.text ?? slice(item.answer, claim.span), make("small", {}, claim.reason));
   });
-  const text = marked(item.answer ?? "", item.claims.map((claim) => claim.span), (words, covering) => {
-    const { verdict } = item.claims[worstOf(covering)];
+  const claims = item.claims.map((claim) => claim.span);
+  const citations = citationPlaces(item);
+  const signed = new Set();
+  const text = marked(item.answer ?? "", [...claims, ...citations, ...(item.thoughts || [])], (words, all) => {
+    if (all.at(-1) >= claims.length + citations.length) return make("span", { class: "thought" }, words);
+    const cited = all.filter((n) => n >= claims.length).map((n) => item.citations[n - claims.length]);
+    const content = cited.length ? citationLink(words, cited, light) : words;
+    const covering = all.filter((n) => n < claims.length);
+    if (!covering.length) return content;
+    const worst = worstOf(covering);
+    const { verdict } = item.claims[worst];
     const [sign, name] = VERDICTS[verdict];
-    const piece = make("span", { class: `claim ${verdict}`, "data-sign": sign, title: name, click: () => choose(worstOf(covering)) }, words);
+    const piece = make("span", { class: `claim ${verdict}`, title: name, click: () => choose(worst) }, content);
+    if (!signed.has(worst)) piece.dataset.sign = sign;
+    signed.add(worst);
     pieces.push([piece, covering]);
     return piece;
   });
@@ -118,7 +174,12 @@ function aspectsView(item, light) {
 
 function caseView(data, item, link) {
   const chunks = chunksView(data, item);
-  const answer = answerView(item, chunks.light);
+  const thread = threadView(data, item);
+  function light(evidence, reveal, chosen) {
+    thread.light(evidence);
+    chunks.light(evidence, reveal, chosen);
+  }
+  const answer = answerView(item, light);
   const advice = item.advice ?? data.causes[item.cause][1];
   const facts = data.columns.map((name, n) => ` · ${name}: ${item.columns[n]}`).join("");
   const scores = item.scores.map(([score, status, why], n) => make("tr", {},
@@ -126,6 +187,7 @@ function caseView(data, item, link) {
     make("td", { class: `number${status === "error" ? " alarm" : ""}` }, NO_SCORE[status] ?? score.toFixed(2)),
     make("td", {}, why)));
   const view = make("div", {},
+    thread.view,
     make("h3", {}, item.question),
     make("small", {}, make("a", { href: link, title: "The link to this case" }, item.id), facts),
     make("p", {}, outcomeTag(data, item), ` ${item.evidence} `,
@@ -133,8 +195,12 @@ function caseView(data, item, link) {
     advice && make("p", { class: "advice" }, make("b", {}, "Try. "), advice),
     make("div", { class: "halves" },
       make("div", {}, answer.view, item.reference && [make("h4", {}, "Reference"), make("div", { class: "text" }, item.reference)]),
-      make("div", {}, make("h4", {}, "Retrieved chunks"), chunks.view, aspectsView(item, chunks.light))),
+      make("div", {}, make("h4", {}, "Retrieved chunks"), chunks.view, aspectsView(item, light))),
     make("h4", {}, "Scores"),
     make("table", { class: "scores" }, make("tbody", {}, scores)));
-  return { view, mounted: answer.chooseWorst };
+  function mounted() {
+    thread.light([]);
+    answer.chooseWorst();
+  }
+  return { view, mounted };
 }

@@ -19,6 +19,7 @@ from ragtriage.samples.reading import limits
 
 _TEXT_KEYS = ("page_content", "text", "content")
 _ID_KEYS = ("id", "key", "doc_id", "document_id")
+_FILE_KEYS = ("source", "file_name", "filename")
 _GRADE_KEYS = ("grade", "relevance")
 _YES_OR_NO = {
     **dict.fromkeys(("true", "yes", "y", "1"), True),
@@ -92,15 +93,10 @@ def moment(value: Any) -> datetime:
     return found if found.tzinfo else found.replace(tzinfo=UTC)
 
 
-def turns(value: Any) -> tuple[dict[str, str], ...]:
-    if isinstance(value, str) and _LOOKS_LIKE_A_LIST.match(value.strip()):
-        value = _literal(value)
-    if not isinstance(value, list | tuple):
-        raise ValueError(f"expected a list of turns, but found {_described(value)}")
-    found = [_lowered(turn) if isinstance(turn, Mapping) else {} for turn in value]
-    if any(turn.get("role") not in ("user", "assistant") for turn in found):
-        raise ValueError('each turn has its "content", and the "role" user or assistant')
-    return tuple({"role": turn["role"], "content": text(turn.get("content"))} for turn in found)
+def written_list(value: Any) -> Any:
+    """The list that a cell writes out, or else the value as it is."""
+    is_written = isinstance(value, str) and _LOOKS_LIKE_A_LIST.match(value.strip())
+    return _literal(value) if is_written else value
 
 
 def chunks(value: Any, piped: bool = False) -> tuple[tuple[str, ...], tuple[str, ...] | None]:
@@ -108,16 +104,13 @@ def chunks(value: Any, piped: bool = False) -> tuple[tuple[str, ...], tuple[str,
 
     `piped` is for DeepEval, whose text files join the chunks with "|".
     """
-    if isinstance(value, str) and _LOOKS_LIKE_A_LIST.match(value.strip()):
-        value = _literal(value)
-    elif isinstance(value, str) and piped and not re.search(r"\|\s*\n\s*\|", value):
+    value = written_list(value)
+    if isinstance(value, str) and piped and not re.search(r"\|\s*\n\s*\|", value):
         value = [part for part in value.split("|") if part.strip()]
     items = [plain(item) for item in (value if isinstance(value, list | tuple) else [value])]
     objects = [_lowered(item) if isinstance(item, Mapping) else {"text": item} for item in items]
     texts = tuple(text(_first(one, _TEXT_KEYS, "a chunk")) for one in objects)
-    ids = [
-        next((one[key] for key in _ID_KEYS if one.get(key) is not None), None) for one in objects
-    ]
+    ids = list(map(_id_of, objects))
     return texts, None if None in ids or not ids else tuple(map(name, ids))
 
 
@@ -145,6 +138,14 @@ def grades(value: Any) -> dict[str, int]:
         key = name(_first(one, _ID_KEYS, "a label"))
         found[key] = max(int(grade), found.get(key, int(grade)))
     return found
+
+
+def _id_of(chunk: dict[str, Any]) -> Any:
+    """Its id, or failing that the name of its file, by which an answer may cite it."""
+    metadata = _lowered(chunk["metadata"]) if isinstance(chunk.get("metadata"), Mapping) else {}
+    files = (one.get(key) for one in (chunk, metadata) for key in _FILE_KEYS)
+    file = next((one for one in files if isinstance(one, str) and one.strip()), None)
+    return next((chunk[key] for key in _ID_KEYS if chunk.get(key) is not None), file)
 
 
 def _items(value: Any, comma: str) -> list[Any]:

@@ -27,6 +27,8 @@ ALIASES = {
     "generation_error": ("generation_error",),
     "generation_seconds": ("generation_seconds",),
 }
+_LATER_ALIASES = {"history": ("chat_history", "conversation_history", "messages")}
+CHAT_COLUMNS = ("messages", "turns", "conversation", "conversations")  # as folded
 Chosen = Mapping[str, str | None]
 
 
@@ -56,10 +58,11 @@ def candidates(columns: Iterable[str], chosen: Chosen) -> dict[str, list[str]]:
 
 
 def column_named(field: str, columns: list[str], chosen: Chosen) -> str | None:
-    """For a field that has no other names."""
+    """For a field whose column also stays the user's. Another name counts only if its own is absent."""
     if chosen.get(field):
         return _chosen_columns(field, columns, chosen)[0]
-    return next(iter(_alike(field, columns)), None)
+    names = (field, *_LATER_ALIASES.get(field, ()))
+    return next((column for name in names for column in _alike(name, columns)), None)
 
 
 def _chosen_columns(field: str, columns: list[str], chosen: Chosen) -> list[str]:

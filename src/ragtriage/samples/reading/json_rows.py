@@ -12,7 +12,7 @@ from ragtriage.samples.reading import limits
 from ragtriage.samples.reading.columns import folded
 from ragtriage.samples.reading.rows import Row, numbered
 
-_WRAPPERS = ("samples", "examples", "data", "items", "rows")
+_WRAPPERS = ("samples", "examples", "data", "items", "rows", "conversationaltestcases")
 _NEXT_VALUE = re.compile(r"[^\s\ufeff]")
 
 
@@ -27,9 +27,14 @@ def json_rows(source: str, text: str, key: set[str]) -> list[Row]:
         ]
         if asked is None and len(wrapped) == 1:
             only = wrapped[0]
-        elif isinstance(asked, list | dict):
+        elif isinstance(asked, list | dict) and not _is_a_chat(asked):
             only = _transposed(source, only, asked)
     return numbered(only) if isinstance(only, list) else values
+
+
+def _is_a_chat(asked: list[Any] | dict[str, Any]) -> bool:
+    """A file of one row whose question is a list of messages is no dict of columns."""
+    return isinstance(asked, list) and any(isinstance(entry, dict) for entry in asked)
 
 
 def _transposed(source: str, columns: dict[str, Any], first: Any) -> list[dict[str, Any]]:

@@ -18,6 +18,7 @@ from ragtriage.base.files import checksum
 from ragtriage.config.settings import Dataset
 from ragtriage.samples.digests import made_id
 from ragtriage.samples.reading import cells, limits
+from ragtriage.samples.reading.chats import with_chats_opened
 from ragtriage.samples.reading.columns import Chosen, candidates, folded, listed, names_for
 from ragtriage.samples.reading.readers import file_rows, object_rows
 from ragtriage.samples.reading.rows import Row, check_header
@@ -102,6 +103,7 @@ def _samples(source: str, rows: list[Row], chosen: Chosen) -> pl.DataFrame:
         if not isinstance(row, Mapping):
             raise UserError(f"{source}, {place}: expected an object with fields, not {row!r:.40}.")
     rows = [(place, _within_limits(source, place, row)) for place, row in rows]
+    rows = with_chats_opened(source, rows, chosen)
     names = list(dict.fromkeys(name for _, row in rows for name in row if isinstance(name, str)))
     check_header(source, names)
     columns = candidates(names, chosen)

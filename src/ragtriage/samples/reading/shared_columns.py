@@ -9,14 +9,16 @@ from typing import Any
 import polars as pl
 
 from ragtriage.base.errors import UserError
+from ragtriage.samples.conversations import History, continued, linked
 from ragtriage.samples.reading import cells
 from ragtriage.samples.reading.columns import Chosen, column_named
+from ragtriage.samples.reading.messages import turns
 from ragtriage.samples.table import AS_READ, SCHEMA, SHARED, with_shared_fields
 
 log = logging.getLogger(__name__)
 
 _PARSERS: dict[str, Callable[[Any], Any]] = {
-    "history": cells.turns,
+    "history": turns,
     "conversation_id": cells.name,
     "answerable": cells.yes_or_no,
     "reference_contexts": lambda value: cells.chunks(value)[0],
@@ -46,7 +48,22 @@ def read_shared_fields(samples: pl.DataFrame, chosen: Chosen) -> pl.DataFrame:
                 raise UserError(f"dataset.columns.{field}: {error}.") from error
             if field not in _MAY_MEAN_SOMETHING_ELSE:
                 log.warning("The column %s is not used as %s: %s.", column, field, error)
-    return with_shared_fields(samples, fields)
+    if "history" in fields:
+        now = samples["question", "answer"].iter_rows()
+        fields["history"] = [
+            _before(h, *turn) for h, turn in zip(fields["history"], now, strict=True)
+        ]
+    return linked(with_shared_fields(samples, fields))
+
+
+def _before(history: History | None, question: str, answer: str | None) -> History | None:
+    """A log's messages often end with the very turn that its row is about."""
+    turn = continued((), question, answer)
+    for length in (len(turn), 1):
+        last = [(one["role"], one["content"].strip()) for one in (history or ())[-length:]]
+        if history and last == [(one["role"], one["content"].strip()) for one in turn[:length]]:
+            return history[:-length]
+    return history
 
 
 def _parsed(samples: pl.DataFrame, column: str, parse: Callable[[Any], Any]) -> list[Any]:

@@ -14,7 +14,7 @@ from typing import Any
 
 from ragtriage.base.errors import UserError
 from ragtriage.samples.reading import cells, limits
-from ragtriage.samples.reading.columns import folded
+from ragtriage.samples.reading.columns import CHAT_COLUMNS, folded
 from ragtriage.samples.reading.rows import Row, check_header
 
 _ROWS_ABOVE_A_HEADER = 20
@@ -83,9 +83,13 @@ def delimited_rows(source: str, text: str, key: set[str]) -> list[Row]:
 def _header_at(table: Sequence[Sequence[Any]], key: set[str]) -> int | None:
     """A title may stand above the header. Of the rows that could be it, take the first full one."""
     top = list(islice(table, _ROWS_ABOVE_A_HEADER))
-    found = [n for n, row in enumerate(top) if any(folded(cell) in key for cell in row if cell)]
+    found = _rows_with(key, top) or _rows_with(set(CHAT_COLUMNS), top)
     full = [n for n in found if sum(not cells.is_blank(cell) for cell in top[n]) > 1]
     return next(iter(full + found), None)
+
+
+def _rows_with(names: set[str], rows: Sequence[Sequence[Any]]) -> list[int]:
+    return [n for n, row in enumerate(rows) if any(folded(cell) in names for cell in row if cell)]
 
 
 def _table(source: str, table: Sequence[Sequence[Any]], key: set[str]) -> list[Row]:
