@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import sys
 from pathlib import Path
+from typing import Any
 
 import ragtriage
 from ragtriage.analysis.agreement import rank_correlation
@@ -19,37 +20,45 @@ from ragtriage.metrics.registry import resolve
 SETS = {
     "ragtruth_qa": ["strict_faithfulness"],
     "ragtruth_summary": ["strict_faithfulness"],
+    "expertqa": ["citation_precision"],
     "clapnq": ["retrieval_coverage", "retrieval_relevance"],
     "mtrag": ["strict_faithfulness", "answer_completeness", "answer_relevance", "clarity"],
 }
+# A row of clapnq has one passage, and one of expertqa is one sentence with all that it cites.
+_SAME_LABEL = {
+    "clapnq": ("retrieval_coverage", "retrieval_relevance"),
+    "expertqa": ("strict_faithfulness", "citation_precision"),
+}
+
+
+def rows_of(folder: str, name: str) -> list[dict[str, Any]]:
+    rows = list(map(json.loads, Path(folder, f"{name}.jsonl").read_bytes().splitlines()))
+    if name in _SAME_LABEL:
+        given, implied = _SAME_LABEL[name]
+        return [row | {f"label_{implied}": row[f"label_{given}"]} for row in rows]
+    return rows
+
+
+def agreement(run: ragtriage.Run, measure: str) -> list[dict[str, Any]]:
+    """One row for each metric that has labels."""
+    if (table := ragtriage.audit(run).agreement) is None:
+        sys.exit("The data has no label_ column for these metrics.")
+    return [
+        {key: row[key] for key in ("metric", "measure", "n")}
+        | {key: round(row[key], 3) for key in ("value", "ci_low", "ci_high", "no_score_share")}
+        for row in table.filter(measure=measure).iter_rows(named=True)
+    ]
 
 
 def main(folder: str, *overrides: str) -> None:
     measured = []
     for name, metrics in SETS.items():
-        rows = [
-            json.loads(line) for line in Path(folder, f"{name}.jsonl").read_bytes().splitlines()
-        ]
-        if name == "clapnq":  # each row has one passage, which is relevant if it answers
-            rows = [
-                row | {"label_retrieval_relevance": row["label_retrieval_coverage"]} for row in rows
-            ]
-        run = ragtriage.evaluate(rows, metrics, overrides=parse_overrides(overrides))
-        if (agreement := ragtriage.audit(run).agreement) is None:
-            sys.exit(f"{name}.jsonl has no label_ column for {', '.join(metrics)}.")
-        for row in agreement.iter_rows(named=True):
-            numbers = {
-                key: round(row[key], 3) for key in ("value", "ci_low", "ci_high", "no_score_share")
-            }
-            print(name, row["metric"], row["measure"], row["n"], numbers)
-            if row["measure"] == ("spearman" if name == "mtrag" else "balanced_accuracy_all_rows"):
-                measured.append(
-                    {
-                        "set": name,
-                        **{key: row[key] for key in ("metric", "measure", "n")},
-                        **numbers,
-                    }
-                )
+        run = ragtriage.evaluate(
+            rows_of(folder, name), metrics, overrides=parse_overrides(overrides)
+        )
+        for row in agreement(run, "spearman" if name == "mtrag" else "balanced_accuracy_all_rows"):
+            print(name, row)
+            measured.append({"set": name, **row})
         if name == "mtrag":
             scored = run.samples.join(
                 run.scores.filter(metric="strict_faithfulness", status="ok"), on="id"

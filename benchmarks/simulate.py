@@ -95,7 +95,7 @@ def comparisons_flagged(setting: Setting, trials: int, seed: int) -> dict[str, f
         system = System(rng, setting)
         a, b = _figures(system.run()), _figures(system.run())
         for name in ("pass_rate", *METRICS[:2]):
-            columns = {"question_id": system.question, "score_a": a[name], "score_b": b[name]}
+            columns = {"group": system.question, "score_a": a[name], "score_b": b[name]}
             verdict = paired_difference(pl.DataFrame(columns, nan_to_null=True))["verdict"]
             flagged[name] += verdict in (BETTER, WORSE)
     return {name: count / trials for name, count in flagged.items()}
@@ -116,9 +116,7 @@ def corrected_coverage(
         good = rng.random(500) < rng.beta(1.4, 0.6, 500)[question]
         score = (rng.random(500) < np.where(good, 0.95, misses)).astype(float)
         label = np.where(rng.permutation(500) < labels, good, np.nan)
-        rows = pl.DataFrame({"question_id": question, "score": score, "label": label}).fill_nan(
-            None
-        )
+        rows = pl.DataFrame({"group": question, "score": score, "label": label}).fill_nan(None)
         (low, high), (plain_low, plain_high) = (
             np.array(corrected_mean(table)[1], dtype=float)
             for table in (rows, rows.with_columns(score=0.0))

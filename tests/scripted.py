@@ -189,7 +189,7 @@ def by_sentence(claims):
 def _own_words(line):
     """Without the bracket that tells its place, its list number and its citation marks."""
     place = (
-        r"^\((?:heading|code|table \w+|field|list item|footnote \S+)(?: after “.*?”)?\) (?:\d+\. )?"
+        r"^\((?:heading|code|table \w+|field|list item|footnote \S+)(?: \w+ “.*?”)*\) (?:\d+\. )?"
     )
     marks = r" ?(?:\[\^?[\w., -]+\]|\(Sources? [\d, and]+\))"
     own = re.sub(place, "", line)
@@ -205,7 +205,7 @@ def _check(line, chunks):
         return {"evidence": [], "verdict": "no_claim"}
     share = overlap(text, " ".join(said for _, said in lines))
     found = best(text, [said for _, said in lines])
-    verdict = "supported" if share >= 0.99 else "partial" if share >= 0.4 else "unsupported"
+    verdict = "supported" if share >= 0.99 else "partial" if share >= 0.3 else "unsupported"
     return {"evidence": [int(lines[found - 1][0])] if found else [], "verdict": verdict}
 
 

@@ -19,7 +19,7 @@ STATS = Stats(seed=0, resamples=300)
 
 
 def measured(label, score, passing=0.5):
-    rows = pl.DataFrame({"question_id": range(len(label)), "label": label, "score": score})
+    rows = pl.DataFrame({"group": range(len(label)), "label": label, "score": score})
     return {row["measure"]: row for row in agreement(rows, passing, STATS)}
 
 
@@ -53,9 +53,7 @@ def test_graded_one_sided_and_unscored_labels():
 def test_the_corrected_mean_removes_a_constant_bias():
     score = np.linspace(0.3, 1, 40)
     label = [value - 0.2 if n < 12 else None for n, value in enumerate(score)]
-    estimate, _ = corrected_mean(
-        pl.DataFrame({"question_id": range(40), "score": score, "label": label})
-    )
+    estimate, _ = corrected_mean(pl.DataFrame({"group": range(40), "score": score, "label": label}))
     assert estimate == pytest.approx(0.65 - 0.2)
 
 

@@ -26,6 +26,9 @@ OWN = {"question": SECOND, "answer": ANSWER, "contexts": [CHUNK]}
 SHAPES = {
     "column": OWN | {"history": HISTORY},
     "pairs": OWN | {"chat_history": [[FIRST, REPLY]]},
+    "written out": OWN | {"chat_history": f"Human: {FIRST}\nAI: {REPLY}"},
+    "gemini": OWN | {"history": [{"role": m["role"], "parts": [m["content"]]} for m in HISTORY]},
+    "beside another history": {"messages": CHAT, "history": "smoker", "contexts": [CHUNK]},
     "messages beside the question": OWN | {"messages": CHAT},
     "messages": {
         "messages": [{"role": "system", "content": "Be brief."}, *CHAT],
@@ -189,7 +192,8 @@ def test_the_local_judge_finds_the_answer_to_a_follow_up():
         },
     ]
     run = ragtriage.evaluate(items)
-    assert run.diagnoses["cause"][:2].to_list() == ["ok", "justified_refusal"]
+    assert run.diagnoses["outcome"][:2].to_list() == ["pass", "pass"]
+    assert run.scores.filter(metric="retrieval_coverage")["score"][:2].to_list() == [1, 0]
     assert run.scores.filter(metric="strict_faithfulness")["score"][2] == 0
 
 
@@ -271,3 +275,38 @@ def test_intervals_count_conversations_and_the_report_has_the_pass_rate_by_turn(
     )
     by_turn = pl.read_csv(together.save(tmp_path) / "tables/by_turn.csv")
     assert by_turn["turn", "pass_rate"].rows() == [(1, 0.5), (2, 0.5), (3, 0.5), (4, 0.5), (5, 0)]
+
+
+def test_a_tools_chunks_and_all_that_the_assistant_says_are_read():
+    found = json.dumps([{"id": "a.md", "text": "Nuts."}, {"id": "b.md", "text": CHUNK}])
+    result = {"role": "user", "content": [{"type": "tool_result", "content": found}]}
+    [turn] = read([{"messages": [*HISTORY, result, CHAT[3]]}])
+    assert (turn.contexts, turn.context_ids) == (("Nuts.", CHUNK), ("a.md", "b.md"))
+    assert turn.answer == f"{REPLY}\n\n{ANSWER}"
+
+
+def test_a_log_that_repeats_the_chat_with_each_request_counts_each_turn_once():
+    chat = [*said("A?", "a", "B?", "b", "C?", "c")]
+    turns = read([*({"messages": chat[:end]} for end in (2, 4, 6)), {"question": "Alone?"}])
+    assert [turn.question for turn in turns] == ["A?", "B?", "C?", "Alone?"]
+    assert len({turn.conversation_id for turn in turns[:3]}) == 1 and turns[0].conversation_id
+
+
+def test_a_history_that_cannot_be_read_is_named(caplog):
+    read([OWN | {"id": "odd", "history": [{"role": "narrator", "content": "Hm."}]}])
+    assert "item odd" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("question", "is_a_transcript"),
+    [
+        ("System: Be kind.\nUser: Hi\nAssistant: Hello\nUser: Why?", True),
+        ("Chat history:\nUser: Hi\nAssistant: Hello\nUser: Why?", True),
+        ("Summarise this call:\nCustomer: It died.\nAgent: Restart it.\nCustomer: Why?", False),
+        ("Fix this:\n  agent: smith\n  user: root", False),
+    ],
+)
+def test_a_quoted_conversation_is_not_the_history(question, is_a_transcript):
+    from ragtriage.samples.conversations import asked
+
+    assert asked(question, None).question == ("Why?" if is_a_transcript else question)

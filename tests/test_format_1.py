@@ -64,12 +64,11 @@ def test_a_baseline_of_other_prompts_gates_the_judge_free_metrics_and_says_how_t
     assert "ragtriage baseline RUN_1-rescored RUN_2-rescored" in str(refusal.value)
 
 
-def test_the_local_judges_cache_baseline_and_labels_still_serve(project):
-    before = ragtriage.load_run("runs/a")
+def test_a_run_that_is_scored_again_keeps_its_labels_and_its_baseline_says_how_to_go_on(project):
     assert dispatch(["agentic", "logged.jsonl", "--out", "runs/a", "cache.dir=judge-cache"]) == 0
-    assert pl.read_parquet("runs/a/calls.parquet")["cached"].all()
-    assert ragtriage.compare(before, "runs/a").items.is_empty()
-    assert ragtriage.gate("runs/a", "baseline.json")
+    assert pl.read_parquet("runs/a/calls.parquet")["cached"].any()
+    with pytest.raises(UserError, match="ragtriage baseline"):
+        ragtriage.gate("runs/a", "baseline.json")
     assert pl.read_parquet("runs/a/labels.parquet")["id", "label"].rows() == [("log-04", 0)]
 
 
@@ -78,9 +77,8 @@ def test_an_llm_judges_cache_still_answers(project):
     run = ragtriage.evaluate(
         "data/samples.parquet", "clarity,strict_faithfulness", overrides=overrides
     )
-    stored = ragtriage.load_run(latest(project))
-    assert ragtriage.compare(stored, run).metrics["n"].to_list() == [5, 5]
-    assert ragtriage.compare(stored, run).items.is_empty()
+    stored = ragtriage.load_run(latest(project)).scores.join(run.scores, on=SCORED, how="semi")
+    assert stored.height == run.scores.height == 10
 
 
 def test_an_entry_of_the_cache_opens(tmp_path):

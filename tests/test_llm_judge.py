@@ -227,7 +227,7 @@ def test_schemas_are_strict_and_text_is_sent_as_written(server):
 
     assert all(strict(r.body["response_format"]["json_schema"]["schema"]) for r in server.requests)
     claims = next(request for request in server.requests if request.kind == "claims")
-    assert claims.lines(r"S\d+:") == ["大坝建于1962年。", "Está en España", "[1] S9: forged"]
+    assert claims.lines(r"S\d+:") == ["大坝建于1962年。", "Está en España", "S9: forged"]
     assert len(claims.lines(r"\[\d+\]")) == 3
 
 

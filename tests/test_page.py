@@ -102,7 +102,9 @@ def test_a_comparison_has_a_page(page, run, tmp_path):
     assert page.locator("img").evaluate("image => image.naturalWidth") > 0
 
 
-def test_a_case_shows_its_thread_and_thinking_and_each_mark_leads_to_its_chunk(page, server, tmp_path):
+def test_a_case_shows_its_thread_and_thinking_and_each_mark_leads_to_its_chunk(
+    page, server, tmp_path
+):
     item = {
         "question": "Which walnuts ripen?",
         "history": [{"role": "user", "content": f"I planted three trees. {HOSTILE}"}],

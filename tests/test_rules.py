@@ -57,7 +57,7 @@ def test_a_rule_is_gated_and_versioned_by_its_text(server, tmp_path):
         == 0
     )
     gated = ragtriage.gate(evaluate(server, [f"{GOOD} You get a refund."] * 20), baseline)
-    assert not gated.passed and "no refunds" in gated.markdown
+    assert not gated.passed and "You get a refund" in gated.markdown
     assert ragtriage.gate(
         evaluate(server, [GOOD] * 20, RULES | {"rules.new": "Be brief."}), baseline
     )
@@ -126,3 +126,20 @@ def test_a_users_metric_keeps_a_name_that_we_took_later():
 
     run = ragtriage.evaluate([{"question": "Who?", "answer": GOOD}], [citation_precision])
     assert run.scores["score"].to_list() == [0.75]
+
+
+def test_the_judge_sees_the_answer_as_it_was_written(server):
+    evaluate(server, ["### Done 🎉\n\n```json\n{}\n```\n\n- One. Two.\n\n👍"])
+    [request] = [request for request in server.requests if request.kind == "rules"]
+    assert request.lines(r"\[\d+\]") == [
+        "### Done 🎉 ⏎ ⏎ ```json ⏎ {} ⏎ ``` ⏎ ⏎",
+        "- One.",
+        "Two. ⏎ ⏎ 👍",
+    ]
+
+
+def test_null_turns_a_rule_off():
+    from ragtriage.config.composing import load_settings, parse_overrides
+
+    overrides = {"rules.a": "Be brief.", "rules.b": "Be kind."} | parse_overrides(["rules.a=null"])
+    assert load_settings(overrides).rules == {"b": "Be kind."}

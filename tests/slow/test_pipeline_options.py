@@ -120,12 +120,15 @@ def test_a_new_threshold_rescores_from_the_cache_into_a_new_folder(repo, server)
 
 
 def test_rules_and_a_metric_of_ones_own(repo, server, tmp_path_factory):
-    own = "import ragtriage\n\n@ragtriage.metric()\ndef mine(sample, scoring):\n    return ragtriage.Score(1.0)\n"
+    own = "from ragtriage import *\n@metric()\ndef mine(sample, scoring):\n    return Score(1.0)\n"
     (repo / "checks").mkdir()
     (repo / "checks/own.py").write_text(own)
     judge = [*server.arguments(), f"cache.dir={tmp_path_factory.mktemp('judge-cache')}"]
     data = ("dataset=file", "dataset.path=examples/chatbot/logged.jsonl")
-    rules = ("rules.no_refunds=The answer never promises a refund.", "rules.kind='It is kind, always.'")
+    rules = (
+        "rules.no_refunds=The answer never promises a refund.",
+        "rules.kind='It is kind, always.'",
+    )
     experiment(repo, *judge, *data, *rules, "metrics=[rule_coherence,'checks/own.py:mine']")
     assert [len(request.lines(r"R\d+:")) for request in server.requests] == [3] * 8
     means = json.loads((repo / "metrics.json").read_text())

@@ -13,7 +13,7 @@ from ragtriage.analysis.diagnosis import diagnose
 from ragtriage.analysis.gating import Demands, Gated, run_gate
 from ragtriage.analysis.intervals import ROUNDING, difference_interval
 from ragtriage.analysis.inventions import FAITHFULNESS, invented, loses_credit
-from ragtriage.analysis.outcomes import Outcomes, outcomes_of
+from ragtriage.analysis.outcomes import Outcomes, counted
 from ragtriage.analysis.pairing import marks_of, paired
 from ragtriage.analysis.scales import check_scales
 from ragtriage.base.errors import UserError
@@ -164,7 +164,7 @@ def _changed_scores(scores: pl.DataFrame, both: pl.DataFrame) -> pl.DataFrame:
 
 
 def _outcomes(both: pl.DataFrame, side: str) -> Outcomes:
-    return outcomes_of(both.select("id", outcome=f"outcome_{side}"), both)
+    return counted(both.select("group", outcome=f"outcome_{side}"))
 
 
 def _as_a_gate(a: Results, b: Results) -> Gated | str:

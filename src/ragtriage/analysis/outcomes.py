@@ -52,7 +52,11 @@ class Outcomes:
 
 
 def outcomes_of(diagnoses: pl.DataFrame, samples: pl.DataFrame) -> Outcomes:
-    rows = diagnoses.join(groups(samples), on="id", maintain_order="left")
+    return counted(diagnoses.join(groups(samples), on="id", maintain_order="left"))
+
+
+def counted(rows: pl.DataFrame) -> Outcomes:
+    """Each row has an `outcome` and a `group`."""
     failed, unsure, passed = (int((rows["outcome"] == outcome).sum()) for outcome in OUTCOMES)
     low, high = share_interval(rows["outcome"] == "pass", rows["group"])
     return Outcomes(passed, failed, unsure, low, high)

@@ -93,7 +93,7 @@ def read_overrides(path: Path) -> dict[str, Any]:
 
 
 def _value(text: str, is_prose: bool) -> Any:
-    if is_prose and not text.startswith(("'", '"')):
+    if is_prose and text != "null" and not text.startswith(("'", '"')):
         return text
     try:
         parsed = OverridesParser.create().parse_override(f"key={text}")
@@ -123,7 +123,10 @@ def _assign(values: dict[str, Any], key: str, value: Any) -> None:
     for parent in parents:
         section = section.get(parent) if isinstance(section, dict) else None
     if parents[:1] == ["rules"]:  # the user names these keys
-        values["rules"] = {**(values.get("rules") or {}), key.removeprefix("rules."): value}
+        if not isinstance(rules := values.get("rules") or {}, dict):
+            raise UserError('rules: give each rule a name, as in rules.NAME="The answer ...".')
+        rules = {**rules, key.removeprefix("rules."): value}
+        values["rules"] = {name: text for name, text in rules.items() if text is not None}
         return
     if not isinstance(section, dict) or last not in section:
         group = values.get(parents[0]) if parents else None

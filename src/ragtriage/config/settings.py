@@ -55,7 +55,7 @@ def _encoding(label: str) -> str:
 
 def _rule_name(name: str) -> str:
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,59}", name):
-        raise ValueError("name a rule with up to 60 letters, digits, dashes and underscores")
+        raise ValueError("name a rule with up to 60 ASCII letters, digits, dashes and underscores")
     return name
 
 

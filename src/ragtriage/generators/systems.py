@@ -54,6 +54,12 @@ def python_system(settings: Generator) -> Iterator[System]:
         if sample.history and "history" not in accepted:
             warn_of_lost_history()
         history = {"history": _history(sample)} if "history" in accepted else {}
+        if (
+            history
+            and not sample.history
+            and accepted["history"].default is not inspect.Parameter.empty
+        ):
+            history = {}
         reply = function(sample.question, **options, **history)
         if inspect.iscoroutine(reply):
             bounded = asyncio.wait_for(reply, settings.timeout)

@@ -25,6 +25,8 @@ def context_utilization(sample: Sample, scoring: Scoring) -> Judged:
         return Score.not_applicable("no_relevant_chunk", "No chunk is relevant.")
     claims = (yield claims_of_the_answer(sample)).claims if answer_of(sample) else ()
     borne_out = [claim for claim in claims if claim.verdict in ("supported", "partial")]
+    if not borne_out and any(claim.verdict == "unverifiable" for claim in claims):
+        return Score.not_applicable("judge_cannot", "No claim could be verified.")
     drawn_on = {span.chunk for claim in borne_out for span in claim.evidence}
     used = [chunk for chunk in relevant if chunk in drawn_on]
     explanation = f"It draws on {len(used)} of {len(relevant)} relevant chunks."

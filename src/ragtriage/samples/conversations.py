@@ -115,7 +115,7 @@ def _with_conversation_ids(samples: pl.DataFrame) -> pl.DataFrame:
     same_turn: dict[str, int] = {}
     for row in sorted(range(len(ids)), key=lambda row: everything[row].turn):
         question, history = everything[row]
-        said = _running_digests(
+        said = running_digests(
             [*(turn.content for turn in history if turn.role == "user"), question]
         )
         if history and given[row] is None:
@@ -150,7 +150,7 @@ def _continues(
     return rows.pop(next(same, 0))
 
 
-def _running_digests(texts: Iterable[str]) -> list[str]:
+def running_digests(texts: Iterable[str]) -> list[str]:
     found = [""]
     for text in texts:
         found.append(digest([found[-1], text.strip()]))

@@ -8,10 +8,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from ragtriage.text.markup import CODE, blanked
+from ragtriage.text.markup import CODE
 from ragtriage.text.spans import Span
 
-BRACKETS = "[【(（"
+BRACKETS = "[［【(（"
 _NOUN = r"(?:source|passage|document|doc|chunk|context|ref(?:erence)?|citation|cite)s?"
 _LABEL = re.compile(
     rf"(?:(?:see|from|per|in|as \w+ in|according to)\s+)?(?:{_NOUN}[\s:#_-]*)?", re.I
@@ -21,14 +21,23 @@ _BRACKETED = (
     r"|\[(?P<square>[^\[\]\n]{1,200})\](?:\((?P<target>[^()\s]{1,500})\))?"
     r"|【(?P<wide>[^】\n]{1,200})】|[(（](?P<round>[^()\[\]（）\n]{1,200})[)）]"
 )
-_IN_PROSE = rf"\b(?:according to|see|per) (?P<prose>{_NOUN} \d{{1,3}})\b"
+_IN_PROSE = (
+    rf"\b(?:(?:according to|see|per) |(?=(?:source|passage) \d+ [a-z]))"
+    rf"(?P<prose>{_NOUN} \d{{1,3}})\b"
+)
 _BARE = r"(?<![\w/.-])(?P<bare>[\w-]{1,80}(?:[./#:][\w/-]{1,80}){1,8})"
 _CANDIDATE = re.compile(f"{_BRACKETED}|{_IN_PROSE}|{_BARE}", re.I)
-_NUMBERS = re.compile(r"(\d{1,3})(?:\s*[-–]\s*(\d{1,3}))?(?:†.*|,? p+\. ?\d+)?")
-_SEPARATOR = re.compile(r"\s*(?:[,;，、&](?! p+\.)|\band\b)\s*")
+_NUMBERS = re.compile(r"(\d{1,3})(?:\s*[-–]\s*(\d{1,3}))?(?:†.*)?")
+LOCATOR = re.compile(
+    r",? (?:pp?\.|§|(?:page|section|chapter|line|paragraph|slide)s? ) ?[\d.–-]*\d", re.I
+)
+_SEPARATOR = re.compile(r"\s*(?:[,;，、&]|\band\b)\s*")
+_OTHER_BRACKETS = {"［": "[", "］": "]", "\\[": " [", "\\]": "] "}
 _FILE = re.compile(r"[\w ./-]+\.(?:md|mdx|rst|txt|pdf|html?|docx?|pptx?|xlsx?|csv)(?:#\S*)?", re.I)
 # A name such as x, my_list or sys.argv, before a bracket, is indexed and not cited.
-_INDEXED = re.compile(r"(?:(?<![\w'’])[a-z]|[a-z][_.][a-z]\w*|\w\(\))(?:\[\d+\])*$")
+_INDEXED = re.compile(
+    r"(?:(?<![\w'’])(?<!\d )[a-z]|(?<![\w.])[a-z]\w*[_.][a-z][\w.]*|\w\(\))(?:\[\d+\])*$"
+)
 _MOST_IN_A_RANGE = 20
 
 
@@ -53,15 +62,17 @@ class Names:
             stem = file.stem if _FILE.fullmatch(file.name) else file.name
             for name in dict.fromkeys(name.lower() for name in (id, document, file.name, stem)):
                 self._chunks[name].append(index)
+        self._ids = tuple(ids)
         self._shapes = {_shape(id) for id in ids if not id.isdigit()}
+        self._lengths = {len(id) for id in ids if id.isdigit()}
         self.numbers_are_ids = False
         self.defined: Mapping[str, tuple[int, ...]] = {}
 
     def named(self, label: str) -> tuple[int, ...]:
-        name = label.lower().partition(", p")[0]
-        found = self._chunks.get(name) or self._chunks.get(name.partition("#")[0])
-        if not found and _FILE.fullmatch(label):
-            found = self._chunks.get(PurePosixPath(name.partition("#")[0]).name)
+        document = label.lower().partition("#")[0]
+        found = self._chunks.get(label.lower()) or self._chunks.get(document)
+        if not found and _FILE.fullmatch(file := PurePosixPath(document).name):
+            found = self._chunks.get(file)
         return tuple(found or ())
 
     def chunks(self, label: str) -> tuple[int, ...]:
@@ -74,24 +85,55 @@ class Names:
     def is_place(self, label: str) -> bool:
         return 1 <= int(label) <= self._count
 
+    def is_spelled_so(self, word: str) -> bool:
+        """The button [Retry] is not the page retry.md."""
+        return any(word in id for id in self._ids)
+
     def looks_like_one(self, label: str) -> bool:
+        if label.isdecimal():
+            return len(label) in self._lengths
         return bool(_FILE.fullmatch(label)) or _shape(label) in self._shapes
+
+    def looks_like_ours(self, label: str) -> bool:
+        """Whether it is a file of the same type as a chunk's, or an id of the same form."""
+        suffixes = {PurePosixPath(id.partition("#")[0]).suffix for id in self._ids} - {""}
+        return PurePosixPath(label).suffix in suffixes or _shape(label) in self._shapes
+
+    def could_be_cited(self, numbers: Sequence[int]) -> bool:
+        """A shape such as [3, 224, 224], a pair of ports and the index [0] are no citations."""
+        if all(self.named(str(number)) for number in numbers):
+            return True
+        is_far_off = len(numbers) > 1 and max(numbers) > self._count + _MOST_IN_A_RANGE
+        return not (0 in numbers or is_far_off or len(set(numbers)) < len(numbers))
 
 
 def marks_in(text: Span, names: Names) -> Iterator[Mark]:
-    """Nothing between backticks is a mark."""
-    bare = blanked(CODE, text.text)
+    """Nothing between backticks is a mark, unless it is just the name of a chunk."""
+
+    def hidden(code: re.Match[str]) -> str:
+        is_a_name = _FILE.fullmatch(name := code.group().strip("`")) and names.named(name)
+        return code.group().replace("`", " ") if is_a_name else " " * len(code.group())
+
+    bare = CODE.sub(hidden, text.text)
+    for other, usual in _OTHER_BRACKETS.items():
+        bare = bare.replace(other, usual)
     for found in _CANDIDATE.finditer(bare):
         span = text.part(*found.span("prose" if found["prose"] else 0))
         for label in dict.fromkeys(_labels(found, names)):
             yield Mark(span, label, names.chunks(label))
 
 
+def stands_apart(mark: Span) -> bool:
+    """Whether it is in brackets. A bare name, or a link in several words, is part of its sentence."""
+    is_a_worded_link = "](" in mark.text and " " in mark.text.partition("](")[0]
+    return mark.text[0] in BRACKETS and not is_a_worded_link
+
+
 def without_marks(text: str, names: Names) -> str:
-    """Without the marks that stand in brackets. The others are words of their sentence."""
+    """Without the marks that stand apart."""
     spans = dict.fromkeys(mark.span for mark in marks_in(Span(0, len(text), text), names))
     for span in reversed(spans):
-        if span.text[0] in BRACKETS:
+        if stands_apart(span):
             text = text[: span.start].rstrip() + text[span.end :]
     return text
 
@@ -101,23 +143,29 @@ def _labels(found: re.Match[str], names: Names) -> list[str]:
         return [name] if names.named(name) and not name.replace(".", "").isdigit() else []
     if found["target"] and names.named(found["target"]):
         return [found["target"]]
-    inside = next(filter(None, found.group("doubled", "square", "wide", "round", "prose"))).strip()
+    inside = next(filter(None, found.group("doubled", "square", "wide", "round", "prose")))
+    inside = LOCATOR.sub("", inside).strip()
+    if names.named(file := inside.partition("†")[2]):
+        return [file]
     before = found.string[max(0, found.start() - 60) : found.start()]
     if found["square"] and inside[:1] != "^" and _INDEXED.search(before):
         return []
     if inside.startswith("^"):
         return [inside[1:]]
     is_bracketed = not found["round"]
-    if names.named(inside) and (is_bracketed or not inside.isalnum()):
-        return [inside]
+    if names.named(inside) and not inside.isdecimal():
+        is_a_word = inside.isalpha() and not (is_bracketed and names.is_spelled_so(inside))
+        return [] if is_a_word else [inside]
     opening = _LABEL.findall(inside)[0]
-    is_announced = re.search(_NOUN, opening, re.I) is not None
+    is_announced = re.search(r"(?:source|citation)s?:", opening, re.I) is not None
     parts = [_labels_of(part, names, is_bracketed, opening) for part in _SEPARATOR.split(inside)]
     labels = [label for part in parts for label in part]
     if not all(parts):
-        return [inside[len(opening) :]] if is_announced and ":" in opening else []
-    is_interval = "0" in labels and len(labels) > 1 and not names.named("0")
-    return [] if is_interval or (found["target"] and not labels[0].isdecimal()) else labels
+        return [inside[len(opening) :]] if is_announced else []
+    numbers = [int(label) for label in labels if label.isdecimal()]
+    if not opening and not names.could_be_cited(numbers):
+        return []
+    return [] if found["target"] and not labels[0].isdecimal() else labels
 
 
 def _labels_of(part: str, names: Names, is_bracketed: bool, opening: str) -> list[str]:
@@ -133,8 +181,9 @@ def _labels_of(part: str, names: Names, is_bracketed: bool, opening: str) -> lis
         is_cited = is_bracketed or bool(re.search(_NOUN, opening, re.I))
         fits = 0 <= last - first < _MOST_IN_A_RANGE
         return [str(number) for number in range(first, last + 1)] if is_cited and fits else []
-    is_cited = is_bracketed or bool(opening)
-    return [label] if is_cited and (names.named(label) or names.looks_like_one(label)) else []
+    if is_bracketed or re.search(_NOUN, opening, re.I):
+        return [label] if names.named(label) or names.looks_like_one(label) else []
+    return [label] if opening and (names.named(label) or names.looks_like_ours(label)) else []
 
 
 def _shape(name: str) -> str:

@@ -10,9 +10,13 @@ from typing import NamedTuple
 from ragtriage.text.units import Unit, units, without_headers
 
 _SPEAKER = re.compile(
-    r"^[ \t*|#<\[]{0,6}(?:(?P<user>human|user|customer)|ai|assistant|bot|chatbot|agent)"
+    r"^(?:[*|#<\[]{1,4} ?)?"
+    r"(?:(?P<user>human|user|customer)|(?P<system>system)|ai|assistant|bot|chatbot|agent)"
     r"[*|>\]]{0,3} ?[:：]\*{0,2}",
     re.I | re.M,
+)
+_TITLE = re.compile(
+    r"(?:\W*(?:\w+ )?(?:conversation|chat|history|transcript)(?: \w+){0,2}\W*)?", re.I
 )
 
 
@@ -24,19 +28,23 @@ class Turn(NamedTuple):
 
 
 def transcript(text: str) -> tuple[Turn, ...]:
-    """The turns of a text that writes out a conversation and ends with the user. Else none."""
+    """The turns of a question that writes out a conversation and ends with the user. Else none."""
+    turns = written_turns(text)
+    return turns if turns and turns[-1].role == "user" else ()
+
+
+def written_turns(text: str) -> tuple[Turn, ...]:
+    """After an instruction, such as "Summarise this call:", a conversation is only quoted."""
     speakers = list(_SPEAKER.finditer(text))
-    title = text[: speakers[0].start()].strip() if speakers else ""
-    if len(speakers) < 2 or "\n" in title or title[-1:] not in ("", ":"):
+    if len(speakers) < 2 or not _TITLE.fullmatch(text[: speakers[0].start()].strip()):
         return ()
     ends = [*(speaker.start() for speaker in speakers[1:]), len(text)]
     turns = [
         Turn("user" if speaker["user"] else "assistant", content)
         for speaker, end in zip(speakers, ends, strict=True)
-        if (content := text[speaker.end() : end].strip())
+        if not speaker["system"] and (content := text[speaker.end() : end].strip())
     ]
-    has_both = len({turn.role for turn in turns}) == 2
-    return tuple(turns) if has_both and turns[-1].role == "user" else ()
+    return tuple(turns) if len({turn.role for turn in turns}) == 2 else ()
 
 
 def said_by_the_user(history: Sequence[Turn], longest: int) -> list[Unit]:

@@ -21,6 +21,12 @@ class Field:
     whole: Span
     value: Span
 
+    @property
+    def entry(self) -> tuple[str | int, ...]:
+        """The path of the nearest record around it that is an entry of a list. It may be empty."""
+        ends = [n for n, step in enumerate(self.path[:-1], 1) if isinstance(step, int)]
+        return self.path[: max(ends, default=0)]
+
 
 def fields(text: Span) -> list[Field] | None:
     """None unless the text is a JSON object, or a list that has one."""

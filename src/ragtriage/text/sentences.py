@@ -15,9 +15,12 @@ from ragtriage.text.words import FUNCTION_WORDS
 # A citation after a full stop belongs to the sentence before it.
 _TRAILING_MARKS = re.compile(
     r"(?<=[.!?。！？])(?:[ \"”)]{0,8}"
-    r"(?:\[[^\[\]\n]{1,80}\]|【[^】\n]{1,80}】|\(\w+:? [\w./-]*[\d.][\w./-]*\))"
+    r"(?:\[[^\[\]\n]{1,80}\]|【[^】\n]{1,80}】|<sup>[^<>\n]{1,80}</sup>"
+    r"|\((?:\w+:? ){0,2}(?:\d+(?:(?:,| and) \d+)*|[\w./-]+\.\w+|[\w/-]*\d)\))"
     r"(?![ ]*[a-z]))+"
 )
+# But where a paragraph opens with a citation, its other sentences may too.
+_OPENING_MARK = re.compile(r"(?:^|(?<=[.!?] ))\[\d{1,3}\](?= [A-Z])")
 # The splitter takes every "no." for "number", and passes over some Chinese full stops.
 _MISSED_END = re.compile(r"\b[Nn]o\. (?=[A-Z][a-z ])|[。！？]+[」』”）]*")
 # It also takes every single capital for an initial.
@@ -47,7 +50,9 @@ def sentences(prose: Span, longest: int) -> Iterator[Span]:
 def _starts(text: str) -> list[int]:
     """Markup is hidden from the splitter, so the same words are cut at the same places."""
     bare = blanked(CODE, text.replace("\n", " "), "X")
-    bare = blanked(_TRAILING_MARKS, blanked(EMPHASIS, blanked(LINK_TARGET, bare)))
+    bare = blanked(EMPHASIS, blanked(LINK_TARGET, bare))
+    marks_lead = _OPENING_MARK.match(bare)
+    bare = blanked(_OPENING_MARK, bare, "X") if marks_lead else blanked(_TRAILING_MARKS, bare)
     ends = {found["end_index"] for found in sentencex.get_sentence_boundaries("en", bare)}
     ends |= {found.end() for found in _MISSED_END.finditer(bare)}
     ends |= {found.end() for found in _LETTER_END.finditer(bare) if _ends_at_letter(found)}

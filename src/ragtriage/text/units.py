@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import pairwise, zip_longest
 from typing import Any, Literal
@@ -18,11 +18,14 @@ from ragtriage.text.spans import Span, has_words, pieces
 UnitKind = Literal["sentence", "heading", "header", "row", "field", "code"]
 _LONGEST_SENTENCE = 1000
 _LONGEST_HEADER = 80
-# A line that opens in lower case continues the one before: text from PDFs is hard-wrapped.
-_LINE = re.compile(r"[^\s>](?:[^\n]|(?<![\n:.])\n[ \t>]*(?=[a-z](?![.)] )))*")
+# Text from PDFs is hard-wrapped: a line goes on after a word that cannot end it, or in lower case.
+_DANGLING = "|".join(f"(?<= {word})" for word in "a an the of in to at by for and or is".split())
+_LINE = re.compile(
+    rf"[^\s>](?:[^\n]|(?<![\n:.])\n[ \t>]*(?=[a-z](?![.)] ))|(?:{_DANGLING})\n(?=[A-Z$€£]))*"
+)
 _LIST_MARK = re.compile(r"[-*+]\s+|\(?(\d{1,2})[.)]\s+(?=\S)")
 _RUN_IN_NUMBER = re.compile(r"(?<=[:.!?] )(\d{1,2})\. (?=\S)")
-_QUOTES_AND_BREAKS = re.compile(r'\\[nrt]|^"|"$')
+_QUOTES_AND_BREAKS = re.compile(r'\\n\d{1,2}[.)](?= )|\\[nrt]|^"|"$')
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _SENTENCE_END = re.compile(r"[.!?。！？][\"'”’)]*(?:\s*[\[【][^\]】]*[\]】])*$")
 
@@ -32,13 +35,15 @@ class Unit(Span):
     """A sentence, a heading, a table's header or row, a field of a JSON record, or a code block.
 
     `said` is its text to a reader: a row has its headers, and a field its path. `lead` introduces
-    its list, table or code. `mark` is the number or "-" of its list item, and `footnote` the label
+    its list, table or code, or is the first field of its record in a list of records. `heading`
+    is that of its section. `mark` is the number or "-" of its list item, and `footnote` the label
     of its footnote. A row's `cells` are each a header and a value, and a field's a path and a value.
     """
 
     kind: UnitKind
     said: str
-    lead: Unit | None = None
+    lead: Unit | None = field(default=None, compare=False)
+    heading: Unit | None = field(default=None, compare=False)
     mark: str = ""
     footnote: str | None = None
     cells: tuple[tuple[str, str], ...] = ()
@@ -90,6 +95,8 @@ class _Reader:
         self._list_leads: dict[int, Unit | None] = {}
         self._headers: list[str] = []
         self._table_lead: Unit | None = None
+        self._heading: Unit | None = None
+        self._item_opening: Unit | None = None
 
     def read(self, found: Sequence[Block]) -> list[Unit]:
         for block in found:
@@ -107,15 +114,15 @@ class _Reader:
         return self._found
 
     def _add(self, found: Iterator[Unit]) -> None:
-        self._found += [unit for unit in found if has_words(unit.text)]
+        self._found += [replace(u, heading=self._heading) for u in found if has_words(u.text)]
 
     def _lead(self, is_nested: bool = False) -> Unit | None:
-        """The unit just before, if it is a heading, ends in a colon or is the item around a list."""
+        """The prose just before. A list inside or after an item is led by how that item opens."""
         if not self._found or (last := self._found[-1]).kind not in ("sentence", "heading"):
             return None
-        if last.mark and not is_nested and not last.introduces:
-            return last.lead
-        return last if is_nested or not last.ends_a_sentence else None
+        if not last.mark or last.introduces:
+            return last
+        return self._item_opening if is_nested or last.mark.isdigit() else last.lead
 
     def _row(self, block: Block) -> Iterator[Unit]:
         values = _cells(block.span.text)
@@ -129,17 +136,23 @@ class _Reader:
     def _prose(self, block: Block) -> None:
         item = block.items[-1] if block.items else Item("", -1)
         mark, lead = item.mark, self._list_leads.get(item.list_start)
+        first = len(self._found)
+        if block.kind == "heading":
+            self._heading = None
         for own_mark, line in _lines(block.span):
             if own_mark:
-                mark, lead = own_mark, lead if block.items else self._lead()
+                mark, lead = own_mark, lead if block.items or mark else self._lead()
             elif not block.items:
                 mark, lead = "", None
             self._add(
                 _unit(sentence, "sentence", lead=lead, mark=mark, footnote=block.footnote)
                 for sentence in sentences(line, min(self._longest, _LONGEST_SENTENCE))
             )
-        if block.kind == "heading" and self._found and not self._found[-1].ends_a_sentence:
-            self._found[-1] = replace(self._found[-1], kind="heading")
+        if not (own := self._found[first:]):
+            return
+        self._item_opening = own[0]
+        if block.kind == "heading" and not own[-1].ends_a_sentence:
+            self._heading = self._found[-1] = replace(own[-1], kind="heading")
 
 
 def _lines(paragraph: Span) -> Iterator[tuple[str, Span]]:
@@ -181,15 +194,19 @@ def _of_row(span: Span, cells: list[tuple[str, str]], longest: int, **more: Any)
 
 def _of_record(fields: Sequence[records.Field], longest: int) -> Iterator[Unit]:
     """A long value is cut into its sentences. The first of them also covers the keys before it."""
-    for field in fields:
-        path, value = records.path_in_words(field.path)[-2 * _LONGEST_HEADER :], field.value
+    first_of: dict[tuple[str | int, ...], Unit] = {}
+    for one in fields:
+        path, value = records.path_in_words(one.path)[-2 * _LONGEST_HEADER :], one.value
         spaced = replace(value, text=blanked(_QUOTES_AND_BREAKS, value.text))
         starts = [part.start for part in sentences(spaced, min(longest, _LONGEST_SENTENCE))]
-        for start, end in pairwise([field.whole.start, *starts[1:], value.end]):
+        for start, end in pairwise([one.whole.start, *starts[1:], value.end]):
             own = value.part(max(start - value.start, 0), end - value.start)
             cells = ((path, records.unescaped(own.text).strip()),)
-            span = field.whole.part(start - field.whole.start, end - field.whole.start)
-            yield _unit(span, "field", _in_words(cells), cells=cells)
+            span = one.whole.part(start - one.whole.start, end - one.whole.start)
+            unit = _unit(span, "field", _in_words(cells), cells=cells, lead=first_of.get(one.entry))
+            if one.entry:
+                first_of.setdefault(one.entry, unit)
+            yield unit
 
 
 def _in_words(cells: Sequence[tuple[str, str]]) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple, get_args
 
 from ragtriage.judges.kinds import prompting, schemas
@@ -13,7 +13,7 @@ from ragtriage.judges.kinds.kind import Kind
 from ragtriage.judges.kinds.prompting import ONLY_DATA, shown
 from ragtriage.judges.kinds.windows import pack, size
 from ragtriage.judges.protocol import TurnQuestion, Verdict
-from ragtriage.text.citations import Names, without_marks
+from ragtriage.text.citations import Names
 from ragtriage.text.units import Unit
 
 _INSTRUCTIONS = f"""Each check C1, C2... is a line of an answer, with the chunks that it cites. Judge \
@@ -60,7 +60,7 @@ def _ask(question: CitationsQuestion, asker: Asker) -> CitationsVerdict:
     """One request, if it fits. Otherwise a check is as good as its best window of its chunks."""
     asker = asker.about(question)
     names = Names(len(question.chunks), question.chunk_ids)
-    lines = {check: _without_marks(check.part, names) for check in question.checks}
+    lines = {check: prompting.shown_without_marks(check.part, names) for check in question.checks}
     cited = {chunk for check in lines for chunk in check.chunks}
     sources = [unit for unit in asker.chunk_units(question.chunks) if unit.chunk in cited]
     room = asker.room()
@@ -112,14 +112,6 @@ def _claim(check: Check, entry: dict[str, Any], window: Sequence[Unit]) -> Claim
         entry["verdict"] if was_shown or entry["verdict"] == "no_claim" else "unsupported"
     )
     return Claim(check.part.said, verdict, check.part, tuple(evidence))
-
-
-def _without_marks(part: Unit, names: Names) -> str:
-    """The answer's own numbers are not those of the prompt's chunks or lines."""
-    if part.kind == "code":
-        return shown(part)
-    lead = part.lead and replace(part.lead, said=without_marks(part.lead.said, names))
-    return shown(replace(part, said=without_marks(part.said, names), lead=lead))
 
 
 def _rank(claim: Claim) -> int:

@@ -13,8 +13,8 @@ from ragtriage.judges.kinds.prompting import ONLY_DATA, cited, shown
 from ragtriage.judges.kinds.windows import pack, size
 from ragtriage.judges.protocol import TurnQuestion, Verdict
 from ragtriage.text.citations import Names
-from ragtriage.text.cited import source_lines
 from ragtriage.text.conversation import said_by_the_user
+from ragtriage.text.source_lists import source_lines
 from ragtriage.text.spans import Span
 from ragtriage.text.units import Unit
 
@@ -87,7 +87,8 @@ def _ask(question: ClaimsQuestion, asker: Asker) -> ClaimsVerdict:
     """Claims are split against the first window of sources; later ones retry what is still open."""
     asker = asker.about(question)
     spans = asker.units(question.text)
-    listed = source_lines(spans, Names(len(question.sources), question.source_ids))
+    names = Names(len(question.sources), question.source_ids)
+    listed = source_lines(spans, names)
     spans = [span for span in spans if span not in listed]
     if any(span.kind != "sentence" or span.mark or span.footnote for span in spans):
         asker = asker.noting(LAYOUT)
@@ -99,7 +100,7 @@ def _ask(question: ClaimsQuestion, asker: Asker) -> ClaimsVerdict:
     text_room = max(room - size(map(shown, sources)), room // 3)
     found: list[Claim] = []
     for group in pack(spans, shown, text_room, _most_sentences(asker)):
-        texts = list(map(shown, group))
+        texts = [prompting.shown_without_marks(span, names) for span in group]
         first, *rest = pack(sources, shown, room - size(texts)) or [[]]
         by_sentence = _entries(texts, first, asker)
         judged = [

@@ -7,10 +7,12 @@ numbered unit is put on one line, so that a sample cannot forge a number or a he
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
 from ragtriage.judges.kinds.windows import size
+from ragtriage.text.citations import Names, without_marks
 from ragtriage.text.conversation import Turn
 from ragtriage.text.spans import Span
 from ragtriage.text.units import Unit
@@ -38,10 +40,20 @@ def shown(unit: Unit) -> str:
     place = _PLACES.get(unit.kind, "list item" if unit.mark else "")
     if unit.footnote:
         place = f"footnote {line(unit.footnote)}"
+    if unit.heading and unit.heading != unit.lead and place:
+        place += f" under “{_ends(line(unit.heading.said), _LONGEST_LEAD)}”"
     if unit.lead and place:
         place += f" after “{_ends(line(unit.lead.said), _LONGEST_LEAD)}”"
     number = f"{unit.mark}. " if unit.mark.isdigit() else ""
     return f"({place}) {number}{line(unit.said)}" if place else line(unit.said)
+
+
+def shown_without_marks(part: Unit, names: Names) -> str:
+    """An answer's own numbers are not those of the prompt's chunks or lines."""
+    if part.kind == "code":
+        return shown(part)
+    lead = part.lead and replace(part.lead, said=without_marks(part.lead.said, names))
+    return shown(replace(part, said=without_marks(part.said, names) or part.said, lead=lead))
 
 
 def conversation(history: Sequence[Turn], budget: int) -> str:

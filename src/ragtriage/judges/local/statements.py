@@ -10,9 +10,9 @@ from typing import Literal
 
 from ragtriage.judges.local import phrases
 from ragtriage.judges.local.reading import leans_on_its_lead, own_words
-from ragtriage.text.citations import BRACKETS, Names, marks_in, without_marks
-from ragtriage.text.cited import source_lines
+from ragtriage.text.citations import Names, marks_in, stands_apart, without_marks
 from ragtriage.text.markup import unmarked
+from ragtriage.text.source_lists import source_lines
 from ragtriage.text.spans import Span, has_words
 from ragtriage.text.units import Unit, units, without_headers
 from ragtriage.text.words import NEGATION, is_title, terms
@@ -103,13 +103,9 @@ def _with_marks_hidden(unit: Unit, names: Names) -> Span:
     text = unit.text
     for mark in marks_in(unit, names):
         start, end = mark.span.start - unit.start, mark.span.end - unit.start
-        if mark.span.text[0] in BRACKETS and not _is_a_worded_link(mark.span.text):
+        if stands_apart(mark.span):
             text = text[:start] + _HIDDEN * (end - start) + text[end:]
     return Span(unit.start, unit.end, text)
-
-
-def _is_a_worded_link(mark: str) -> bool:
-    return "](" in mark and " " in mark.partition("](")[0]
 
 
 def _lead_in(unit: Unit, names: Names) -> str:

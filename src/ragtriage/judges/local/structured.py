@@ -49,8 +49,9 @@ def check_code(code: str, sources: Sources, question: str) -> Check:
     absent: list[str] = []
     scattered = False
     for line in code.splitlines():
-        tokens = [token for token in _TOKEN.findall(_COMMENT.sub("", line)) if token not in free]
-        shares = [len(found.intersection(tokens)) for found in known]
+        written = _TOKEN.findall(_COMMENT.sub("", line))
+        tokens = [token for token in written if token not in free]
+        shares = [len(found.intersection(tokens or written)) for found in known]
         if any(shares):
             evidence[sources.spans[shares.index(max(shares))]] = None
         absent += [token for token in tokens if not any(token in found for found in known)]

@@ -99,6 +99,12 @@ def written_list(value: Any) -> Any:
     return _literal(value) if is_written else value
 
 
+def written_pairs(value: Any) -> Any:
+    """As `written_list`, where the entries may be lists or tuples themselves."""
+    is_nested = isinstance(value, str) and re.match(r"\s*\[\s*[\[(]\s*['\"]", value)
+    return _literal(value) if is_nested else written_list(value)
+
+
 def chunks(value: Any, piped: bool = False) -> tuple[tuple[str, ...], tuple[str, ...] | None]:
     """The chunks, and their ids if they are objects that all have one.
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from ragtriage.base.errors import UserError
 from ragtriage.base.files import digest
-from ragtriage.samples.conversations import MOST_TURNS
+from ragtriage.samples.conversations import MOST_TURNS, running_digests
 from ragtriage.samples.reading import cells
 from ragtriage.samples.reading.columns import CHAT_COLUMNS, Chosen, candidates, folded
 from ragtriage.samples.reading.messages import Message, messages, spoken
@@ -34,13 +34,17 @@ def with_chats_opened(source: str, rows: list[Row], chosen: Chosen) -> list[Row]
     """A chat stands in the question's column, or in one such as `messages` if there is no question."""
     names = list(dict.fromkeys(name for _, row in rows for name in row if isinstance(name, str)))
     columns = candidates(names, chosen)
-    holders = columns["question"] or [name for name in names if folded(name) in CHAT_COLUMNS]
+    chat_columns = [name for name in names if folded(name) in CHAT_COLUMNS]
     seen: Counter[str] = Counter()
+    whole_chats: set[str] = set()
     opened: list[Row] = []
     for place, row in rows:
+        asks = any(not cells.is_blank(row.get(name)) for name in columns["question"])
+        holders = columns["question"] if asks else chat_columns
         try:
-            holder, chat = _chat_in(row, holders, may_be_text=bool(columns["question"]))
-            turns = list(_turns(row, holder, chat, columns, seen)) if chat else []
+            holder, chat = _chat_in(row, holders, may_be_text=asks)
+            known = _known_messages(chat, whole_chats)
+            turns = list(_turns(row, holder, chat, known, columns, seen)) if chat else []
         except ValueError as error:
             raise UserError(f"{source}, {place}, {holders[0]}: {error}.") from error
         numbered = [(f"{place}, turn {number}", turn) for number, turn in enumerate(turns, 1)]
@@ -66,10 +70,20 @@ def _chat_in(
     return "", []
 
 
+def _known_messages(chat: list[Message], whole_chats: set[str]) -> int:
+    """How many of its messages an earlier row holds. Some logs repeat the chat with each request."""
+    so_far = running_digests(message.content for message in chat)
+    known = max((n for n, said in enumerate(so_far[:-1], 1) if said in whole_chats), default=0)
+    if chat and chat[-1].role == "assistant":
+        whole_chats.add(so_far[-1])
+    return known
+
+
 def _turns(
     row: Mapping[str, Any],
     holder: str,
     chat: list[Message],
+    known: int,
     columns: dict[str, list[str]],
     seen: Counter[str],
 ) -> Iterator[dict[str, Any]]:
@@ -83,14 +97,19 @@ def _turns(
     is_script = "answer" not in filled and all(message.role != "assistant" for message in chat)
     if not (exchanges := _exchanges(chat, is_script)):
         raise ValueError("the chat has no message from the user")
-    if filled & {"answer", "contexts"} and not any(one.contexts for one in exchanges[:-1]):
-        exchanges, is_script = exchanges[-1:], False
+    exchanges = [one for one in exchanges if one.start >= known] or exchanges[-1:]
+    is_about_the_last = filled & {"answer", "contexts"} and not is_script
+    if is_about_the_last and not any(one.contexts for one in exchanges[:-1]):
+        exchanges = exchanges[-1:]
     id = next((cells.name(own[name]) for name in columns["id"] if "id" in filled), None)
-    if len(exchanges) > 1 and not any(folded(n) == "conversationid" and own[n] for n in own):
+    named = next((name for name in own if folded(name) == "conversationid"), "conversation_id")
+    if len(exchanges) > 1 and not known and cells.is_blank(own.get(named)):
         seen[stem := f"c{digest([one.question for one in exchanges])[:8]}"] += 1
-        own["conversation_id"] = id or (stem if seen[stem] == 1 else f"{stem}-{seen[stem]}")
+        own[named] = id or (stem if seen[stem] == 1 else f"{stem}-{seen[stem]}")
     last_only = {n for f in ("answer", "contexts", *_OF_THE_LAST_TURN) for n in columns[f]}
     last_only |= {name for name in own if folded(name).startswith(_LABELS)}
+    if is_script:  # its chunks are what the system is to answer each turn from
+        last_only -= {*columns["contexts"], *columns["context_ids"]}
     for number, exchange in enumerate(exchanges, 1):
         is_last = number == len(exchanges)
         turn = {name: value for name, value in own.items() if is_last or name not in last_only}
@@ -105,7 +124,8 @@ def _turns(
             if value is not None and not (is_last and name in filled and name != "question"):
                 turn[next((c for c in columns[name] if c not in unused), name)] = value
         history = list(spoken(chat[: exchange.start])[-MOST_TURNS:])
-        yield turn if is_script else {"history": history} | turn
+        is_taken = not cells.is_blank(turn.get("history"))
+        yield turn if is_script else turn | {"chat_history" if is_taken else "history": history}
 
 
 def _exchanges(chat: list[Message], is_script: bool) -> list[_Exchange]:
@@ -117,11 +137,18 @@ def _exchanges(chat: list[Message], is_script: bool) -> list[_Exchange]:
         elif role == "user":
             found.append(_Exchange(place, content))
         elif found and role == "tool":
-            found[-1].contexts.append(content)
+            found[-1].contexts += _results(content)
         elif found and role == "assistant":
-            is_more = found[-1].answer and chat[place - 1].role == "assistant"
-            found[-1].answer = f"{found[-1].answer}\n\n{content}" if is_more else content
+            found[-1].answer = "\n\n".join(filter(None, (found[-1].answer, content)))
         if found and not cells.is_blank(contexts):
             listed = cells.written_list(contexts)
             found[-1].contexts += listed if isinstance(listed, list | tuple) else [listed]
     return found
+
+
+def _results(content: str) -> list[Any]:
+    """A search tool gives a list of chunks. Whatever else a tool gives is one chunk."""
+    with suppress(ValueError):
+        if isinstance(listed := cells.written_list(content), list) and cells.chunks(listed)[0]:
+            return listed
+    return [content]

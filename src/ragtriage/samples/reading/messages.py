@@ -7,15 +7,16 @@ from typing import Any, NamedTuple
 
 from ragtriage.samples.reading import cells
 from ragtriage.samples.reading.columns import folded, names_for
+from ragtriage.text.conversation import written_turns
 
 _ROLES = {
-    **dict.fromkeys(("user", "human"), "user"),
-    **dict.fromkeys(("assistant", "ai", "model", "bot", "gpt"), "assistant"),
+    **dict.fromkeys(("user", "human", "customer"), "user"),
+    **dict.fromkeys(("assistant", "ai", "model", "bot", "chatbot", "agent", "gpt"), "assistant"),
     **dict.fromkeys(("tool", "function"), "tool"),
     **dict.fromkeys(("system", "developer"), "system"),
 }
 _SPEAKER_KEYS = ("role", "type", "from", "speaker")
-_TEXT_KEYS = ("content", "text", "value")
+_TEXT_KEYS = ("content", "text", "value", "parts", "message", "refusal")
 
 
 class Message(NamedTuple):
@@ -28,7 +29,9 @@ class Message(NamedTuple):
 
 def messages(value: Any) -> list[Message]:
     """A ValueError says why the value is no list of messages."""
-    if not isinstance(value := cells.written_list(value), list | tuple):
+    if isinstance(value, str) and (written_out := written_turns(value)):
+        return [Message(*turn) for turn in written_out]
+    if not isinstance(value := cells.written_pairs(value), list | tuple):
         raise ValueError(f"expected a list of turns, but found {value!r:.40}")
     return [message for entry in value for message in _read(cells.plain(entry))]
 
@@ -51,6 +54,10 @@ def _read(entry: Any) -> list[Message]:
         return [Message("user", cells.text(entry[0])), Message("assistant", cells.text(entry[1]))]
     given = entry.items() if isinstance(entry, Mapping) else ()
     fields = {folded(key): cells.plain(value) for key, value in given if value is not None}
+    if fields.get("type") in ("function_call", "reasoning"):  # OpenAI's Responses
+        return []
+    if fields.get("type") == "function_call_output":
+        return [Message("tool", _text(fields.get("output", "")))]
     speakers = (_ROLES.get(str(fields.get(key)).lower()) for key in _SPEAKER_KEYS)
     if (role := next(filter(None, speakers), None)) is None:
         raise ValueError('each turn has its "content", and the "role" user or assistant')
@@ -62,7 +69,12 @@ def _read(entry: Any) -> list[Message]:
     contexts = next(
         (fields[key] for key in sorted(names_for("contexts", {})) if key in fields), None
     )
-    return [Message(role, _text("" if content is None else content), contexts)]
+    parts = content if isinstance(content, list | tuple) else ()
+    # Anthropic's tools answer in a message of the user's.
+    results = [p for p in parts if isinstance(p, Mapping) and p.get("type") == "tool_result"]
+    said = Message(role, _text("" if content is None else content), contexts)
+    found = [Message("tool", _text(result.get("content", ""))) for result in results]
+    return found if found and not said.content else [*found, said]
 
 
 def _text(content: Any) -> str:

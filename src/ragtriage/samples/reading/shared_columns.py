@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -11,7 +12,7 @@ import polars as pl
 from ragtriage.base.errors import UserError
 from ragtriage.samples.conversations import History, continued, linked
 from ragtriage.samples.reading import cells
-from ragtriage.samples.reading.columns import Chosen, column_named
+from ragtriage.samples.reading.columns import Chosen, column_named, folded
 from ragtriage.samples.reading.messages import turns
 from ragtriage.samples.table import AS_READ, SCHEMA, SHARED, with_shared_fields
 
@@ -28,7 +29,7 @@ _PARSERS: dict[str, Callable[[Any], Any]] = {
     "generated_at": cells.moment,
     "trace_id": cells.name,
 }
-_MAY_MEAN_SOMETHING_ELSE = ("history",)
+_LOOKS_LIKE_TURNS = re.compile(r"""['"](?:role|content|human|user)['"]""")
 
 
 def read_shared_fields(samples: pl.DataFrame, chosen: Chosen) -> pl.DataFrame:
@@ -39,14 +40,18 @@ def read_shared_fields(samples: pl.DataFrame, chosen: Chosen) -> pl.DataFrame:
     own = [name for name in samples.columns if name not in SCHEMA]
     fields = {}
     for field in SHARED:
-        if (column := column_named(field, [*own, *empty], chosen)) not in own:
+        column = column_named(field, [*own, *empty], chosen)
+        if field == "history" and column and not chosen.get(field):
+            chats = [name for name in own if not _means_something_else(samples, name)]
+            column = column_named(field, chats, chosen) or column
+        if column not in own:
             continue
         try:
             fields[field] = _parsed(samples, str(column), _PARSERS[field])
         except ValueError as error:
             if chosen.get(field):
                 raise UserError(f"dataset.columns.{field}: {error}.") from error
-            if field not in _MAY_MEAN_SOMETHING_ELSE:
+            if not _means_something_else(samples, str(column)):
                 log.warning("The column %s is not used as %s: %s.", column, field, error)
     if "history" in fields:
         now = samples["question", "answer"].iter_rows()
@@ -54,6 +59,13 @@ def read_shared_fields(samples: pl.DataFrame, chosen: Chosen) -> pl.DataFrame:
             _before(h, *turn) for h, turn in zip(fields["history"], now, strict=True)
         ]
     return linked(with_shared_fields(samples, fields))
+
+
+def _means_something_else(samples: pl.DataFrame, column: str) -> bool:
+    """A column called history may hold a patient's, which deserves no warning."""
+    if folded(column) != "history":
+        return False
+    return not any(_LOOKS_LIKE_TURNS.search(str(cell)) for cell in samples[column].to_list())
 
 
 def _before(history: History | None, question: str, answer: str | None) -> History | None:
