@@ -51,6 +51,7 @@ SYSTEM = {
     "generator.version": "2",
     "generator.deps": ["other.json"],
     "generator.question_field": "query",
+    "generator.history_field": "earlier",
     "generator.answer_field": "answer",
     "generator.contexts_field": "contexts",
 }
