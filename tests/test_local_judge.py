@@ -81,6 +81,20 @@ OURS = {
         "expect_cause": "retrieval_miss",
     },
     "converted-amount": faithful("The dam cost $12,500,000.", 1),
+    "within-a-bound": faithful("The wall of the Tessel Dam is more than 50 metres high.", 1),
+    "beyond-a-bound": faithful("The wall of the Tessel Dam is over 90 metres high.", 0),
+    "worked-out": faithful(
+        "The number of staff rose by 50%.", 1, contexts=["The staff numbered 20, and later 30."]
+    ),
+    "keywords-are-english": faithful(
+        "Use Python 3.11.", 1, "min python version", contexts=["Use Python 3.11."]
+    ),
+    "a-request-and-a-question": WHO
+    | {
+        "question": "Name the designer of the Tessel Dam and what did it cost?",
+        "contexts": [DAM, WALL],
+        "expect": {"answer_completeness": [0.5, 0.5]},
+    },
     "other-currency": faithful("The dam cost €12.5 million.", 0),
     "number-from-elsewhere": faithful("The wall of the Tessel Dam is 1962 metres high.", 0),
     "number-from-the-question": faithful(

@@ -12,6 +12,8 @@ TABLE = "| Plan | Price | Seats |\n|---|---|---|\n| Basic | $10 | 3 |\n| Plus | 
 CODE = 'Set the limit when you connect:\n\n```python\nlink = tern.connect("db", retries=3)\n```'
 STEPS = "To reset the router:\n\n1. Unplug the router.\n2. Wait for ten seconds.\n3. Plug it in."
 RECORD = '{"name": "Fern Cafe", "address": {"city": "Tilbrook"}, "seats": 24}'
+LIMITS = "## Free plan\n\nLimits:\n- {} GB of storage\n\n## Pro plan\n\nLimits:\n- {} GB of storage"
+RECORDS = '[{"name": "Basic", "price": "$99"}, {"name": "Plus", "price": "$20"}]'
 SAID = [
     "The dam opened in 1962.",
     "It fell down.",
@@ -40,6 +42,11 @@ LOCAL = {
         "The Plus plan includes:\n- audit logs",
         1,
     ),
+    "items-under-headings": (LIMITS.format(5, 50), LIMITS.format(5, 50), 1),
+    "items-under-the-wrong-headings": (LIMITS.format(5, 50), LIMITS.format(50, 5), 0),
+    "item-under-a-bare-heading": ("Plus has audit logs.", "## Features\n- Audit logs", 1),
+    "one-of-two-records": (RECORDS, "The price of Plus is $20.", 1),
+    "the-other-record": (RECORDS, "The price of Plus is $99.", 0),
     "record": (RECORD, "Fern Cafe has 24 seats.", 1),
     "record-misread": (RECORD, "Fern Cafe has 42 seats.", 0),
     "record-as-the-answer": (RECORD, '{"name": "Fern Cafe", "seats": 24}', 1),

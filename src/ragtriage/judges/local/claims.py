@@ -7,6 +7,7 @@ from dataclasses import replace
 from ragtriage.judges.kinds.claims import Claim, ClaimsQuestion, ClaimsVerdict
 from ragtriage.judges.local.answers import short_answer
 from ragtriage.judges.local.evidence import LONGEST_UNIT, Sources, joined, units_of
+from ragtriage.judges.local.names import unknown_names
 from ragtriage.judges.local.needs import as_statement, is_stated, needs
 from ragtriage.judges.local.polar import settle
 from ragtriage.judges.local.profile import Profile
@@ -21,7 +22,7 @@ from ragtriage.judges.local.support import (
     not_in_sources,
     verbatim,
 )
-from ragtriage.judges.local.values import disagreements, unknown_names
+from ragtriage.judges.local.values import lacking_values
 from ragtriage.text.conversation import said_by_the_user
 from ragtriage.text.spans import Span
 from ragtriage.text.words import share_found, terms
@@ -126,7 +127,7 @@ class _Reading:
 
     def _only_heads(self, part: Statement) -> bool:
         """A heading is judged as a claim if it stands alone, or brings a value or much of its own."""
-        if not self.substantial or disagreements(part.text, self.sources.text, self.question):
+        if not self.substantial or lacking_values(part.text, self.sources.text, self.question):
             return False
         own = set(terms(part.text)) - self.sources.terms - set(terms(self.question))
         is_title = part.text.istitle() or len(part.text.split()) < 7
@@ -156,7 +157,7 @@ class _Reading:
         )
         statement = as_statement(need, part.text)
         evidence = yield from self.sources.premise(statement)
-        wrong = disagreements(part.text, self.sources.text, "")
+        wrong = lacking_values(part.text, self.sources.text, "")
         if wrong := wrong or unknown_names(part.text, self.sources.text):
             return Check("unsupported", evidence, not_in_sources(wrong))
         premise = (

@@ -7,10 +7,11 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from ragtriage.judges.local.reading import own_words, reading
+from ragtriage.judges.local.reading import leans_on_its_lead, own_words, reading
 from ragtriage.judges.local.steps import Steps
 from ragtriage.text.spans import Span
 from ragtriage.text.units import Unit, units, without_headers
@@ -21,6 +22,13 @@ _PREMISE_CHARS = 480
 _MOST_SENTENCES = 4
 _EMBEDDED = 12  # only a claim's best lexical matches are compared by meaning
 _LEANS_BACK = re.compile(r"(?:it|its|he|his|she|her|they|their|this|these|that)\b", re.I)
+
+
+class _Entry(NamedTuple):
+    """A row of a table, a record of a list, or the short items under a heading."""
+
+    kind: tuple[int | None, str]
+    name: str
 
 
 def units_of(chunks: Sequence[str]) -> list[Unit]:
@@ -48,12 +56,12 @@ class Sources:
         return self._spelled.get(_spelled(claim))
 
     def about(self, claim: str) -> Sources:
-        """A claim that names some rows of a table is not borne out by its other rows."""
-        rows = [span for span in self.spans if span.kind == "row" and span.cells]
+        """A claim that names some rows, records or sections is not borne out by the others of their kind."""
         said = f" {' '.join(words(claim))} "
-        named = [row for row in rows if f" {' '.join(words(row.cells[0][1]))} " in said]
-        tables = {(row.chunk, row.cells[0][0]) for row in named}
-        others = {row for row in rows if (row.chunk, row.cells[0][0]) in tables} - set(named)
+        entries = {span: entry for span in self.spans if (entry := _entry_of(span))}
+        named = {entry for entry in entries.values() if f" {' '.join(words(entry.name))} " in said}
+        kinds = {entry.kind for entry in named}
+        others = {span for span, e in entries.items() if e.kind in kinds and e not in named}
         return Sources([span for span in self.spans if span not in others]) if others else self
 
     def premise(self, claim: str) -> Steps[tuple[Span, ...]]:
@@ -93,6 +101,20 @@ class Sources:
         span = self.spans[index]
         follows = index > 0 and self.spans[index - 1].chunk == span.chunk
         return follows and bool(_LEANS_BACK.match(span.text))
+
+
+def _entry_of(unit: Unit) -> _Entry | None:
+    if unit.kind == "row" and unit.cells:
+        return _Entry((unit.chunk, unit.cells[0][0]), unit.cells[0][1])
+    if unit.kind == "field" and unit.lead:
+        [(path, name)] = unit.lead.cells
+        is_a_name = any(map(str.isalpha, name))
+        return _Entry((unit.chunk, re.sub(r"\d+", "", path)), name) if is_a_name else None
+    if unit.heading and unit.lead and leans_on_its_lead(unit):
+        # Sections are of one kind if their lists open alike, or at once.
+        opening = "" if unit.lead == unit.heading else unit.lead.said
+        return _Entry((unit.chunk, f"#{opening}"), unit.heading.said)
+    return None
 
 
 def _spelled(text: str) -> tuple[str, ...]:

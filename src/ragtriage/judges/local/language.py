@@ -15,6 +15,7 @@ _SHARED = frozenset(
 )
 _ONLY_ENGLISH = FUNCTION_WORDS - _SHARED
 _MARGIN = 8.0  # in log-likelihood; English keyword queries stay under it
+_FEWEST_WORDS = 4  # of unaccented text, to tell its language
 _NOT_PROSE = re.compile(r"https?://\S+|\S*[_/=@\\]\S*|```.*?```", re.S)
 
 
@@ -28,7 +29,8 @@ def readable(text: str) -> bool:
     found = re.findall(r"[^\W\d_]+", text)
     english = sum(word.lower() in _ONLY_ENGLISH for word in found)
     ordinary = [word for n, word in enumerate(found) if word.islower() or n == 0]
-    if english > 0.08 * len(found) or len(ordinary) < 2:
+    is_short = len(ordinary) < 2 or (len(found) < _FEWEST_WORDS and text.isascii())
+    if english > 0.08 * len(found) or is_short:
         return True
     scores = dict(_identifier().rank(" ".join(ordinary).lower()))
     return bool(max(scores.values()) - scores["en"] < _MARGIN)

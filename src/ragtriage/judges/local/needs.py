@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-from ragtriage.judges.local.values import has_month, has_number
+from ragtriage.text.moments import MONTH
+from ragtriage.text.quantities import quantities
 from ragtriage.text.requests import is_about_the_sources
 from ragtriage.text.spans import Span, pieces
 from ragtriage.text.units import units
@@ -66,8 +67,8 @@ class Need:
     def could_be_met_by(self, text: str) -> bool:
         """A "when" needs a time and a "how many" an amount, however close the topic."""
         if self.wants == "time":
-            return bool(_TIME.search(text)) or has_month(text)
-        return self.wants != "amount" or has_number(text) or bool(_AMOUNT.search(text))
+            return bool(_TIME.search(text) or re.search(MONTH, text))
+        return self.wants != "amount" or bool(quantities(text) or _AMOUNT.search(text))
 
 
 @lru_cache(maxsize=1024)
@@ -145,10 +146,12 @@ def _asked(question: str) -> list[str]:
 
 
 def _split(text: str) -> list[str]:
-    """Only after a first question: "In 1990, who won?" is one."""
+    """At a bare comma, only after a first question: "In 1990, who won?" is one."""
     first, *rest = _NEXT_QUESTION.split(text)
     is_question = re.match(rf"(?:\w+ )?{_WH} |{_AUX} ", first, re.I)
-    return [first, *rest] if is_question and all(" " in part for part in rest) else [text]
+    is_joined = " " in first and re.match(r",? and ", text[len(first) :])
+    is_whole = all(" " in part for part in rest)
+    return [first, *rest] if (is_question or is_joined) and is_whole else [text]
 
 
 def _subjects(question: str) -> list[str]:

@@ -42,11 +42,16 @@ def leans_on_its_lead(unit: Unit) -> bool:
     return unit.lead is not None and bool(unit.mark) and is_fragment
 
 
+def subject_of(unit: Unit) -> list[Unit]:
+    """The heading and the lead-in that a row, a field or a short list item needs before it."""
+    if not (unit.kind in ("row", "field") or leans_on_its_lead(unit)):
+        return []
+    return list(dict.fromkeys(filter(None, (unit.heading, unit.lead))))
+
+
 def reading(span: Span) -> str:
-    """With its lead-in or its table's caption, where it needs that."""
     if not isinstance(span, Unit):
         return span.text
-    text = own_words(span)
-    if span.lead and (span.kind == "row" or leans_on_its_lead(span)):
-        text = f"{own_words(span.lead)[-_LONGEST_LEAD:].rstrip(':')}: {text}"
+    subject = (own_words(one)[-_LONGEST_LEAD:].rstrip(":.") for one in subject_of(span))
+    text = ": ".join([*subject, own_words(span)])
     return f"{text.rstrip('.')}." if span.kind in ("row", "field") else text

@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Literal
 
 from ragtriage.judges.local import phrases
-from ragtriage.judges.local.reading import leans_on_its_lead, own_words
+from ragtriage.judges.local.reading import own_words, subject_of
 from ragtriage.text.citations import Names, marks_in, stands_apart, without_marks
 from ragtriage.text.markup import unmarked
 from ragtriage.text.source_lists import source_lines
@@ -110,10 +110,9 @@ def _with_marks_hidden(unit: Unit, names: Names) -> Span:
 
 def _lead_in(unit: Unit, names: Names) -> str:
     """What a short list item completes, if its lead-in does more than announce a list."""
-    if not (unit.lead and unit.lead.introduces and leans_on_its_lead(unit)):
-        return ""
-    lead = plain(without_marks(unit.lead.said, names))
-    return "" if phrases.ANNOUNCES.fullmatch(lead) or not terms(lead) else lead
+    leads = (plain(without_marks(one.said, names)) for one in subject_of(unit))
+    kept = (lead for lead in leads if terms(lead) and not phrases.ANNOUNCES.fullmatch(lead))
+    return " ".join(f"{lead.rstrip(':.')}:" for lead in kept)
 
 
 def _is_prose(field: Unit) -> bool:

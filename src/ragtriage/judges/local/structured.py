@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from ragtriage.judges.local.evidence import Sources
 from ragtriage.judges.local.support import Check, not_in_sources
-from ragtriage.judges.local.values import disagreements
+from ragtriage.judges.local.values import lacking_values
 from ragtriage.text.markup import unmarked
 from ragtriage.text.units import Unit
 from ragtriage.text.words import words
@@ -32,7 +32,7 @@ def check_row(cells: Sequence[tuple[str, str]], sources: Sources) -> Check | Non
             return Check("supported", (row,), "A source has this row.")
         shared = claimed.keys() & theirs.keys()
         wrong.append(
-            [one for h in sorted(shared) for one in disagreements(claimed[h], theirs[h], "")]
+            [one for h in sorted(shared) for one in lacking_values(claimed[h], theirs[h], "")]
         )
     if wrong and all(wrong):
         return Check(

@@ -7,9 +7,10 @@ from itertools import pairwise
 
 from ragtriage.judges.kinds.claims import Support
 from ragtriage.judges.local.evidence import Sources, joined
+from ragtriage.judges.local.names import unknown_names
 from ragtriage.judges.local.profile import Profile, logit
 from ragtriage.judges.local.steps import Steps
-from ragtriage.judges.local.values import disagreements, unknown_names
+from ragtriage.judges.local.values import compare, lacking_values
 from ragtriage.text.spans import Span
 from ragtriage.text.words import NEGATION, share_found, terms
 
@@ -33,7 +34,7 @@ def verbatim(claim: str, sources: Sources) -> Check | None:
 
 def lacking(claim: str, sources: Sources, question: str) -> list[str]:
     """The numbers, dates and names of the claim that the sources do not have."""
-    wrong = disagreements(claim, sources.text, question)
+    wrong = lacking_values(claim, sources.text, question)
     return wrong or unknown_names(claim, f"{sources.text}\n{question}")
 
 
@@ -48,9 +49,10 @@ def check_claim(claim: str, sources: Sources, question: str, profile: Profile) -
         return same
     sources = sources.about(claim)
     evidence = yield from sources.premise(claim)
-    if wrong := disagreements(claim, sources.text, question):
+    wrong, notes = compare(claim, sources.text, joined(evidence), question)
+    if wrong:
         return Check("unsupported", evidence, not_in_sources(wrong))
-    premise = joined(evidence)
+    premise = " ".join([joined(evidence), *notes])
     names = unknown_names(claim, f"{sources.text}\n{question}")
     [quick] = yield [("quick_entailment", premise, claim)]
     careful = quick

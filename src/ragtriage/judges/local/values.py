@@ -1,252 +1,200 @@
-"""Exact checks on numbers, units, dates and names, which entailment models get wrong."""
+"""Whether the numbers, dates and times of a claim are those of its sources, in any form.
+
+That a value belongs to the right thing is for the models to say. They cannot convert or add, so
+they are told in a note how the value follows from the sources'.
+"""
 
 from __future__ import annotations
 
-import calendar
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
+from itertools import combinations, permutations
+from typing import NamedTuple
 
-from ragtriage.text.words import FUNCTION_WORDS, stem, words
+from ragtriage.text.moments import Moment, moments
+from ragtriage.text.quantities import SCALES, Quantity, quantities, unit_named
+from ragtriage.text.words import words
 
-_SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
-fifteen sixteen seventeen eighteen nineteen""".split()
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
-_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()
-NUMBER_WORDS = {word: n for n, word in enumerate(_SMALL)} | {
-    word: 10 * n for n, word in enumerate(_TENS, 2)
-}
-_IMPLIED = {word: n for n, word in enumerate(_ORDINALS, 1)} | {
-    "a": 1, "an": 1, "once": 1, "twice": 2, "both": 2, "couple": 2, "pair": 2, "double": 2,
-    "half": 0.5, "dozen": 12, "decade": 10, "century": 100, "noon": 12, "midnight": 12,
-    "hundred": 100, "thousand": 1000,
+_IMPLIED = {
+    "once": 1, "twice": 2, "both": 2, "couple": 2, "pair": 2, "double": 2, "half": 0.5,
+    "quarter": 0.25, "dozen": 12, "fortnight": 14, "decade": 10, "century": 100,
 }  # fmt: skip
-_SCALES = {"hundred": 1e2, "thousand": 1e3, "k": 1e3, "million": 1e6, "billion": 1e9, "bn": 1e9,
-           "trillion": 1e12}  # fmt: skip
-
-# dimension: {spellings: size in the dimension's first unit}
-_UNIT_TABLE: dict[str, dict[str, float]] = {
-    "length": {
-        "m metre meter": 1, "km kilometre kilometer": 1000, "cm centimetre centimeter": 0.01,
-        "mm millimetre millimeter": 0.001, "ft foot feet": 0.3048, "inch inche": 0.0254,
-        "yd yard": 0.9144, "mi mile": 1609.344,
-    },
-    "mass": {
-        "g gram": 1, "kg kilo kilogram": 1000, "mg milligram": 0.001, "mcg microgram": 1e-6,
-        "lb pound": 453.592, "oz ounce": 28.3495, "ton tonne": 1e6,
-    },
-    "volume": {
-        "l litre liter": 1, "ml millilitre milliliter": 0.001, "gal gallon": 3.78541,
-        "cup": 0.236588, "pint": 0.473176, "tbsp tablespoon": 0.0147868, "tsp teaspoon": 0.0049289,
-    },
-    "time": {
-        "sec second": 1, "ms millisecond": 0.001, "min minute": 60, "h hr hour": 3600, "day": 86400,
-        "week": 604800, "month": 2629800, "yr year": 31557600, "decade": 315576000,
-    },
-    "data": {"kb kilobyte": 1, "mb megabyte": 1e3, "gb gigabyte": 1e6, "tb terabyte": 1e9},
-    "celsius": {"c celsius centigrade": 1}, "fahrenheit": {"f fahrenheit": 1},
-    "percent": {"% percent": 1}, "dollar": {"$ usd dollar": 1}, "euro": {"€ eur euro": 1},
-    "sterling": {"£ gbp": 1},
-}  # fmt: skip
-_UNITS = {
-    spelling + plural: (dimension, size)
-    for dimension, units in _UNIT_TABLE.items()
-    for spellings, size in units.items()
-    for spelling in spellings.split()
-    for plural in ("s", "")
-} | {"ms": ("time", 0.001)}
-
-_SPELLED = rf"(?:{'|'.join(_TENS)})(?:[- ](?:{'|'.join(_SMALL[1:10])}))?|{'|'.join(_SMALL)}"
-_QUANTITY = re.compile(
-    r"(?P<about>\b(?:about|around|approximately|roughly|nearly|almost|over|under|some|"
-    r"(?:more|less|fewer) than|at least)\s+)?(?P<sign>[$€£])?\s?"
-    rf"(?P<number>(?:\d{{1,3}}(?:,\d{{3}})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+|\b(?:{_SPELLED})\b)"
-    rf"(?:\s?(?P<scale>{'|'.join(_SCALES)})\b)?"
-    r"(?=[ -]?(?:°\s?|º|degrees? )?(?P<unit>[%€]|[a-z]+)?)",
-    re.I,
-)
-_MONTHS = {name.lower()[:3]: n for n, name in enumerate(calendar.month_name) if name}
-_MONTH = (
-    r"(?P<month>Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|"
-    r"Sep(?:t(?:ember)?)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)\b\.?"
-)
-_DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?\b"
-_YEAR = r"(?P<year>[12]\d{3})\b"
-_DATES = [
-    re.compile(pattern)
-    for pattern in (
-        rf"\b{_YEAR}[-/](?P<month>[01]?\d)[-/]{_DAY}",
-        rf"\b{_DAY}[/.](?P<month>[0-3]?\d)[/.]{_YEAR}",
-        rf"\b{_DAY} (?:of )?{_MONTH}(?: ?,? {_YEAR})?",
-        rf"\b{_MONTH} {_DAY}(?: ?,? {_YEAR})?",
-        rf"\b{_MONTH},? (?:of )?{_YEAR}",
-    )
-]
-_CAPITALISED = re.compile(r"\b[A-ZÀ-Þ][^\W\d_]+")
-_RUN = re.compile(r"\b[A-Z]\w+(?: (?:of |and )?[A-Z]\w+)+")
-_POINTER = re.compile(
+POINTER = re.compile(
     r"\b(?:passage|source|document|option|question|step)s? \d+(?: ?(?:[-–,]|to|and|through) ?\d\b)*\b"
     r"|\b\d+ steps\b",
     re.I,
 )
-_LABEL = re.compile(r"^[^:.]{0,60}:")
+_SCALE_OF_A_TABLE = re.compile(rf"(?:\bin |[($€£] ?)({'|'.join(SCALES)})s?\b", re.I)
+_MOST_COUNTED = 12  # "three steps" may be the answer's own count
+_MOST_OPERANDS = 14
+_MOST_NOTES = 4
 
 
-@dataclass(frozen=True)
-class Quantity:
-    text: str
-    value: float
-    unit: tuple[str, float] | None
-    slack: float  # how far another figure may lie and still round to this one
-    spelled: bool
+class Compared(NamedTuple):
+    """The claim's values that the sources lack, and a sentence for each that they only imply."""
+
+    lacking: list[str]
+    notes: list[str]
 
 
-@dataclass(frozen=True)
-class Date:
-    text: str
-    readings: frozenset[tuple[int | None, int, int | None]]  # (year, month, day); 3/4 has two
+class _Known(NamedTuple):
+    moments: list[Moment]
+    quantities: list[Quantity]
 
 
-def disagreements(claim: str, source: str, question: str) -> list[str]:
-    """The numbers and dates of the claim that the source does not have, in any form."""
-    dates, rest = _dates(_POINTER.sub("", claim))
-    known_dates, known = _values(source)
-    asked = {found.value for found in _values(question)[1]}
-    wrong = [date.text for date in dates if not _date_agrees(date, known_dates, known)]
-    for found in _quantities(rest):
-        counted = found.spelled and found.value <= 10 and not found.unit
-        # "Three steps" may be the answer's own count, and "for 2 people" the question's.
-        if not (counted or found.value in asked or any(_agrees(found, k) for k in known)):
-            wrong.append(found.text)
-    return wrong
+def compare(claim: str, source: str, premise: str, question: str) -> Compared:
+    """`premise` is the part of the source that the models will read. Only it is used for sums."""
+    stated, rest = moments(POINTER.sub("", claim))
+    everything, near = _known(source), _known(premise)
+    asked = _known(question)
+    lacking, notes = [], []
+    for moment in stated:
+        if same := next((m for m in near.moments if _is_the_moment(moment, m, near)), None):
+            notes += [f"{same.text} is {moment.text.rstrip('.')}."] * (moment.text not in premise)
+        elif not (_has_the_moment(moment, everything) or _has_the_moment(moment, asked)):
+            lacking.append(moment.text)
+    for claimed in quantities(rest):
+        if claimed.in_a_name or any(_is_written_so(claimed, k) for k in near.quantities):
+            continue
+        note = next(_forms(claimed, near.quantities), None)
+        may_be_a_count = max(claimed.values) <= _MOST_COUNTED and not claimed.unit
+        if not note and not (claimed.spelled and may_be_a_count):
+            note = next(_calculations(claimed, [*near.quantities, *asked.quantities]), None)
+        if note:
+            notes.append(note)
+        elif not (may_be_a_count and claimed.spelled):
+            elsewhere = [*everything.quantities, *asked.quantities]
+            lacking += [claimed.text] * (not any(_forms(claimed, elsewhere)))
+    return Compared(lacking, list(dict.fromkeys(notes))[:_MOST_NOTES])
 
 
-def unknown_names(claim: str, source: str) -> list[str]:
-    """The capitalised words of the claim that the source has in no form."""
-    known, initials = _vocabulary(source)
-    # "United States" is in a source that says "U.S.".
-    claim = _RUN.sub(lambda run: "" if _abbreviated(run.group(), source) else run.group(), claim)
-    return [
-        name
-        for name in names(_POINTER.sub("", claim))
-        if name.lower() not in _UNITS
-        and not all(stem(word) in known or word[:5] in known for word in words(name))
-        and not (name.rstrip("s").isupper() and name.rstrip("s") in initials)
-    ]
+def lacking_values(claim: str, source: str, question: str) -> list[str]:
+    return compare(claim, source, "", question).lacking
 
 
-def names(text: str) -> list[str]:
-    """Capitalised words, except where the capital may only open a sentence or a label."""
-    text = _LABEL.sub("", text)
-    return [
-        found.group()
-        for found in _CAPITALISED.finditer(text)
-        if found.group().lower() not in FUNCTION_WORDS
-        and re.search(r"[\w,] $|\w \($", text[max(0, found.start() - 3) : found.start()])
-    ]
+@lru_cache(maxsize=256)
+def _known(source: str) -> _Known:
+    stated, rest = moments(source)
+    found = list(quantities(rest))
+    for scale in set(_SCALE_OF_A_TABLE.findall(source.lower())):
+        times = SCALES[scale]
+        found += [replace(q, values=tuple(times * v for v in q.values)) for q in found]
+    implied = {word: _IMPLIED[word] for word in words(source) if word in _IMPLIED}
+    # The parts of a date are numbers too, and "2019-20" also gives 2020.
+    implied |= {n: int(n) for moment in stated for n in re.findall(r"\d+", moment.text)}
+    years = re.findall(r"\b([12]\d)\d\d ?[-–/] ?(\d\d)\b", source)
+    implied |= {century + year: int(century + year) for century, year in years}
+    found += [Quantity(text, (value,), spelled=True) for text, value in implied.items()]
+    for article in re.finditer(r"\b(?:an?|per|each|every) ([a-z]{3,})", source):
+        if unit := unit_named(article[1]):
+            found.append(Quantity(article.group(), (1,), unit, spelled=True))
+    return _Known(stated, list(dict.fromkeys(found)))
 
 
-def has_month(text: str) -> bool:
-    return re.search(_MONTH, text) is not None
-
-
-def has_number(text: str) -> bool:
-    return next(_quantities(text), None) is not None
-
-
-def _agrees(claimed: Quantity, known: Quantity) -> bool:
-    if claimed.unit and known.unit:
-        (dimension, size), (known_dimension, known_size) = claimed.unit, known.unit
-        if dimension == known_dimension:
-            converted = known.value * known_size / size
-            slack = claimed.slack if size == known_size else max(claimed.slack, 0.02 * converted)
-            return abs(converted - claimed.value) <= slack
-        if {dimension, known_dimension} == {"celsius", "fahrenheit"}:
-            celsius, fahrenheit = (claimed, known) if dimension == "celsius" else (known, claimed)
-            return abs((fahrenheit.value - 32) / 1.8 - celsius.value) <= 1.5
-        return {dimension, known_dimension} == {"sterling", "mass"} and claimed.value == known.value
-    if claimed.unit and re.fullmatch(r"(?:1\d|20)\d\d", known.text):
-        return False  # a year is no length, weight or price
-    return abs(known.value - claimed.value) <= claimed.slack
-
-
-def _date_agrees(date: Date, dates: list[Date], numbers: list[Quantity]) -> bool:
-    values = {number.value for number in numbers}
+def _is_the_moment(claimed: Moment, known: Moment, around: _Known) -> bool:
+    """The year may stand elsewhere in the text."""
+    numbers = {value for found in around.quantities for value in found.values}
     return any(
-        month == known_month
-        and day in (None, known_day)
-        and (year in (None, known_year) or (known_year is None and year in values))
-        for year, month, day in date.readings
-        for known in dates
-        for known_year, known_month, known_day in known.readings
+        len(ours) == len(theirs)
+        and all(
+            part in (None, other) or (other is None and part in numbers)
+            for part, other in zip(ours, theirs, strict=True)
+        )
+        for ours in claimed.readings
+        for theirs in known.readings
     )
 
 
-@lru_cache(maxsize=256)
-def _values(source: str) -> tuple[list[Date], list[Quantity]]:
-    implied = {_IMPLIED[word] for word in words(source) if word in _IMPLIED} - {1}
-    # "2019-20" also gives 2020.
-    implied |= {int(a + b) for a, b in re.findall(r"\b([12]\d)\d\d ?[-–/] ?(\d\d)\b", source)}
-    numbers = [*_quantities(source), *(Quantity("", n, None, 0, True) for n in implied)]
-    for article in re.finditer(r"\b(?:an?|per|each|every) ([a-z]+)", source, re.I):
-        if unit := _UNITS.get(article[1].lower()):
-            numbers.append(Quantity("", 1, unit, 0, True))
-    return _dates(source)[0], numbers
+def _has_the_moment(claimed: Moment, known: _Known) -> bool:
+    """A time may also be a bare hour, as in "from 9 to 5"."""
+    hours = {(r[0] or 0) % 12 or 12 for r in claimed.readings if len(r) == 2 and not r[1]}
+    bare = {v for q in known.quantities if not (q.unit or q.spelled) for v in q.values}
+    return bool(hours & bare) or any(_is_the_moment(claimed, m, known) for m in known.moments)
 
 
-def _dates(text: str) -> tuple[list[Date], str]:
-    """The dates in the text, and the text without them."""
-    found: list[Date] = []
-
-    def take(match: re.Match[str]) -> str:
-        parts = match.groupdict()
-        year, day = (int(parts[key]) if parts.get(key) else None for key in ("year", "day"))
-        month = _MONTHS.get(parts["month"].lower()[:3]) or int(parts["month"])
-        readings = {(year, month, day)}
-        if match.re is _DATES[1] and day:
-            readings.add((year, day, month))
-        found.append(Date(match.group(), frozenset(readings)))
-        return " "
-
-    for pattern in _DATES:
-        text = pattern.sub(take, text)
-    return found, text
+def _is_written_so(claimed: Quantity, known: Quantity) -> bool:
+    is_alike = claimed.unit == known.unit or not (claimed.unit and known.unit)
+    same_digits = re.sub(r"\D", "", claimed.text) == re.sub(r"\D", "", known.text)
+    return is_alike and same_digits and _is_near(claimed, known.values, known)
 
 
-def _quantities(text: str) -> Iterator[Quantity]:
-    for match in _QUANTITY.finditer(text):
-        number = match["number"].lower().replace(",", "")
-        spelled = number[0].isalpha()
-        value = sum(NUMBER_WORDS.get(w, 0) for w in re.split("[- ]", number)) if spelled else number
-        scale = _SCALES.get((match["scale"] or "").lower(), 1.0)
-        unit_name = (match["unit"] or "").lower()
-        unit = _UNITS.get(match["sign"] or unit_name)
-        if match["sign"] and unit_name == "m":
-            scale = 1e6
-        amount = float(value) * scale
-        slack = 1e-9 * amount
-        if match["about"]:
-            slack = 0.1 * amount
-        elif scale > 1 or "." in number:
-            slack = 0.4999 * scale * 10 ** -len(number.partition(".")[2])
-        shown = match.group()[len(match["about"] or "") :].strip()
-        shown += f" {match['unit']}" if unit and not match["sign"] else ""
-        yield Quantity(shown, amount, unit, slack, spelled)
+def _forms(claimed: Quantity, known: Sequence[Quantity]) -> Iterator[str]:
+    """A note for each known quantity that is the claimed one, and then for each within its bound."""
+    for one in known:
+        if _is_near(claimed, _comparable(claimed, one), one):
+            yield f"{one.text} is {'about ' * (claimed.bound == 'about')}{claimed.text}."
+    for one in known:
+        is_alike = claimed.is_a_year == one.is_a_year and bool(claimed.unit) <= bool(one.unit)
+        if is_alike and _is_within(claimed, one.values_in(claimed.unit)):
+            yield f"{one.text} is {claimed.bound} {claimed.text}."
 
 
-@lru_cache(maxsize=256)
-def _vocabulary(source: str) -> tuple[set[str], str]:
-    """Stems and five-letter prefixes ("Italy", "Italian"), and initials ("US")."""
-    spelled = set(words(source))
-    known = {stem(word) for word in spelled} | {word[:5] for word in spelled}
-    return known, _initials(source) + " " + source.replace(".", "")
+def _comparable(claimed: Quantity, known: Quantity) -> list[float]:
+    """A loss of 5 may be written -5, and 85% may be written 0.85."""
+    values = list(known.values_in(claimed.unit))
+    if claimed.unit == "%" and known.unit is None:
+        values += [100 * value for value in values if 0 < abs(value) < 1]
+    if claimed.unit is None and known.unit == "%":
+        values += [value / 100 for value in values]
+    return [*values, *(-value for value in values if value < 0 or claimed.unit == "%")]
 
 
-def _initials(text: str) -> str:
-    return "".join(word[0] for word in re.findall(r"\b[A-Z]\w*", text))
+def _is_near(claimed: Quantity, values: Sequence[float], known: Quantity | None = None) -> bool:
+    if known and known.is_a_year and claimed.unit:
+        return False
+    is_converted = known is not None and None not in (known.unit, claimed.unit)
+    share = 0.025 if is_converted and known and known.unit != claimed.unit else 1e-9
+    if claimed.bound == "about":
+        share = 0.005 if claimed.is_a_year else 0.1
+    return any(
+        abs(value - ours) <= max(claimed.slack, share * abs(ours))
+        for ours in claimed.values
+        for value in values
+    )
 
 
-def _abbreviated(name: str, source: str) -> bool:
-    short = r"\.?".join(_initials(name.removeprefix("The ")))
-    return len(short) > 1 and re.search(rf"\b{short}\b", source) is not None
+def _is_within(claimed: Quantity, values: Sequence[float]) -> bool:
+    """Nobody says "over 5" of a figure ten times that."""
+    ours = claimed.values[0]
+    limits = {"over": (ours, 10 * ours), "under": (ours / 10, ours)}
+    low, high = limits.get(claimed.bound, (0, 0))
+    return any(low < value < high for value in values)
+
+
+def _calculations(claimed: Quantity, known: Sequence[Quantity]) -> Iterator[str]:
+    """A note for each sum, difference, product or percentage that gives the claimed value."""
+    usable = [q for q in known if not q.in_a_name and q.values[0] and q.text[-1:].isascii()]
+    operands = list({q.values[0]: q for q in reversed(usable)}.values())[-_MOST_OPERANDS:]
+    exact = replace(claimed, slack=claimed.slack if claimed.unit == "%" else claimed.slack / 2)
+    for first, second in permutations(operands, 2):
+        for result, how in _results(first, second, claimed):
+            if _is_near(exact, [result]):
+                yield f"{how} {claimed.text}."
+    amounts = [q for q in operands if not q.is_a_year and q.unit == claimed.unit]
+    for count in (3, 4):
+        for terms in combinations(amounts[-8:], count):
+            if _is_near(exact, [sum(term.values[0] for term in terms)]):
+                yield f"{' plus '.join(term.text for term in terms)} is {claimed.text}."
+
+
+def _results(first: Quantity, second: Quantity, claimed: Quantity) -> Iterator[tuple[float, str]]:
+    a, b = first.values[0], second.values[0]
+    if first.is_a_year or second.is_a_year:
+        if first.is_a_year and second.is_a_year and claimed.unit in (None, "year"):
+            yield b - a, f"From {first.text} to {second.text} is"
+        return
+    if claimed.is_a_year:
+        return
+    if first.unit == second.unit and (first.unit == claimed.unit or not first.unit):
+        yield a + b, f"{first.text} plus {second.text} is"
+        yield a - b, f"{first.text} is more than {second.text} by"
+    if first.unit == second.unit and claimed.unit == "%":
+        change = "rise" if b > a else "fall"
+        yield abs(100 * (b - a) / a), f"From {first.text} to {second.text} is a {change} of"
+        yield 100 * a / b, f"{first.text} out of {second.text} is"
+    elif first.unit == claimed.unit and second.unit == "%":
+        yield a * b / 100, f"{second.text} of {first.text} is"
+    elif first.unit == claimed.unit and first.unit != second.unit:
+        yield a * b, f"{first.text} times {second.text} is"

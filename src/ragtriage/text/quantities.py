@@ -1,0 +1,172 @@
+"""The numbers of a text, each with its sign, scale, unit and bound."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import Any, Literal
+
+from babel.numbers import NumberFormatError, parse_decimal
+from text_to_num import alpha2digit
+
+from ragtriage.text.words import FUNCTION_WORDS
+
+Bound = Literal["exactly", "about", "over", "under"]
+SCALES = {"hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
+_SHORT_SCALES = {"k": 1e3, "mn": 1e6, "bn": 1e9}
+_SCALES_OF_MONEY = {"m": 1e6, "b": 1e9}
+_SIGNS = {
+    **dict.fromkeys(("%", "percent", "per cent"), "%"),
+    **dict.fromkeys(("$", "usd", "dollar", "dollars"), "$"),
+    **dict.fromkeys(("€", "eur", "euro", "euros"), "€"),
+    **dict.fromkeys(("£", "gbp"), "£"),
+}
+# pint knows their spellings and sizes. It would also take "apps" for attopoints.
+_UNITS = frozenset(
+    """nanometer micrometer millimeter centimeter meter kilometer inch foot yard mile microgram
+    milligram gram kilogram metric_ton ton ounce pound milliliter liter teaspoon tablespoon cup pint
+    quart gallon acre hectare microsecond millisecond second minute hour day week month year century
+    degree_Celsius degree_Fahrenheit mile_per_hour kilometer/hour meter/second watt kilowatt megawatt
+    gigawatt kilowatt_hour byte kilobyte megabyte gigabyte terabyte kibibyte mebibyte gibibyte
+    tebibyte""".split()
+)
+_QUANTITY = re.compile(
+    r"(?:\b(?:(?P<about>about|around|approximately|roughly|nearly|almost|some|close to)"
+    r"|(?P<over>over|above|(?:more|greater|higher|longer) than|at least)"
+    r"|(?P<under>under|below|(?:less|fewer|lower) than))\s+|(?P<tilde>[~≈]))?"
+    r"(?P<shown>(?P<minus>(?<![\w%);-])(?<!\d )[-−](?=[$€£]?\.?\d)|\bminus )?(?P<sign>[$€£] ?)?"
+    r"(?P<digits>(?<![\d.,])\d{1,3}(?:[ \u00a0\u202f]\d{3})+(?:,\d+)?(?![\d.,]?\d)"
+    r"|\d{1,30}(?:[.,]\d{1,30}){0,8}|(?<![\w.])\.\d{1,30})"
+    rf"(?:\s?(?P<scale>{'|'.join([*SCALES, *_SHORT_SCALES])})\b)?)"
+    r"(?=(?P<plus>\+(?!\d))?(?P<gap>[\s-]?)(?P<degrees>[°º] ?|degrees? )?"
+    r"(?P<unit>[%€$£]|per cent|[^\W\d_]+(?:/[a-z]+)?)?)",
+    re.I,
+)
+_UNIT_WORD = re.compile(r"[°µ]?[A-Za-z]{1,16}(?:/[a-z]{1,8})?")
+_VAGUE = re.compile(rf"\b(?:{'|'.join(SCALES)})s\b", re.I)
+_ENDING = re.compile(r"st|nd|rd|th|s|x", re.I)
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """`values` has more than one if the writing allows it. Another figure within `slack` rounds
+    to this one. `unit` is a sign, or pint's name. One that is `in_a_name` is like the 2 of CO2."""
+
+    text: str
+    values: tuple[float, ...]
+    unit: str | None = None
+    bound: Bound = "exactly"
+    slack: float = 0.0
+    spelled: bool = False
+    in_a_name: bool = False
+
+    @property
+    def is_a_year(self) -> bool:
+        return re.fullmatch(r"(?:1\d|20)\d\d", self.text) is not None
+
+    def values_in(self, unit: str | None) -> tuple[float, ...]:
+        """There are none if the two units measure different things."""
+        if self.unit == unit or None in (self.unit, unit) or {self.unit, unit} == {"£", "pound"}:
+            return self.values
+        if {self.unit, unit} & set(_SIGNS) or _base_of(self.unit) != _base_of(unit):
+            return ()
+        return tuple(_registry().convert(value, self.unit, unit) for value in self.values)
+
+
+@lru_cache(maxsize=4096)
+def quantities(text: str) -> tuple[Quantity, ...]:
+    """Those in digits, and then those in English words."""
+    in_words = _QUANTITY.sub(" ; ", _VAGUE.sub(";", text).replace("-", " "))
+    found = [*_read(text), *_read(alpha2digit(in_words, "en", threshold=0), spelled=True)]
+    return tuple(found)
+
+
+@lru_cache(maxsize=4096)
+def unit_named(word: str) -> str | None:
+    if word.lower() in _SIGNS:
+        return _SIGNS[word.lower()]
+    if word.lower() in FUNCTION_WORDS - {"m", "s"} or not _UNIT_WORD.fullmatch(word):
+        return None
+    from pint import PintError
+
+    for spelling in (word, word.lower(), word[:-1].lower() + word[-1].upper(), word.upper()):
+        # pint reads a word as an expression, and so asserts on "per" and "squared".
+        with suppress(PintError, ValueError, AssertionError):
+            if (name := str(_registry().parse_units(spelling)).replace(" ", "")) in _UNITS:
+                return name
+    return None
+
+
+def _read(text: str, spelled: bool = False) -> Iterator[Quantity]:
+    for found in _QUANTITY.finditer(text):
+        word = found["unit"] or ""
+        scale = (SCALES | _SHORT_SCALES).get((found["scale"] or "").lower(), 1.0)
+        if found["sign"] and not found["gap"]:
+            scale *= _SCALES_OF_MONEY.get(word.lower(), 1.0)
+        unit = _unit(found)
+        is_glued = bool(word) and word.isascii() and not (found["gap"] or unit or found["degrees"])
+        if is_glued and len(word) > 1 and not _ENDING.fullmatch(word):
+            continue  # such as the status 5xx
+        before = text[max(found.start("shown") - 2, 0) : found.start("shown")]
+        shown = found["shown"]
+        if unit and not found["sign"]:
+            shown = text[found.start("shown") : found.end("unit")]
+        values = _values(found["digits"])
+        decimals = len(found["digits"].partition(".")[2])
+        if word == "s" and not found["gap"] and re.fullmatch(r"\d{3}0", shown):
+            yield Quantity(f"{shown}s", (values[0] + 4.5,), slack=4.5)  # a decade
+            continue
+        yield Quantity(
+            shown,
+            tuple((-scale if found["minus"] else scale) * value for value in values),
+            unit,
+            _bound(found),
+            0.5 * scale * 10**-decimals if scale > 1 or decimals or unit == "%" else 0.0,
+            spelled,
+            in_a_name=re.search(r"[A-Za-z][-_]?$", before) is not None,
+        )
+
+
+def _unit(found: re.Match[str]) -> str | None:
+    word = found["unit"] or ""
+    if found["sign"]:
+        return found["sign"].strip()
+    if word.upper() in ("C", "F"):
+        return unit_named(f"°{word.upper()}")
+    is_an_ending = not found["gap"] and word == "s" and found["digits"].endswith("0")
+    is_ordinal = not found["gap"] and word in ("st", "nd", "rd", "th")
+    return None if not word or is_an_ending or is_ordinal else unit_named(word)
+
+
+def _bound(found: re.Match[str]) -> Bound:
+    if found["about"] or found["tilde"]:
+        return "about"
+    return "over" if found["over"] or found["plus"] else "under" if found["under"] else "exactly"
+
+
+def _values(digits: str) -> tuple[float, ...]:
+    """What no locale can read, such as the version 5.3.1, is its parts as one number."""
+    groups = digits.split()
+    values = []
+    for locale in ("en", "en_IN", "de"):
+        with suppress(NumberFormatError):
+            values.append(float(parse_decimal("".join(groups), locale, strict=True)))
+    if not values:
+        return (float(re.sub(r"\D", "", digits)),)
+    apart = [float(group) for group in groups if len(groups) > 1 and group.isdecimal()]
+    return tuple(dict.fromkeys([values[0], *apart]))
+
+
+@cache
+def _registry() -> Any:
+    from pint import UnitRegistry
+
+    return UnitRegistry()
+
+
+@lru_cache(maxsize=1024)
+def _base_of(unit: str) -> Any:
+    return _registry().get_root_units(unit)[1]

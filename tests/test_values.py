@@ -1,0 +1,67 @@
+import pytest
+
+from ragtriage.judges.local.values import compare
+
+COSTS = "Costs (in thousands of dollars): Fuel: 4,180"
+VISITS = "It had 40,000 visits in 2017 and 50,000 in 2018."
+
+
+def compared(claim, source):
+    return compare(claim, source, source, "")
+
+
+@pytest.mark.parametrize(
+    ("claim", "source"),
+    [
+        ("around 1800", "built in 1962"),
+        ("over 90 metres", "84 metres, in 1962"),
+        ("−5 degrees", "5 degrees"),
+        ("up to 5 times", "twice after a 5xx"),
+        ("65%", "6,5 %"),
+        ("8.5%", "0.85"),
+        ("1,200 feet", "1,200 metres"),
+        ("1.7 gallons", "1.7 litres"),
+        ("€12.5 million", "$12.5 million"),
+        ("$4.18 billion", COSTS),
+        ("forty-five days", "30 days"),
+        ("3 March 1978", "3 March 1987"),
+        ("noon", "10 am and 8 am"),
+        ("9:00 PM", "11:30-22:0"),
+        ("1962 metres", "84 metres, in 1962"),
+        ("the 1980s", "1994"),
+        ("a rise of 35%", VISITS),
+        ("95,000 visits", VISITS),
+    ],
+)
+def test_a_value_that_the_source_lacks(claim, source):
+    assert compared(claim, source).lacking
+
+
+@pytest.mark.parametrize(
+    ("claim", "source", "note"),
+    [
+        ("more than 50 m", "84 metres", "84 metres is over 50 m."),
+        ("10:00 PM", "11:30-22:0", "22:0 is 10:00 PM."),
+        ("$4.18 million", COSTS, "4,180 is $4.18 million."),
+        ("85%", "0.85", "0.85 is 85%."),
+        ("1.2 km", "1,200 metres", "1,200 metres is 1.2 km."),
+        ("212°F", "100 degrees Celsius", "100 degrees Celsius is 212°F."),
+        ("1987-03-03", "3 March 1987", "3 March 1987 is 1987-03-03."),
+        ("the 1990s", "1994", "1994 is 1990s."),
+        ("a rise of 25%", VISITS, "From 40,000 to 50,000 is a rise of 25%."),
+        ("90,000 visits", VISITS, "50,000 plus 40,000 is 90,000."),
+        ("10,000 visits", VISITS, "50,000 is more than 40,000 by 10,000."),
+        ("6.5%", "6,5 %", None),
+        ("thirty days", "30 days", None),
+        ("version 5.3.1", "v5.3.1", None),
+        ("one of the three best", "the best", None),
+        ("5 apps", "5 exams", None),
+        ("3 per cup and 1½ cups", "3 per cup and 1½ cups", None),
+        ("hundreds of thousands", "many", None),
+        ("Apr. 18-26", "April 18 to 26", "April 18 is Apr. 18."),
+        ("2 MB", "2000 KB", "2000 KB is 2 MB."),
+        ("CO2", "carbon dioxide", None),
+    ],
+)
+def test_a_value_that_follows_from_the_source(claim, source, note):
+    assert compared(claim, source) == ([], [note] if note else [])
