@@ -58,7 +58,7 @@ def _read(entry: Any) -> list[Message]:
         return []
     if fields.get("type") == "function_call_output":
         return [Message("tool", _text(fields.get("output", "")))]
-    speakers = (_ROLES.get(str(fields.get(key)).lower()) for key in _SPEAKER_KEYS)
+    speakers = (_ROLES.get(str(fields.get(key)).strip().lower()) for key in _SPEAKER_KEYS)
     if (role := next(filter(None, speakers), None)) is None:
         raise ValueError('each turn has its "content", and the "role" user or assistant')
     if isinstance(fields.get("data"), Mapping):  # LangChain's messages_to_dict
