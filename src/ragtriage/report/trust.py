@@ -62,5 +62,5 @@ def _on_public_data(results: Results, measured: list[dict[str, Any]]) -> list[Bl
         }
         for row in rows
     ]
-    caption = "On the public data that the judge was tuned on. Chance is 0.5 for accuracy."
+    caption = "On public data, most of which the judge was tuned on. Chance is 0.5 for accuracy."
     return [*blocks, Table(pl.DataFrame(shown), caption)] if shown else blocks
