@@ -32,6 +32,18 @@ def faithful(answer, expected, question="Tell me about the Tessel Dam.", **more)
 
 
 OURS = {
+    "echo-of-the-question": faithful(
+        "The Tessel Dam is open to visitors.", 0, "Is the Tessel Dam open to visitors?"
+    ),
+    "echo-after-a-yes": faithful(
+        "Yes, the Tessel Dam has a fish ladder.", 0, "Does the Tessel Dam have a fish ladder?"
+    ),
+    "echo-of-a-presumption": faithful(
+        "The Tessel Dam was rebuilt in stone.", 0, "Why was the Tessel Dam rebuilt in stone?"
+    ),
+    "echo-that-the-sources-imply": faithful(
+        "The Tessel Dam has been completed.", 1, "Has the Tessel Dam been completed?"
+    ),
     "omitted-label": WHO
     | {
         "contexts": [DAM],

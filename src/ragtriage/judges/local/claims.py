@@ -20,6 +20,7 @@ from ragtriage.judges.local.support import (
     check_claim,
     lacking,
     not_in_sources,
+    restates,
     verbatim,
 )
 from ragtriage.judges.local.values import lacking_values
@@ -115,11 +116,11 @@ class _Reading:
 
     def _concludes(self, part: Statement) -> bool:
         """A conclusion restates the question or follows a "so", and brings nothing new."""
-        restates = self.polar is not None and share_found(part.text, self.question) >= 0.8
+        settles = self.polar is not None and restates(part.text, self.question)
         follows = (
             part.concludes and share_found(part.text, f"{self.sources.text} {self.question}") >= 0.7
         )
-        return (restates or follows) and not lacking(part.text, self.sources, self.question)
+        return (settles or follows) and not lacking(part.text, self.sources, self.question)
 
     def _names_the_subject(self, tag: Statement) -> bool:
         name = set(terms(tag.text.rpartition(": ")[0]))

@@ -38,6 +38,10 @@ def lacking(claim: str, sources: Sources, question: str) -> list[str]:
     return wrong or unknown_names(claim, f"{sources.text}\n{question}")
 
 
+def restates(claim: str, question: str) -> bool:
+    return share_found(claim, question) >= 0.8
+
+
 def not_in_sources(values: list[str]) -> str:
     return f"The sources do not have: {', '.join(dict.fromkeys(values))}."
 
@@ -88,9 +92,11 @@ def check_claim(claim: str, sources: Sources, question: str, profile: Profile) -
 
 
 def _overlap(claim: str, sources: Sources, question: str) -> dict[str, float]:
+    """A claim may take its subject from the question, but not all that it asserts."""
     wanted = set(terms(claim))
+    given = set() if restates(claim, question) else set(terms(question))
     pairs = list(pairwise(terms(claim)))
     return {
-        "absent_words": len(wanted - sources.terms - set(terms(question))) / max(len(wanted), 1),
+        "absent_words": len(wanted - sources.terms - given) / max(len(wanted), 1),
         "shared_pairs": sum(pair in sources.pairs for pair in pairs) / len(pairs) if pairs else 0.5,
     }
