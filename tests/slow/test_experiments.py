@@ -1,14 +1,14 @@
 """DVC's queue, experiments and remotes lose nothing, and leave nothing stale."""
 
 import json
-import shutil
+import re
 import zipfile
 
 import polars as pl
 import pytest
 
 import ragtriage
-from tests.helpers import STORED, clone, commit, experiment, latest, shell
+from tests.helpers import ROOT, STORED, clone, commit, experiment, latest, shell
 
 
 @pytest.fixture
@@ -97,10 +97,11 @@ def test_a_project_of_the_first_release_takes_todays_stages_as_the_manual_says(t
     zipfile.ZipFile(STORED / "project.zip").extractall(old := tmp_path / "old")
     commit(old)
     before = ragtriage.load_run(latest(old))
-    shell("ragtriage init new", tmp_path)
-    shutil.copy(tmp_path / "new/dvc.yaml", old)
-    shutil.copy(tmp_path / "new/.dvcignore", old)
-    shutil.copytree(tmp_path / "new/stages", old / "stages", dirs_exist_ok=True)
-    said = shell("dvc repro describe_system && dvc commit -f freeze && dvc repro", old).stdout
+    manual = (ROOT / "docs/formats.md").read_text(encoding="utf-8")
+    [steps] = re.findall(r"```bash\n(ragtriage init .*?)```", manual, re.S)
+    said = shell(["bash", "-ec", steps], old).stdout
     assert "Running stage 'freeze'" not in said
-    assert ragtriage.compare(before, latest(old)).items.is_empty()
+    after, kept = ragtriage.load_run(latest(old)), ["id", "metric", "status", "score"]
+    assert "Running stage 'score@strict_faithfulness'" in said
+    assert after.samples["answer"].equals(before.samples["answer"])
+    assert after.scores[kept].sort(kept).equals(before.scores[kept].sort(kept))
