@@ -20,6 +20,7 @@ fi
 if [ ! -f "$home/$size.gguf" ]; then
   weights=$(python -c "from huggingface_hub import snapshot_download as get
 print(get('HuggingFaceTB/SmolLM2-$size-Instruct', allow_patterns=['*.json', '*.txt', 'model.safetensors']))")
-  python $home/source/vendor/llama.cpp/convert_hf_to_gguf.py "$weights" --outtype q8_0 --outfile "$home/partial.gguf"
+  pip install --quiet --upgrade --target $home/packages sentencepiece  # the converter imports it
+  PYTHONPATH=$home/packages python $home/source/vendor/llama.cpp/convert_hf_to_gguf.py "$weights" --outtype q8_0 --outfile "$home/partial.gguf"
   mv "$home/partial.gguf" "$home/$size.gguf"
 fi
