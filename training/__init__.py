@@ -1,1 +1,0 @@
-"""Training the local judge. docs/local-judge.md says how, and on what."""
