@@ -35,6 +35,7 @@ test-llama: .venv/has-dev
 # With DATA=folder, ragtruth_qa.jsonl from that folder is run too.
 bench: .venv/has-dev
 	"$(BIN)/python" -m benchmarks.versus_ragas $(DATA)
+	"$(BIN)/python" -m benchmarks.limits
 	"$(BIN)/python" -m benchmarks.growth 10000
 
 .venv/has-%: pyproject.toml constraints.txt

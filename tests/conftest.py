@@ -44,7 +44,8 @@ def server():
 
 @pytest.fixture
 def quick_retries(monkeypatch):
-    monkeypatch.setattr("ragtriage.llm.transport._FIRST_BACKOFF", 0.001)
+    monkeypatch.setattr("ragtriage.llm.connection._FIRST_BACKOFF", 0.001)
+    monkeypatch.setattr("ragtriage.llm.batch_service._FIRST_WAIT", 0.001)
 
 
 @pytest.fixture(scope="module")

@@ -299,6 +299,9 @@ class _Handler(BaseHTTPRequestHandler):
                 server.active -= 1
         if not isinstance(reply, Raw):
             reply = completion(reply if isinstance(reply, str) else json.dumps(reply))
+        self.reply(reply)
+
+    def reply(self, reply):
         payload = (reply.body if isinstance(reply.body, str) else json.dumps(reply.body)).encode()
         self.send_response(reply.status)
         for name, value in {"Content-Type": "application/json", **reply.headers}.items():

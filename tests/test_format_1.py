@@ -74,11 +74,10 @@ def test_a_run_that_is_scored_again_keeps_its_labels_and_its_baseline_says_how_t
 
 def test_an_llm_judges_cache_still_answers(project):
     overrides = THEN | {"judge.api_key_env": None, "cache.dir": "judge-cache"}
-    run = ragtriage.evaluate(
-        "data/samples.parquet", "clarity,strict_faithfulness", overrides=overrides
-    )
+    # The other prompts have changed since, so their replies answer other questions.
+    run = ragtriage.evaluate("data/samples.parquet", "clarity", overrides=overrides)
     stored = ragtriage.load_run(latest(project)).scores.join(run.scores, on=SCORED, how="semi")
-    assert stored.height == run.scores.height == 10
+    assert stored.height == run.scores.height == 5
 
 
 def test_an_entry_of_the_cache_opens(tmp_path):

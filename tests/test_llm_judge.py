@@ -93,7 +93,7 @@ def test_passing_faults_are_retried_and_retry_after_is_obeyed(server):
     )
     assert rows["a", "clarity"]["score"] == 0.8
     assert server.requests[1].at - server.requests[0].at >= 0.3
-    assert calls["requests"].to_list() == [4]
+    assert calls["requests"].to_list() == [1]
 
 
 def test_a_hung_request_times_out_and_is_retried(server):
@@ -146,8 +146,13 @@ def test_rejected_parameters_are_replaced_or_dropped(server):
     server.script = picky
     rows, _ = score(many(3), ["clarity"], server.overrides(concurrency=1))
     assert {row["status"] for row in rows.values()} == {"ok"}
-    assert set(server.requests[-1].body) == {"model", "messages", "max_completion_tokens"}
-    assert len(server.requests) == 4 + 3
+    assert set(server.requests[-1].body) == {
+        "model",
+        "messages",
+        "max_completion_tokens",
+        "reasoning_effort",
+    }
+    assert len(server.requests) == 5 + 3
 
 
 def test_a_key_goes_only_to_the_judge_that_names_it(server, monkeypatch):

@@ -6,6 +6,7 @@ from .api.evaluation import evaluate as evaluate
 from .api.gating import gate as gate
 from .api.run import Run as Run
 from .api.run import load_run as load_run
+from .base.errors import RepliesAwaited as RepliesAwaited
 from .base.errors import UserError as UserError
 from .judges.kinds.answer import AnswerQuestion as AnswerQuestion
 from .judges.kinds.answer import AnswerVerdict as AnswerVerdict

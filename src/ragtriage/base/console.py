@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from typing import NoReturn
 
 from ragtriage.base.characters import visible
-from ragtriage.base.errors import UserError
+from ragtriage.base.errors import RepliesAwaited, UserError
 
 _SECONDS_BETWEEN_LINES = 10
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
@@ -78,11 +78,15 @@ def run_command(command: Callable[[], int | None]) -> NoReturn:
         sys.stdout.reconfigure(errors="replace")
     try:
         sys.exit(command() or 0)
+    except RepliesAwaited as error:
+        note(visible(str(error)))
+        code = 3
     except UserError as error:
         note(f"Error: {visible(str(error))}")
         code = 2
-    except KeyboardInterrupt:
-        note("Interrupted. Run the same command to go on from here.")
+    except KeyboardInterrupt as interrupt:
+        spent = getattr(interrupt, "__notes__", ())
+        note(" ".join(["Interrupted.", *spent, "Run the same command to go on from here."]))
         code = 130
     sys.stdout.flush()
     os._exit(code)  # an ordinary exit would wait for every request in flight

@@ -15,6 +15,10 @@ class UserError(Exception):
     """Bad input, configuration or surroundings. The message names the cause and the remedy."""
 
 
+class RepliesAwaited(UserError):
+    """The run has written its requests as a batch, and goes on once their replies are there."""
+
+
 def require_extra(module: str, extra: str, purpose: str) -> None:
     """Stop with the install command if an optional package is absent."""
     if importlib.util.find_spec(module) is None:

@@ -128,6 +128,15 @@ def _assign(values: dict[str, Any], key: str, value: Any) -> None:
         rules = {**rules, key.removeprefix("rules."): value}
         values["rules"] = {name: text for name, text in rules.items() if text is not None}
         return
+    if parents[1:2] == ["extra_body"] and "extra_body" in values.get(parents[0], ()):
+        section = values[parents[0]]  # the provider names these keys
+        for parent in parents[1:]:
+            section[parent] = inner = (
+                dict(own) if isinstance(own := section.get(parent), dict) else {}
+            )
+            section = inner
+        section[last] = value
+        return
     if not isinstance(section, dict) or last not in section:
         group = values.get(parents[0]) if parents else None
         chosen = f" with {parents[0]}={group['name']}" if group and group.get("name") else ""

@@ -16,6 +16,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    JsonValue,
     PlainSerializer,
     ValidationError,
 )
@@ -65,6 +66,14 @@ def _rule_text(text: object) -> str:
     return " ".join(text.split())
 
 
+def _extra_body(fields: object) -> object:
+    if isinstance(fields, dict) and fields.keys() & {"model", "messages", "stream"}:
+        raise ValueError("it cannot set model, messages or stream")
+    if re.search(r"'[\w-]*(?:api.?key|secret|password|authorization)': ", repr(fields), re.I):
+        raise ValueError("it is saved with the run, so it cannot hold a key")
+    return {} if fields is None else fields
+
+
 _LONGEST_RULE = 2000
 RuleName = Annotated[str, AfterValidator(_rule_name)]
 RuleText = Annotated[str, BeforeValidator(_rule_text)]
@@ -76,9 +85,8 @@ Count = Annotated[int, Field(ge=1)]
 Positive = Annotated[float, Field(gt=0)]
 NonNegative = Annotated[float, Field(ge=0)]
 _NOT_SHAPING: dict[str, Any] = {
-    **dict.fromkeys(
-        ("concurrency", "requests_per_minute", "timeout", "price", "api_key_env"), True
-    ),
+    **dict.fromkeys(("concurrency", "requests_per_minute", "tokens_per_minute", "timeout"), True),
+    **dict.fromkeys(("price", "batch", "api_key_env"), True),
     "embedding": {"api_key_env"},
 }
 
@@ -111,6 +119,9 @@ class Endpoint(Section):
     requests_per_minute: Positive | None = None
     timeout: Positive | None = None
     max_tokens: Count = 1024
+    tokens_per_minute: Positive | None = None
+    reasoning_effort: Annotated[str, Field(pattern=r"^[a-z]+$")] | None = None
+    extra_body: Annotated[dict[str, JsonValue], BeforeValidator(_extra_body)] = {}
 
     def shaping(self) -> dict[str, Any]:
         """The settings that can change what the endpoint says, not how fast or at what price."""
@@ -146,12 +157,26 @@ class Price(Section):
         return (prompt_tokens * self.input + completion_tokens * self.output) / 1e6
 
 
+class BatchSettings(Section):
+    dir: str | None = None
+    submit: bool = False
+
+    @property
+    def is_used(self) -> bool:
+        return bool(self.dir or self.submit)
+
+    @property
+    def folder(self) -> Path | None:
+        return _in_the_project(self.dir) if self.dir else None
+
+
 class JudgeSettings(Endpoint):
     name: str
     replicate: int = 0
     context_tokens: Annotated[int, Field(ge=1024)] = 4096
     price: Price = Price()
     embedding: Embedding = Embedding()
+    batch: BatchSettings = BatchSettings()
 
     def capped(self) -> JudgeSettings:
         """With replies kept to a third of the context: some servers need prompt and cap to fit."""
@@ -202,10 +227,7 @@ class CacheSettings(Section):
 
     @property
     def folder(self) -> Path:
-        """A queued experiment runs in a copy, and shares the cache of the original, at DVC_ROOT."""
-        if not self.dir:
-            return default_cache()
-        return (Path(os.environ.get("DVC_ROOT", ".")) / Path(self.dir).expanduser()).resolve()
+        return _in_the_project(self.dir) if self.dir else default_cache()
 
 
 class RunSettings(Section):
@@ -243,6 +265,11 @@ def validated(values: Any) -> Settings:
         first = error.errors()[0]
         key = ".".join(str(part) for part in first["loc"] if part != "[key]")
         raise UserError(f"{key}: {first['msg'].removeprefix('Value error, ')}.") from None
+
+
+def _in_the_project(folder: str) -> Path:
+    """A queued experiment runs in a copy, and shares the folders of the original, at DVC_ROOT."""
+    return (Path(os.environ.get("DVC_ROOT", ".")) / Path(folder).expanduser()).resolve()
 
 
 def default_cache() -> Path:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import inspect
+import json
 import logging
 import os
 import threading
@@ -16,7 +17,8 @@ from ragtriage.base.errors import UserError
 from ragtriage.base.importing import imported
 from ragtriage.base.threads import within
 from ragtriage.config.settings import Generator
-from ragtriage.llm.limits import Breaker, Pace
+from ragtriage.llm.breaker import Breaker
+from ragtriage.llm.pace import Pace
 from ragtriage.samples.sample import Sample
 
 log = logging.getLogger(__name__)
@@ -98,7 +100,7 @@ def http_system(settings: Generator) -> Iterator[System]:
     )
 
     def ask(sample: Sample) -> Any:
-        breaker.wait(pace.reserve())
+        pace.turn(0, breaker.wait)
         body = {settings.question_field: sample.question, **_options(settings)}
         if sample.history and settings.history_field:
             body[settings.history_field] = _history(sample)
@@ -132,7 +134,7 @@ def http_system(settings: Generator) -> Iterator[System]:
 def openai_system(settings: Generator) -> Iterator[System]:
     from ragtriage.llm.client import Client
     from ragtriage.llm.replies import after_thoughts
-    from ragtriage.llm.transport import Usage
+    from ragtriage.llm.usage import Usage
 
     client = Client(settings, "generator")
 
@@ -148,11 +150,18 @@ def openai_system(settings: Generator) -> Iterator[System]:
             {"role": "user", "content": f"{passages}\n\nQuestion: {sample.question}"},
         ]
         answer = client.complete(messages, None, usage)
+        client.breaker.succeeded()
+        is_dropped = settings.temperature is not None and "temperature" not in json.loads(
+            str(usage.sent)
+        )
         return {
             "answer": after_thoughts(answer).strip(),
             "contexts": chunks,
             "context_ids": sample.context_ids and sample.context_ids[: settings.top_k],
             "generation_seconds": usage.seconds,
+            "generation_prompt_tokens": usage.prompt_tokens,
+            "generation_completion_tokens": usage.completion_tokens,
+            **({"temperature": "the server's"} if is_dropped else {}),
         }
 
     yield ask

@@ -52,14 +52,16 @@ class Cache:
             log.warning("An entry of the cache in %s is corrupt; it is judged again.", self._folder)
             return None
         stored = json.loads(body)
-        call = Call(key, cached=True, reasoning_tokens=stored.get("reasoning"), **stored["call"])
+        added = {"reasoning_tokens": stored.get("reasoning"), "sent": stored.get("sent")}
+        call = Call(key, cached=True, **stored["call"], **added)
         return stored["value"], call
 
     def put(self, value: Any, call: Call) -> None:
         kept = ("kind", "seconds", "prompt_tokens", "completion_tokens", "requests", "shared_time")
         cost = {name: getattr(call, name) for name in kept}
         # Beside the call, not in it: an earlier release that shares the cache would trip over it.
-        body = json.dumps({"value": value, "call": cost, "reasoning": call.reasoning_tokens})
+        added = {"reasoning": call.reasoning_tokens, "sent": call.sent}
+        body = json.dumps({"value": value, "call": cost, **added})
         with self._explained():
             self._store.set(call.id, f"{_check(call.id, body)} {body}", retry=True)
 
@@ -75,8 +77,17 @@ class Cache:
 
 
 def cache_scope(judge: JudgeSettings) -> list[Any]:
-    """Two judges with the same scope get the same reply to the same request."""
-    return [(judge.base_url or "").rstrip("/"), judge.model, judge.temperature, judge.replicate]
+    """Two judges with the same scope get the same reply to the same request.
+
+    Replies from before there was a reasoning effort stand for the presets' own, which is none.
+    """
+    scope = [(judge.base_url or "").rstrip("/"), judge.model, judge.temperature, judge.replicate]
+    is_plain = judge.reasoning_effort == "none" or "reasoning_effort" not in judge.model_fields_set
+    return (
+        scope
+        if is_plain and not judge.extra_body
+        else [*scope, judge.reasoning_effort, judge.extra_body]
+    )
 
 
 def _check(key: str, body: str) -> str:

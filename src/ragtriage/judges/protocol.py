@@ -25,6 +25,7 @@ class Call:
     failed: bool = False
     shared_time: bool = False
     reasoning_tokens: int | None = None  # a part of completion_tokens
+    sent: str | None = None  # the JSON of the parameters that an LLM really got
 
 
 @dataclass(frozen=True)

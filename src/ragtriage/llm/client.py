@@ -4,63 +4,135 @@ from __future__ import annotations
 
 import math
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ragtriage.config.settings import Endpoint
+from ragtriage.llm.account import Account
+from ragtriage.llm.dialect import Wanted
 from ragtriage.llm.failures import RequestFailed
-from ragtriage.llm.transport import Transport, Usage
+from ragtriage.llm.replies import after_thoughts
+from ragtriage.llm.transport import Transport
+from ragtriage.llm.usage import Usage
+
+if TYPE_CHECKING:
+    from ragtriage.llm.batch import Batch
+
+Messages = list[dict[str, str]]
+
+
+class _Message(NamedTuple):
+    """`thoughts` are those that came apart from the content."""
+
+    content: str
+    thoughts: str
+    refusal: str
+    is_cut: bool
 
 
 class Client:
-    def __init__(self, endpoint: Endpoint, section: str, api_key: str | None = None) -> None:
-        self._endpoint, self._section = endpoint, section
-        self._transport = Transport(endpoint, section, api_key)
-        self.breaker = self._transport.breaker
+    """Whoever finds a reply usable tells the `breaker`: a server may answer, and nothing work."""
 
-    def chat(self, system: str, user: str, schema: dict[str, Any] | None, usage: Usage) -> str:
-        messages = [{"role": "system", "content": system}, {"role": "user", "content": user}]
-        strict = {
-            "type": "json_schema",
-            "json_schema": {"name": "verdict", "strict": True, "schema": schema},
-        }
-        return self.complete(messages, strict if schema else None, usage)
+    def __init__(
+        self,
+        endpoint: Endpoint,
+        section: str,
+        api_key: str | None = None,
+        batch: Batch | None = None,
+    ) -> None:
+        self._endpoint, self._section = endpoint, section
+        self._account = Account(endpoint, section, api_key)
+        self._transport = Transport(self._account, batch)
+        self.breaker, self.spent = self._transport.breaker, self._transport.spent
+        self._sizes_its_caps = not batch and endpoint.reasoning_effort in (None, "none")
 
     def complete(
-        self, messages: list[dict[str, str]], form: dict[str, Any] | None, usage: Usage
+        self,
+        messages: Messages,
+        form: dict[str, Any] | None,
+        usage: Usage,
+        enough_tokens: int | None = None,
     ) -> str:
-        """The text of the reply. `form` is the response_format, which is weakened if it is refused."""
-        wanted = {
-            "model": self._endpoint.model,
-            "messages": messages,
-            "max_tokens": self._endpoint.max_tokens,
-            "temperature": self._endpoint.temperature,
-            "response_format": form,
-        }
-        body = {name: value for name, value in wanted.items() if value is not None}
-        message, finish = self._transport.post("/chat/completions", body, _message, usage)
-        if finish == "content_filter" or message.get("refusal"):
-            why = self._transport.without_key(str(message.get("refusal") or "content filter"))[:200]
+        """The text of the reply. `form` is the response_format, which is weakened if it is refused.
+
+        Providers charge the cap against a rate limit, so it is only `enough_tokens` if that is given.
+        A model that is seen to think gets the whole cap from then on.
+        """
+        most = self._endpoint.max_tokens
+        cap = min(enough_tokens or most, most) if self._sizes_its_caps else most
+        message = self._message(messages, form, cap, usage)
+        has_thought = bool(usage.reasoning_tokens or message.thoughts) or (
+            after_thoughts(message.content) != message.content
+        )
+        is_all_thought = message.is_cut and not after_thoughts(message.content).strip()
+        if has_thought or is_all_thought:
+            self._sizes_its_caps = False
+        if message.is_cut and cap < most:
+            raise RequestFailed("token_cap", f"the reply was cut at {cap} tokens")
+        if message.refusal:
+            why = self._account.quoted(message.refusal)
+            self.breaker.unusable(f"The model refuses every request: {why}.", 0.5)
             raise RequestFailed("refused", f"the model would not answer: {why}")
-        if finish == "length":
-            cap = f"{self._section}.max_tokens ({self._endpoint.max_tokens})"
-            raise RequestFailed("token_cap", f"the reply was cut at the token cap, {cap}")
-        content = message.get("content") or ""
-        if isinstance(content, list):
-            content = "".join(str(p.get("text", "")) for p in content if isinstance(p, dict))
-        return self._transport.without_key(str(content))
+        if message.is_cut:
+            raise self._cut(by_thinking=has_thought or is_all_thought)
+        # With a schema, LM Studio can take a thinking model's whole reply for thought.
+        is_misplaced = form is not None and not message.content.strip()
+        return self._account.without_key(message.thoughts if is_misplaced else message.content)
 
     def embed(self, texts: list[str], usage: Usage) -> list[list[float]]:
-        body = {"model": self._endpoint.model, "input": texts}
-        return self._transport.post("/embeddings", body, partial(_vectors, len(texts)), usage)
+        wanted = Wanted("/embeddings", {"model": self._endpoint.model, "input": texts}, {})
+        vectors = self._transport.post(wanted, partial(_vectors, len(texts)), usage)
+        self.breaker.succeeded()
+        return list(vectors)
+
+    def _message(
+        self, messages: Messages, form: dict[str, Any] | None, cap: int, usage: Usage
+    ) -> _Message:
+        body = {
+            "model": self._endpoint.model,
+            "messages": messages,
+            "max_tokens": cap,
+            "temperature": self._endpoint.temperature,
+            "reasoning_effort": self._endpoint.reasoning_effort,
+            "response_format": form,
+        }
+        wanted = Wanted("/chat/completions", body, self._endpoint.extra_body)
+        found: _Message = self._transport.post(wanted, _message_in, usage)
+        return found
+
+    def _cut(self, by_thinking: bool) -> RequestFailed:
+        cap = f"the token cap, {self._section}.max_tokens ({self._endpoint.max_tokens})"
+        if not by_thinking:
+            return RequestFailed("token_cap", f"the reply was cut at {cap}")
+        said = f"thinking used up {cap}: raise it, or set {self._section}.reasoning_effort=none"
+        self.breaker.unusable(f"No reply is whole, since {said}.", 2)
+        return CutByThinking("token_cap", said)
 
 
-def _message(reply: Any) -> tuple[dict[str, Any], str | None]:
+class CutByThinking(RequestFailed):
+    """Asking for a shorter reply would not help."""
+
+
+def strict(schema: dict[str, Any]) -> dict[str, Any]:
+    """The response_format that holds a reply to the schema."""
+    return {
+        "type": "json_schema",
+        "json_schema": {"name": "verdict", "strict": True, "schema": schema},
+    }
+
+
+def _message_in(reply: Any) -> _Message:
     choice = reply["choices"][0]
-    finish = choice.get("finish_reason")
-    message = {} if finish == "content_filter" else choice["message"]
-    if not isinstance(message, dict):
-        raise TypeError
-    return message, finish
+    finish = str(choice.get("finish_reason"))
+    if finish.startswith("content_filter"):
+        return _Message("", "", finish.replace("_", " ", 1), False)
+    message = choice["message"]
+    content = message.get("content") or ""
+    if isinstance(content, list):
+        content = "".join(str(part.get("text", "")) for part in content if isinstance(part, dict))
+    thoughts = message.get("reasoning_content") or message.get("reasoning") or ""
+    return _Message(
+        str(content), str(thoughts), str(message.get("refusal") or ""), finish == "length"
+    )
 
 
 def _vectors(count: int, reply: Any) -> list[list[float]]:

@@ -1,4 +1,4 @@
-"""A request that failed, which costs the rows that needed it and no more."""
+"""A request that gave no reply, which costs the rows that needed it and no more."""
 
 from __future__ import annotations
 
@@ -9,3 +9,10 @@ class RequestFailed(Exception):
     def __init__(self, reason: str, message: str) -> None:
         super().__init__(message)
         self.reason = reason
+
+
+class Awaited(RequestFailed):
+    """The request waits in a batch. No run ends with such a row."""
+
+    def __init__(self) -> None:
+        super().__init__("awaited", "its reply is awaited")

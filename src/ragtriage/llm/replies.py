@@ -18,7 +18,7 @@ _Validator = validators.extend(
     Draft202012Validator,
     dict.fromkeys(("maxLength", "additionalProperties"), lambda *_: None),
 )
-_THOUGHTS_END = re.compile(r"</think(?:ing)?>")
+_THOUGHTS_END = re.compile(r"</(?:think|thinking|reasoning)>")
 _OBJECT_START = re.compile(r'\{\s*"')
 _MOST_TRIED = 200
 
@@ -43,7 +43,7 @@ def after_thoughts(text: str) -> str:
         # A tag inside a JSON object is a quote from the sample.
         if not any(start < tag.start() < end for start, end, _ in _objects(text)):
             return text[tag.end() :]
-    return "" if text.lstrip().startswith("<think") else text
+    return "" if text.lstrip().startswith(("<think", "<reasoning>")) else text
 
 
 def _objects(text: str) -> Iterator[tuple[int, int, dict[str, Any]]]:

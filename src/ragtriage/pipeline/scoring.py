@@ -46,6 +46,9 @@ def describe_scores(frozen: Path, descriptions: Path) -> None:
 
 def score(metric: str, frozen: Path, scores: Path, calls: Path) -> None:
     job = read_job(frozen)
+    if job.settings.judge.batch.is_used:
+        # DVC runs one stage at a time, and each would otherwise take rounds of its own.
+        job.score(job.metrics, lambda rows: None)
     with progress(metric, job.samples.height) as advance:
         found = job.score([metric_named(metric, job.settings)], advance)
     _write(found, scores, calls, job)

@@ -139,6 +139,12 @@ def latency(results: Results, tables: Tables) -> Section:
         Table(shown, caption, "latency", summary),
         f"Spent now: {spending(spent)}. With an empty cache: {spending(cold)}.",
     ]
+    if (
+        (results.calls["seconds"] == 0)
+        & results.calls["sent"].is_not_null()
+        & ~results.calls["failed"]
+    ).any():
+        blocks[:2] = ["No latency is given, since replies that came in a batch have no times."]
     return Section("Latency and cost", blocks)
 
 
@@ -147,6 +153,8 @@ def spending(total: dict[str, float]) -> str:
         counted(int(total["requests"]), "judge call"),
         f"{total['prompt_tokens']:,} prompt and {total['completion_tokens']:,} completion tokens",
     ]
+    if reasoning := total.get("reasoning_tokens"):
+        parts[-1] += f", of which {reasoning:,} were reasoning"
     if uncounted := total["calls_without_token_counts"]:
         parts[-1] += f" (no count for {counted(int(uncounted), 'call')})"
     if total["cost"] is not None:

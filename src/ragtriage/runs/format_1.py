@@ -23,7 +23,7 @@ from ragtriage.metrics.registry import FIRST_METRICS
 from ragtriage.runs.score_set import Origin
 from ragtriage.scoring.records import Record, Records, Scale
 
-COLUMNS_ADDED_SINCE = ("confidence", "decided_by", "reasoning_tokens")
+COLUMNS_ADDED_SINCE = ("confidence", "decided_by", "reasoning_tokens", "sent")
 _KINDS = ("aspects", "chunks", "answer", "clarity", "claims", "useful", "questions")
 _LLM_PROMPTS, _LOCAL_PROMPTS = "b09c4777", "1-290d1e3c"
 # Each kind's version in the release that wrote format 1. These are history: never update them.
@@ -73,7 +73,7 @@ def scores(old: pl.DataFrame, records: Records) -> pl.DataFrame:
 
 
 def calls(old: pl.DataFrame) -> pl.DataFrame:
-    return old.with_columns(reasoning_tokens=pl.lit(None, pl.Int64))
+    return old.with_columns(reasoning_tokens=pl.lit(None, pl.Int64), sent=pl.lit(None, pl.String))
 
 
 def origin(

@@ -103,7 +103,7 @@ class Job:
         records = {name: record for one in origins for name, record in one.records.items()}
         key = job._key(records)
         described = manifest.describe_run(
-            job.settings, job._name(key), key, self.source, origins, self._totals(calls)
+            job.settings, job._name(key), key, self.source, origins, self._totals(calls), calls
         )
         extras = {} if self.plan is None else {"plan": self.plan}
         return Results(self.samples, scores, calls, described | {"draw": self.draw_id}, extras)
@@ -161,7 +161,7 @@ class Job:
         return ragas_on(self.judge, self.settings.scoring.factual_mode)
 
     def _recipe(self, judge: JudgeSetup, metrics: Sequence[Metric]) -> Recipe:
-        return Recipe(metrics, self.settings.scoring, judge, self.cache)
+        return Recipe(metrics, self.settings.scoring, judge, self.cache, self.draw_id)
 
     def _scored_by(
         self, judge: JudgeSetup, metrics: Sequence[Metric], advance: Advance

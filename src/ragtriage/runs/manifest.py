@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -21,6 +22,7 @@ def describe_run(
     provenance: dict[str, Any],
     origins: Sequence[Origin],
     spending: dict[str, Any],
+    calls: pl.DataFrame,
 ) -> dict[str, Any]:
     """It depends on its arguments alone, so making a report again changes none of its bytes."""
     records = {name: record for origin in origins for name, record in origin.records.items()}
@@ -31,7 +33,7 @@ def describe_run(
         "key": key,
         "run_id": digest([key, [origin.id for origin in origins]]),
         "created": max(origin.created for origin in origins),
-        "judge": _judge(settings.judge, records),
+        "judge": _judge(settings.judge, records) | _as_sent(calls, bool(panels)),
         **(panels[0] or {} if panels else {}),
         "metrics": {name: record.scale.version for name, record in records.items()},
         "records": {name: record.model_dump(mode="json") for name, record in records.items()},
@@ -63,13 +65,32 @@ def totals(calls: pl.DataFrame, price: Price) -> dict[str, Any]:
 
 
 def warnings(settings: Settings, provenance: dict[str, Any]) -> list[str]:
+    found = []
     judge, generator = settings.judge.model, provenance.get("generator_model")
     if judge and generator and _without_publisher(judge) == _without_publisher(str(generator)):
-        return [
+        found.append(
             f"The judge, {judge}, also generated the answers. Models favour their own text: "
             "confirm these scores with another judge."
-        ]
-    return []
+        )
+    if (cap := settings.judge.capped().max_tokens) < settings.judge.max_tokens:
+        found.append(
+            f"judge.max_tokens is cut from {settings.judge.max_tokens:,} to {cap:,}, a third of "
+            "judge.context_tokens. Raise that too if replies need more."
+        )
+    return found
+
+
+def _as_sent(calls: pl.DataFrame, has_a_panel: bool) -> dict[str, Any]:
+    """Each set of parameters that went out. A setting that the server never got is recorded as null."""
+    counts = calls["sent"].drop_nulls().value_counts().sort("sent")
+    sent = [json.loads(text) | {"calls": count} for text, count in counts.iter_rows()]
+    if not sent:
+        return {}
+    is_whole = not has_a_panel and calls.filter(~pl.col("failed"))["sent"].null_count() == 0
+    settings = ("temperature", "reasoning_effort") if is_whole else ()
+    return {name: None for name in settings if not any(name in one for one in sent)} | {
+        "sent": sent
+    }
 
 
 def _without_publisher(model: str) -> str:
@@ -77,16 +98,21 @@ def _without_publisher(model: str) -> str:
 
 
 def _total(calls: pl.DataFrame, price: Price) -> dict[str, Any]:
+    """Reasoning is a part of the completion. A provider's batch costs half."""
     prompt, completion = (int(calls[name].sum()) for name in ("prompt_tokens", "completion_tokens"))
     uncounted = calls.filter(~pl.col("failed"))["prompt_tokens"].null_count()
+    batched = calls.filter(pl.col("sent").str.json_path_match("$.batch") == "true")
+    saved = (batched[name].sum() / 2 for name in ("prompt_tokens", "completion_tokens"))
+    charged = (whole - half for whole, half in zip((prompt, completion), saved, strict=True))
     return {
         "calls": calls.height,
         "requests": int(calls["requests"].sum()),
         "seconds": round(float(calls["seconds"].sum()), 3),
         "prompt_tokens": prompt,
         "completion_tokens": completion,
+        "reasoning_tokens": int(calls["reasoning_tokens"].sum()),
         "calls_without_token_counts": uncounted,
-        "cost": None if uncounted else price.of(prompt, completion),
+        "cost": None if uncounted else price.of(*charged),
     }
 
 

@@ -132,12 +132,13 @@ def _workers(client: Any) -> list[Any]:
 
 
 def _shared(recipe: Recipe, lanes: int) -> Recipe:
-    rate = recipe.judge.settings.requests_per_minute
+    whole = recipe.judge.settings
     share = {
-        "concurrency": max(1, recipe.judge.settings.concurrency // lanes),
-        "requests_per_minute": rate and rate / lanes,
+        "concurrency": max(1, whole.concurrency // lanes),
+        "requests_per_minute": whole.requests_per_minute and whole.requests_per_minute / lanes,
+        "tokens_per_minute": whole.tokens_per_minute and whole.tokens_per_minute / lanes,
     }
-    settings = recipe.judge.settings.model_copy(update=share)
+    settings = whole.model_copy(update=share)
     return replace(recipe, judge=replace(recipe.judge, settings=settings))
 
 

@@ -27,6 +27,7 @@ class Recipe:
     scoring: Scoring
     judge: JudgeSetup
     cache: Path
+    draw: str | None = None  # set if the cache is this run's alone
 
 
 def score_inline(

@@ -40,6 +40,7 @@ CALLS = pl.Schema(
         "failed": pl.Boolean(),
         "shared_time": pl.Boolean(),
         "reasoning_tokens": pl.Int64(),
+        "sent": pl.String(),
     }
 )
 Row = tuple[Any, ...]

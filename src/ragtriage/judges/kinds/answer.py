@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from ragtriage.judges.kinds import prompting, schemas
-from ragtriage.judges.kinds.asker import Asker
+from ragtriage.judges.kinds.asker import Asker, each
 from ragtriage.judges.kinds.kind import Kind
 from ragtriage.judges.kinds.prompting import ONLY_DATA, cited, first_found, shown
 from ragtriage.judges.kinds.windows import pack
@@ -15,18 +15,17 @@ from ragtriage.judges.protocol import TurnQuestion, Verdict
 from ragtriage.text.spans import Span
 from ragtriage.text.units import Unit
 
-_INSTRUCTIONS = f"""Judge how an answer meets a question. Ignore whether it is true or well written. \
+_INSTRUCTIONS = f"""Judge how an answer meets a question, not whether it is true or well written. \
 {ONLY_DATA}
 "reason": one short sentence.
-"stance": "answers" (even in part; "yes" and "no" are both answers), "declines" (only says that it \
-cannot answer or does not know), "asks_back" (only asks the user to clarify or to give more detail), \
-"evasive" (hedges, does not commit) or "off_topic" (about \
-something else).
+"stance": "answers" (even in part; "no" and "probably no" are answers), "declines" (says it cannot \
+answer, even if it adds a related fact), "asks_back" (only asks the user for more detail), "evasive" \
+(commits to nothing) or "off_topic".
 "relevance": 0 to 10. 10: gives just what was asked, however briefly. 5: in part or vaguely. \
-0: declines or is off topic. If it asks back: 10 if the question cannot be answered well without \
-that, and 0 if it can.
-"addressed": for each aspect in order, the [number] of a sentence that explicitly answers it, or 0.
-"off_topic": the [number] of each sentence unrelated to the question."""
+0: declines or is off topic. If it asks back: 10 if the question needed that, else 0.
+"addressed": for each aspect in order, the [number] of the sentence that answers it (the first, if \
+several do together), or 0.
+"off_topic": the [number] of each sentence unrelated to the question. Greetings do not count."""
 
 
 @dataclass(frozen=True)
@@ -58,14 +57,14 @@ def _fits(question: AnswerQuestion, verdict: AnswerVerdict) -> bool:
 def _ask(question: AnswerQuestion, asker: Asker) -> AnswerVerdict:
     """A long answer is as relevant as its best part; the rest shows as off-topic spans."""
     addressed: list[Span | None] = [None] * len(question.aspects)
-    replies = []
     astray: list[Span] = []
     asker = asker.about(question)
     room = asker.room(*question.aspects)
-    for window in pack(asker.units(question.answer), shown, room, most=asker.reply_limit // 5):
-        replies.append(asker.ask(*_request(question, asker, window)))
-        addressed = first_found(addressed, replies[-1]["addressed"], window)
-        astray += cited(replies[-1]["off_topic"], window)
+    windows = pack(asker.units(question.answer), shown, room, most=asker.reply_limit // 5)
+    replies = each(lambda window: asker.ask(*_request(question, asker, window)), windows)
+    for window, reply in zip(windows, replies, strict=True):
+        addressed = first_found(addressed, reply["addressed"], window)
+        astray += cited(reply["off_topic"], window)
     best = max(replies, key=lambda reply: (reply["stance"] == "answers", reply["relevance"]))
     return AnswerVerdict(
         best["relevance"] / 10, tuple(addressed), best["stance"], tuple(astray), best["reason"]

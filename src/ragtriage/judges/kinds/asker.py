@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from ragtriage.judges.kinds import prompting
-from ragtriage.judges.kinds.schemas import Schema
+from ragtriage.judges.kinds.schemas import Schema, shape
 from ragtriage.judges.kinds.windows import pack, size, tokens_at_most
 from ragtriage.judges.protocol import TurnQuestion
+from ragtriage.llm.failures import Awaited
 from ragtriage.text.spans import Span
 from ragtriage.text.units import Unit, units, without_headers
 
@@ -18,6 +19,8 @@ _FOLLOW_UP = (
     "The question follows a conversation. Read it in that light: what it refers to or leaves unsaid "
     "is part of it. Do not judge the earlier turns."
 )
+T = TypeVar("T")
+U = TypeVar("U")
 Reply = dict[str, Any]
 FaultFinder = Callable[[Reply], str | None]
 
@@ -30,6 +33,11 @@ class Request:
     user: str
     schema: Schema
     fault: FaultFinder
+
+    @property
+    def shape(self) -> str:
+        """It ends the instructions, since some servers ignore the schema or never show it."""
+        return f"\nShape: {shape(self.schema)}"
 
 
 @dataclass(frozen=True)
@@ -90,3 +98,16 @@ class Asker:
         """Bounds the sentences in one request, for more chunks than a reply has room to rate."""
         most = self.reply_limit // 8
         return most if len({span.chunk for span in spans}) > most else None
+
+
+def each(ask: Callable[[T], U], parts: Iterable[T]) -> list[U]:
+    """Ask about parts that do not depend on each other. In a batch, they all go in one round."""
+    found, is_awaited = [], False
+    for part in parts:
+        try:
+            found.append(ask(part))
+        except Awaited:
+            is_awaited = True
+    if is_awaited:
+        raise Awaited
+    return found

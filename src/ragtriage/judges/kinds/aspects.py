@@ -11,11 +11,9 @@ from ragtriage.judges.kinds.prompting import ONLY_DATA
 from ragtriage.judges.kinds.windows import pack
 from ragtriage.judges.protocol import TurnQuestion, Verdict
 
-_INSTRUCTIONS = f"""List the separate things that an answer to the question must tell. Give 1 to 5, \
-as few as cover it: a simple question has one. For a comparison or an inference, list each fact it \
-rests on. Do not answer the question. Use its language. {ONLY_DATA}
-Example. Question: Is the mill older than the bridge?
-{{"aspects": ["when the mill was built", "when the bridge was built"]}}"""
+_INSTRUCTIONS = f"""List the separate things that the question asks for: 1 to 5, as few as cover it. \
+A simple question has one, and so has a comparison or a yes-or-no question: the conclusion, not its \
+grounds. Do not answer it. Use its language. {ONLY_DATA}"""
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ragtriage.judges.kinds import prompting, schemas
-from ragtriage.judges.kinds.asker import Asker
+from ragtriage.judges.kinds.asker import Asker, each
 from ragtriage.judges.kinds.kind import Kind
 from ragtriage.judges.kinds.prompting import ONLY_DATA, first_found, shown
 from ragtriage.judges.kinds.windows import pack
@@ -17,7 +17,8 @@ from ragtriage.text.units import Unit
 _INSTRUCTIONS = f"""Judge the chunks retrieved for a question. {ONLY_DATA}
 "relevance": for each chunk in order, 0 to 10. 7-10: it gives the answer or a fact needed for it. \
 3-6: only on the topic. 0-2: unrelated.
-"support": for each aspect in order, the [number] of a sentence that supplies it, or 0 if none does."""
+"support": for each aspect in order, the [number] of a sentence that supplies it, or 0. If it \
+follows from several together, give the main one."""
 
 
 @dataclass(frozen=True)
@@ -51,8 +52,9 @@ def _ask(question: ChunksQuestion, asker: Asker) -> ChunksVerdict:
     asker = asker.about(question)
     room = asker.room(*question.aspects)
     spans = asker.chunk_units(question.chunks)
-    for window in pack(spans, shown, room, most=asker.most_rated(spans)):
-        reply = asker.ask(*_request(question, asker, window))
+    windows = pack(spans, shown, room, most=asker.most_rated(spans))
+    replies = each(lambda window: asker.ask(*_request(question, asker, window)), windows)
+    for window, reply in zip(windows, replies, strict=True):
         rated = dict.fromkeys(span.chunk or 0 for span in window)
         for chunk, rating in zip(rated, reply["relevance"], strict=True):
             relevance[chunk] = max(relevance[chunk], rating / 10)

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, get_args
 
 from ragtriage.judges.kinds import prompting, schemas
-from ragtriage.judges.kinds.asker import Asker
+from ragtriage.judges.kinds.asker import Asker, each
 from ragtriage.judges.kinds.claims import LAYOUT, Claim, Support
 from ragtriage.judges.kinds.kind import Kind
+from ragtriage.judges.kinds.matching import Matcher
 from ragtriage.judges.kinds.prompting import ONLY_DATA, shown
 from ragtriage.judges.kinds.windows import pack, size
 from ragtriage.judges.protocol import TurnQuestion, Verdict
@@ -19,7 +20,7 @@ from ragtriage.text.units import Unit
 _INSTRUCTIONS = f"""Each check C1, C2... is a line of an answer, with the chunks that it cites. Judge \
 the line against those chunks alone: not against the others, and with no outside knowledge. \
 {ONLY_DATA}
-"checks": for each check in order, its "number", its "evidence" (the [numbers] of the lines of those \
+"checks": for each check in order, its "number", its "evidence" (the [numbers] of up to 4 lines of those \
 chunks that bear on it) and its "verdict":
 "supported" if those chunks state or clearly imply all of it; "partial" if only some of it; \
 "unsupported" if none of it, if they say otherwise, or if it makes a claim and cites no chunk; \
@@ -57,25 +58,40 @@ def _fits(question: CitationsQuestion, verdict: CitationsVerdict) -> bool:
 
 
 def _ask(question: CitationsQuestion, asker: Asker) -> CitationsVerdict:
-    """One request, if it fits. Otherwise a check is as good as its best window of its chunks."""
+    """One request, if it fits. Otherwise in two looks, as claims are, and a check is as good as its best."""
     asker = asker.about(question)
     names = Names(len(question.chunks), question.chunk_ids)
     lines = {check: prompting.shown_without_marks(check.part, names) for check in question.checks}
-    cited = {chunk for check in lines for chunk in check.chunks}
-    sources = [unit for unit in asker.chunk_units(question.chunks) if unit.chunk in cited]
-    room = asker.room()
-    check_room = max(room - size(map(shown, sources)), room // 3)
+    sized = {check: f"(chunks 1, 2) {line}" for check, line in lines.items()}
+    units, room = asker.chunk_units(question.chunks), asker.room()
     most = max(1, asker.reply_limit // _REPLY_TOKENS_A_CHECK)
     found: dict[Check, Claim] = {}
-    for group in pack(list(lines), lambda check: f"(chunks 1, 2) {lines[check]}", check_room, most):
-        wanted = {chunk for check in group for chunk in check.chunks}
-        own = [unit for unit in sources if unit.chunk in wanted]
-        left = room - size(f"(chunks 1, 2) {lines[check]}" for check in group)
-        for window in pack(own, shown, left) or [[]]:
-            present = prompting.chunk_numbers(window).keys()
-            asked = [c for c in group if c not in found or present & set(c.chunks)]
-            for check, claim in zip(asked, _claims(asked, lines, window, asker), strict=True):
+
+    def cited_by(checks: Sequence[Check]) -> list[Unit]:
+        wanted = {chunk for check in checks for chunk in check.chunks}
+        return [unit for unit in units if unit.chunk in wanted]
+
+    def look(looks: list[tuple[list[Check], list[Unit]]]) -> None:
+        replies = each(lambda one: _claims(one[0], lines, one[1], asker), looks)
+        for (checks, _), claims in zip(looks, replies, strict=True):
+            for check, claim in zip(checks, claims, strict=True):
                 found[check] = max(found.get(check, claim), claim, key=_rank)
+
+    first, cut_short = [], []
+    check_room = max(room - size(map(shown, cited_by(question.checks))), room // 3)
+    for group in pack(list(lines), sized.__getitem__, check_room, most):
+        own, texts = cited_by(group), [sized[check] for check in group]
+        first.append((group, window := Matcher(own).closest_lines(texts, room - size(texts))))
+        cut_short += group * (len(window) < len(own))
+    look(first)
+    open_ = [c for c in cut_short if c.chunks and found[c].verdict in ("partial", "unsupported")]
+    check_room = min(size(sized[check] for check in open_), room // 3)
+    matcher, second = Matcher(cited_by(open_)), []
+    for window in pack(cited_by(open_), shown, room - check_room):
+        citing = [c for c in open_ if prompting.chunk_numbers(window).keys() & set(c.chunks)]
+        chosen = matcher.closest_texts([sized[c] for c in citing], window, check_room, most)
+        second += [([citing[n] for n in chosen], window)] * bool(chosen)
+    look(second)
     return CitationsVerdict(tuple(found[check] for check in question.checks))
 
 

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any, Literal, get_args
 
 from ragtriage.judges.kinds import prompting, schemas
-from ragtriage.judges.kinds.asker import Asker
+from ragtriage.judges.kinds.asker import Asker, each
 from ragtriage.judges.kinds.kind import Kind
+from ragtriage.judges.kinds.matching import Matcher
 from ragtriage.judges.kinds.prompting import ONLY_DATA, cited, shown
 from ragtriage.judges.kinds.windows import pack, size
 from ragtriage.judges.protocol import TurnQuestion, Verdict
@@ -20,25 +23,25 @@ from ragtriage.text.units import Unit
 
 _INSTRUCTIONS = f"""Check each sentence S1, S2... of a text against the sources, using no outside \
 knowledge. The question only tells you what "yes" or "it" refers to. {ONLY_DATA}
-"sentences": for each sentence in order, its "number" and its own separate "claims". A claim has:
-"claim": a few words from that sentence.
-"evidence": the numbers of the source lines that bear on it.
-"reason": a few words.
-"verdict": "supported" if the sources state or clearly imply all of it; "partial" if only some; \
-"unsupported" if they omit it, even if it is true; "contradicted" if they say otherwise. Rarely: \
-"declines" if it only refuses or says that information is missing; "no_claim" for a heading or a greeting.
-Names, places, numbers, units and dates must match the sources; the same value in another form matches. \
-A bare yes or no, and a hedged guess, are claims about the question.
-Example. Sources: [1] The mill is red. [2] It grinds rye. Text: S1: It grinds rye. S2: It is old.
-{{"sentences":[{{"number":1,"claims":[{{"claim":"It grinds rye","evidence":[2],"reason":"stated",\
-"verdict":"supported"}}]}},{{"number":2,"claims":[{{"claim":"It is old","evidence":[],\
-"reason":"not stated","verdict":"unsupported"}}]}}]}}"""
+For each sentence in order, give its "number" and its "claims": one for each fact that can stand alone, \
+1 to 8. A claim has a few of its words, the "evidence" (up to 8 source line numbers), a brief "reason" \
+and a "verdict":
+"supported": the sources state or clearly imply it, if only by arithmetic or in one of two that conflict.
+"partial": one fact is right, but a detail of it is not in the sources.
+"unsupported": they omit it, even if it is true.
+"contradicted": they say otherwise, or do say what it calls missing.
+"declines": it only refuses, or rightly calls information missing.
+"no_claim": a lead-in, sign-off, hedge or bit of general advice that asserts no fact. These are common.
+Names and values must match, in any form. A bare yes or no, or a guess such as "probably no", claims an \
+answer to the question. A fact beside a refusal or in a lead-in is a claim."""
 LAYOUT = """A bracket before a line tells its place in the layout, and ⏎ is a line break. Judge the \
 line as it reads in that place, and not the bracket. A heading or a lead-in that only names a topic, \
 and a field that only describes the answer, are "no_claim". Code is supported if the sources show its \
 names and their use; its values may come from the question."""
 _USER_AS_A_SOURCE = """What the user stated earlier is a source, but not what they only asked. What \
 the assistant said earlier is never a source. Asking the user something is "no_claim" too."""
+NOT_ALL_READ = "held against the closest parts of the sources only"
+_OPEN = ("partial", "unsupported")
 _REPLY_TOKENS_A_SENTENCE = 100
 
 
@@ -84,7 +87,7 @@ def _fits(question: ClaimsQuestion, verdict: ClaimsVerdict) -> bool:
 
 
 def _ask(question: ClaimsQuestion, asker: Asker) -> ClaimsVerdict:
-    """Claims are split against the first window of sources; later ones retry what is still open."""
+    """Each part of the text is held against the source lines closest to it: all of them, if they fit."""
     asker = asker.about(question)
     spans = asker.units(question.text)
     names = Names(len(question.sources), question.source_ids)
@@ -96,37 +99,57 @@ def _ask(question: ClaimsQuestion, asker: Asker) -> ClaimsVerdict:
     if question.user_is_a_source and question.history:
         sources += said_by_the_user(question.history, asker.longest)
         asker = asker.noting(_USER_AS_A_SOURCE)
-    room = asker.room()
+    room, matcher = asker.room(), Matcher(sources)
     text_room = max(room - size(map(shown, sources)), room // 3)
-    found: list[Claim] = []
-    for group in pack(spans, shown, text_room, _most_sentences(asker)):
+
+    def first_look(group: list[Unit]) -> list[tuple[Claim, bool]]:
+        """Each claim, and whether it was held against all the sources."""
         texts = [prompting.shown_without_marks(span, names) for span in group]
-        first, *rest = pack(sources, shown, room - size(texts)) or [[]]
-        by_sentence = _entries(texts, first, asker)
-        judged = [
-            _claim(entry, span, first)
-            for span, entries in zip(group, by_sentence, strict=True)
+        window = matcher.closest_lines(texts, room - size(texts))
+        return [
+            (_claim(entry, span, window), len(window) == len(sources))
+            for span, entries in zip(group, _entries(texts, window, asker), strict=True)
             for entry in entries
         ]
-        for window in rest:
-            _retry_open(judged, window, asker, size(texts))
-        found += judged
-    return ClaimsVerdict(tuple(found))
+
+    groups = pack(spans, shown, text_room, _most_sentences(asker))
+    looked = list(chain.from_iterable(each(first_look, groups)))
+    claims = [claim for claim, _ in looked]
+    if open_ := [
+        n for n, (c, is_final) in enumerate(looked) if c.verdict in _OPEN and not is_final
+    ]:
+        _second_look(claims, open_, sources, matcher, asker)
+    return ClaimsVerdict(tuple(claims))
 
 
-def _retry_open(judged: list[Claim], window: list[Unit], asker: Asker, room: int) -> None:
+def _second_look(
+    claims: list[Claim], open_: list[int], sources: list[Unit], matcher: Matcher, asker: Asker
+) -> None:
+    """Each window of the sources is sent once, with as many of the open claims as one request holds."""
+    texts = [_asked_again(claims[index], claims) for index in open_]
+    text_room = min(size(texts), asker.room() // 3)
+    windows = pack(sources, shown, asker.room() - text_room)
+    asked = [matcher.closest_texts(texts, w, text_room, _most_sentences(asker)) for w in windows]
+    looks = [(window, chosen) for window, chosen in zip(windows, asked, strict=True) if chosen]
+    replies = each(lambda look: _entries([texts[n] for n in look[1]], look[0], asker), looks)
+    for (window, chosen), by_sentence in zip(looks, replies, strict=True):
+        for n, entries in zip(chosen, by_sentence, strict=True):
+            claims[open_[n]] = _at_its_best(claims[open_[n]], entries, window)
+    times_asked = Counter(chain.from_iterable(asked))
+    for n, index in enumerate(open_):
+        if claims[index].verdict in _OPEN and times_asked[n] < len(windows):
+            reason = f"{claims[index].reason} ({NOT_ALL_READ})".strip()
+            claims[index] = replace(claims[index], reason=reason)
+
+
+def _at_its_best(claim: Claim, entries: list[Any], window: list[Unit]) -> Claim:
     rank = {"unsupported": 0, "partial": 1, "supported": 2}
-    open_ = [i for i, claim in enumerate(judged) if claim.verdict in ("partial", "unsupported")]
-    texts = {i: _asked_again(judged[i], judged) for i in open_}
-    room = max([room, *(size([text]) for text in texts.values())])
-    for group in pack(open_, texts.__getitem__, room, _most_sentences(asker)):
-        by_sentence = _entries([texts[i] for i in group], window, asker)
-        for index, entries in zip(group, by_sentence, strict=True):
-            ranks = [rank.get(entry["verdict"], 0) for entry in entries]
-            best = _claim(entries[ranks.index(max(ranks))], judged[index].span, window)
-            verdict: Support = "supported" if min(ranks) == 2 else "partial"
-            if max(ranks) and rank[verdict] > rank[judged[index].verdict]:
-                judged[index] = replace(best, text=judged[index].text, verdict=verdict)
+    ranks = [rank.get(entry["verdict"], 0) for entry in entries]
+    verdict: Support = "supported" if min(ranks) == 2 else "partial"
+    if not max(ranks) or rank[verdict] <= rank[claim.verdict]:
+        return claim
+    best = _claim(entries[ranks.index(max(ranks))], claim.span, window)
+    return replace(best, text=claim.text, verdict=verdict)
 
 
 def _asked_again(claim: Claim, judged: list[Claim]) -> str:
@@ -175,4 +198,4 @@ def _claim(entry: dict[str, Any], span: Span | None, window: Sequence[Span]) -> 
     return Claim(text, verdict, span, evidence, entry["reason"], contradicted)
 
 
-CLAIMS = Kind("claims", ClaimsQuestion, ClaimsVerdict, _fits, _INSTRUCTIONS, _ask, version=2)
+CLAIMS = Kind("claims", ClaimsQuestion, ClaimsVerdict, _fits, _INSTRUCTIONS, _ask, version=3)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from ragtriage.judges.kinds import schemas
-from ragtriage.judges.kinds.asker import Asker
+from ragtriage.judges.kinds.asker import Asker, each
 from ragtriage.judges.kinds.kind import Kind
 from ragtriage.judges.kinds.prompting import ONLY_DATA
 from ragtriage.judges.protocol import Question, Verdict
@@ -42,7 +42,7 @@ def _fits(question: ClarityQuestion, verdict: ClarityVerdict) -> bool:
 def _ask(question: ClarityQuestion, asker: Asker) -> ClarityVerdict:
     """The mean over the parts of a long text, by their length."""
     parts = asker.in_parts(question.text, asker.room())
-    replies = [asker.ask(f"Text:\n{part}", SCHEMA) for part in parts]
+    replies = each(lambda part: asker.ask(f"Text:\n{part}", SCHEMA), parts)
     worst = min(replies, key=lambda reply: reply["clarity"])
     mean = fmean([reply["clarity"] for reply in replies], [len(part) for part in parts])
     return ClarityVerdict(mean / 10, worst["reason"], tuple(worst["suggestions"]))

@@ -1,7 +1,6 @@
 """Numbered lines in a prompt, and the spans that a reply's numbers stand for.
 
-Some servers enforce a schema without showing it, so each prompt also describes the reply. Each
-numbered unit is put on one line, so that a sample cannot forge a number or a heading.
+Each numbered unit is put on one line, so that a sample cannot forge a number or a heading.
 """
 
 from __future__ import annotations

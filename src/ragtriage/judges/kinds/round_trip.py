@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from ragtriage.judges.kinds import prompting, schemas
-from ragtriage.judges.kinds.asker import Asker
+from ragtriage.judges.kinds.asker import Asker, each
 from ragtriage.judges.kinds.kind import Kind
 from ragtriage.judges.kinds.prompting import ONLY_DATA
 from ragtriage.judges.protocol import TurnQuestion, Verdict
@@ -42,11 +42,10 @@ def _ask(question: RoundTripQuestion, asker: Asker) -> RoundTripVerdict:
     if question.history:
         conversation = prompting.conversation(question.history, asker.prompt_limit // 4)
         asker = replace(asker, conversation=conversation).noting(_FOLLOW_UP)
-    written = [
-        text
-        for part in asker.in_parts(question.answer, asker.room())
-        for text in asker.ask(prompting.parts(asker.asked, f"Answer:\n{part}"), schema)["questions"]
-    ]
+    parts = asker.in_parts(question.answer, asker.room())
+    prompts = (prompting.parts(asker.asked, f"Answer:\n{part}") for part in parts)
+    replies = each(lambda prompt: asker.ask(prompt, schema), prompts)
+    written = [text for reply in replies for text in reply["questions"]]
     return RoundTripVerdict(tuple(written), tuple(asker.cosines(question.question, written)))
 
 

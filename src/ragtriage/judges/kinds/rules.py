@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
-from typing import Literal, NamedTuple, get_args
+from itertools import chain, pairwise
+from typing import Any, Literal, NamedTuple, get_args
 
 from ragtriage.judges.kinds import prompting, schemas
-from ragtriage.judges.kinds.asker import Asker
+from ragtriage.judges.kinds.asker import Asker, each
 from ragtriage.judges.kinds.kind import Kind
 from ragtriage.judges.kinds.windows import pack, size
 from ragtriage.judges.protocol import TurnQuestion, Verdict
@@ -62,27 +62,32 @@ def _ask(question: RulesQuestion, asker: Asker) -> RulesVerdict:
         raise RequestFailed(
             "context_overflow", "a rule needs the whole answer at once: raise judge.context_tokens"
         )
+    groups = pack(rules, str, room, max(1, asker.reply_limit // _REPLY_TOKENS_A_RULE))
+    entries = each(lambda group: _entries(group, lines, asker), groups)
     rulings = []
-    for group in pack(rules, str, room, max(1, asker.reply_limit // _REPLY_TOKENS_A_RULE)):
-        entry = schemas.record(
-            number=schemas.integer(1, len(group)),
-            reason=schemas.text(200),
-            sentence=schemas.integer(0, len(parts)),
-            verdict=schemas.choice(get_args(Kept)),
-        )
-        reply = asker.ask(
-            prompting.parts(
-                prompting.numbered("Rules:", "R{}:", group),
-                asker.asked,
-                prompting.numbered("Answer:", "[{}]", lines),
-            ),
-            schemas.record(rules=schemas.array(entry, len(group), len(group))),
-            lambda reply: prompting.misnumbered(reply["rules"], "rule"),
-        )
-        for one in prompting.in_order(reply["rules"]):
-            span = parts[int(one["sentence"]) - 1] if one["sentence"] else None
-            rulings.append(Ruling(one["verdict"], span, one["reason"]))
+    for one in chain.from_iterable(entries):
+        span = parts[int(one["sentence"]) - 1] if one["sentence"] else None
+        rulings.append(Ruling(one["verdict"], span, one["reason"]))
     return RulesVerdict(tuple(rulings))
+
+
+def _entries(rules: list[str], lines: list[str], asker: Asker) -> list[dict[str, Any]]:
+    entry = schemas.record(
+        number=schemas.integer(1, len(rules)),
+        reason=schemas.text(200),
+        sentence=schemas.integer(0, len(lines)),
+        verdict=schemas.choice(get_args(Kept)),
+    )
+    reply = asker.ask(
+        prompting.parts(
+            prompting.numbered("Rules:", "R{}:", rules),
+            asker.asked,
+            prompting.numbered("Answer:", "[{}]", lines),
+        ),
+        schemas.record(rules=schemas.array(entry, len(rules), len(rules))),
+        lambda reply: prompting.misnumbered(reply["rules"], "rule"),
+    )
+    return prompting.in_order(reply["rules"])
 
 
 def _as_written(answer: str, parts: Sequence[Span]) -> list[str]:

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from itertools import compress
 
 from ragtriage.judges.kinds import prompting, schemas
-from ragtriage.judges.kinds.asker import Asker
+from ragtriage.judges.kinds.asker import Asker, each
 from ragtriage.judges.kinds.kind import Kind
 from ragtriage.judges.kinds.prompting import ONLY_DATA
 from ragtriage.judges.kinds.windows import pack, size
 from ragtriage.judges.protocol import TurnQuestion, Verdict
+from ragtriage.text.units import Unit
 
 _INSTRUCTIONS = f"""Judge which chunks help to arrive at the reference answer to a question. {ONLY_DATA}
 "useful": for each chunk in order, true if it gives a fact that the reference relies on, else false."""
@@ -35,23 +36,27 @@ def _fits(question: UsefulQuestion, verdict: UsefulVerdict) -> bool:
 
 def _ask(question: UsefulQuestion, asker: Asker) -> UsefulVerdict:
     """A chunk is useful if any part of it is, for any part of the reference."""
-    found: set[int | None] = set()
     asker = asker.about(question)
     spans = asker.chunk_units(question.chunks)
     room = asker.room()
-    for reference in asker.in_parts(question.reference, room // 2):
+    pairs = [
+        (reference, window)
+        for reference in asker.in_parts(question.reference, room // 2)
         for window in pack(
             spans, prompting.shown, room - size([reference]), asker.most_rated(spans)
-        ):
-            shown = dict.fromkeys(span.chunk for span in window)
-            prompt = prompting.parts(
-                asker.asked,
-                f"Reference: {prompting.line(reference)}",
-                prompting.chunks(window),
-            )
-            schema = schemas.record(useful=schemas.array(schemas.BOOLEAN, len(shown), len(shown)))
-            found.update(compress(shown, asker.ask(prompt, schema)["useful"]))
+        )
+    ]
+    found = set().union(*each(lambda pair: _useful(*pair, asker), pairs))
     return UsefulVerdict(tuple(index in found for index in range(len(question.chunks))))
+
+
+def _useful(reference: str, window: list[Unit], asker: Asker) -> set[int | None]:
+    shown = dict.fromkeys(span.chunk for span in window)
+    prompt = prompting.parts(
+        asker.asked, f"Reference: {prompting.line(reference)}", prompting.chunks(window)
+    )
+    schema = schemas.record(useful=schemas.array(schemas.BOOLEAN, len(shown), len(shown)))
+    return set(compress(shown, asker.ask(prompt, schema)["useful"]))
 
 
 USEFUL = Kind("useful", UsefulQuestion, UsefulVerdict, _fits, _INSTRUCTIONS, _ask, version=2)

@@ -5,22 +5,23 @@ from __future__ import annotations
 from ragtriage.config.settings import JudgeSettings
 from ragtriage.judges.local import models
 from ragtriage.judges.local.profile import shipped_profile
+from ragtriage.llm.batch import Batch
 from ragtriage.llm.client import Client
 from ragtriage.llm.failures import RequestFailed
-from ragtriage.llm.transport import Usage
+from ragtriage.llm.usage import Usage
 
 
 class Embedder:
-    def __init__(self, judge: JudgeSettings, api_key: str | None) -> None:
-        """The judge's key goes to no endpoint but the judge's."""
+    def __init__(self, judge: JudgeSettings, api_key: str | None, batch: Batch | None) -> None:
+        """The judge's key and its batch go to no endpoint but the judge's."""
         own = judge.embedding
         changes: dict[str, str | None] = {"model": own.model}
         if own.base_url or own.api_key_env:
             changes |= {"base_url": own.base_url or judge.base_url, "api_key_env": own.api_key_env}
-            api_key = None
+            api_key = batch = None
         endpoint = judge.model_copy(update=changes)
         self._client = (
-            None if own.model == "local" else Client(endpoint, "judge.embedding", api_key)
+            None if own.model == "local" else Client(endpoint, "judge.embedding", api_key, batch)
         )
         self._local = local = shipped_profile().models["embedding"]
         self.name = (

@@ -8,7 +8,7 @@ from typing import Any
 from ragtriage.judges.kinds.asker import Request
 from ragtriage.judges.llm.judge import LLMJudge
 from ragtriage.judges.protocol import Call
-from ragtriage.llm.transport import Usage
+from ragtriage.llm.usage import Usage
 
 _BYTES_A_TOKEN = 4
 _TYPICAL_TEXT = "a phrase about as long as most that a judge writes"
@@ -20,7 +20,9 @@ class EstimatingJudge(LLMJudge):
     def _validated(self, request: Request, usage: Usage) -> dict[str, Any]:
         reply: dict[str, Any] = _typical(request.schema)
         usage.requests = 1
-        usage.prompt_tokens = _tokens(request.system + request.user + json.dumps(request.schema))
+        usage.prompt_tokens = _tokens(
+            request.system + request.shape + request.user + json.dumps(request.schema)
+        )
         usage.completion_tokens = _tokens(json.dumps(reply))
         return reply
 

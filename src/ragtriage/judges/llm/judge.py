@@ -19,12 +19,15 @@ from ragtriage.config.settings import JudgeSettings
 from ragtriage.judges.cache import Cache, cache_scope
 from ragtriage.judges.kinds.asker import Asker, FaultFinder, Reply, Request
 from ragtriage.judges.kinds.registry import kind_of
+from ragtriage.judges.kinds.schemas import enough_tokens
 from ragtriage.judges.llm.embeddings import Embedder
+from ragtriage.judges.llm.spending import accounted
 from ragtriage.judges.protocol import Call, CannotJudge, Failed, Question, Verdict
-from ragtriage.llm.client import Client
+from ragtriage.llm.batch import Batch
+from ragtriage.llm.client import Client, CutByThinking, strict
 from ragtriage.llm.failures import RequestFailed
 from ragtriage.llm.replies import parse_reply
-from ragtriage.llm.transport import Usage
+from ragtriage.llm.usage import Usage
 
 _HALVINGS = 4
 
@@ -42,11 +45,17 @@ class _NotCached(Exception):
 
 
 class LLMJudge:
-    def __init__(self, settings: JudgeSettings, cache: Cache, api_key: str | None = None) -> None:
+    def __init__(
+        self,
+        settings: JudgeSettings,
+        cache: Cache,
+        api_key: str | None = None,
+        batch: Batch | None = None,
+    ) -> None:
         self._settings, self._cache = settings, cache
         self._reply_limit = settings.capped().max_tokens
-        self._client = Client(settings.capped(), "judge", api_key)
-        self._embedder = Embedder(settings, api_key)
+        self._client = Client(settings.capped(), "judge", api_key, batch)
+        self._embedder = Embedder(settings, api_key, batch)
         self._in_flight: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
         self._lock = threading.Lock()
 
@@ -55,13 +64,8 @@ class LLMJudge:
         known = [self._from_cache(question) for question in questions]
         rest = [question for question, verdict in zip(questions, known, strict=True) if not verdict]
         fresh = in_order(partial(self._verdict, may_send=True), rest, self._settings.concurrency)
-        try:
-            with closing(fresh):
-                yield from (verdict or next(fresh) for verdict in known)
-        except BaseException:
-            # So that no thread goes on retrying.
-            self._client.breaker.trip("The run was interrupted.")
-            raise
+        with accounted(self._client, self._settings.price), closing(fresh):
+            yield from (verdict or next(fresh) for verdict in known)
 
     def _from_cache(self, question: Question) -> Verdict | None:
         try:
@@ -84,7 +88,7 @@ class LLMJudge:
                 return replace(kind.ask(question, asker), calls=tuple(work.calls))
             except RequestFailed as error:
                 failure = error
-                if error.reason != "context_overflow" or not (work.calls and work.calls[-1].failed):
+                if error.reason != "context_overflow" or not any(c.failed for c in work.calls):
                     break
         why = str(failure).rstrip(".")
         if failure.reason == "context_overflow" and work.calls:
@@ -110,23 +114,33 @@ class LLMJudge:
         return self._embedder.embed(texts, usage)
 
     def _validated(self, request: Request, usage: Usage) -> Reply:
-        """An unusable reply gets one more attempt, which is told what was wrong."""
+        """An unusable reply gets one more attempt, which is told what was wrong and has the whole cap."""
 
-        def attempt(user: str) -> Reply:
-            text = self._client.chat(request.system, user, request.schema, usage)
+        def attempt(user: str, cap: int | None = None) -> Reply:
+            messages = [
+                {"role": "system", "content": request.system + request.shape},
+                {"role": "user", "content": user},
+            ]
+            text = self._client.complete(messages, strict(request.schema), usage, cap)
             reply = parse_reply(text, request.schema)
             if fault := request.fault(reply):
                 raise RequestFailed("bad_reply", fault)
+            self._client.breaker.succeeded()
             return reply
 
         try:
-            return attempt(request.user)
+            return attempt(request.user, enough_tokens(request.schema))
         except RequestFailed as error:
-            if error.reason not in ("bad_reply", "token_cap"):
+            if not _may_be_repaired(error):
                 raise
             fault = "it was too long" if error.reason == "token_cap" else str(error)
-            repair = f"Your last reply was unusable: {fault}. Reply again, briefly, as described."
+        repair = f"Your last reply was unusable: {fault}. Reply again, briefly, as described."
+        try:
             return attempt(f"{request.user}\n\n{repair}")
+        except RequestFailed as error:
+            if _may_be_repaired(error):
+                self._client.breaker.unusable(f"No reply of the judge is usable: {error}.", 1)
+            raise
 
     def _cached_or_fetched(
         self, work: _Work, key: str, kind: str, fetch: Callable[[Usage], Any], fault: FaultFinder
@@ -159,3 +173,7 @@ class LLMJudge:
 
     def _keep(self, value: Any, call: Call) -> None:
         self._cache.put(value, call)
+
+
+def _may_be_repaired(error: RequestFailed) -> bool:
+    return error.reason in ("bad_reply", "token_cap") and not isinstance(error, CutByThinking)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ragtriage.base.files import digest
 from ragtriage.base.scrubbing import without_url_secrets
@@ -13,10 +15,14 @@ from ragtriage.judges.kinds.kind import Kind
 from ragtriage.judges.protocol import Judge
 from ragtriage.judges.setup import Identity, JudgeSetup
 
+if TYPE_CHECKING:
+    from ragtriage.llm.batch import Batch
+
 
 @dataclass(frozen=True)
 class LLMSetup(JudgeSetup):
     api_key: str | None = field(default=None, repr=False)
+    batch: Batch | None = field(default=None, kw_only=True)  # in the place of a connection
 
     decided_by = "llm"
     sends_requests = True
@@ -24,7 +30,7 @@ class LLMSetup(JudgeSetup):
     def start(self, cache: Path) -> Judge:
         from ragtriage.judges.llm.judge import LLMJudge
 
-        return LLMJudge(self.settings, Cache(cache), self.api_key)
+        return LLMJudge(self.settings, Cache(cache), self.api_key, self.batch)
 
     def estimator(self, cache: Path) -> Judge:
         from ragtriage.judges.llm.estimate import EstimatingJudge
@@ -50,6 +56,8 @@ class LLMSetup(JudgeSetup):
             "endpoint": _endpoint(settings.base_url),
             "context_tokens": settings.context_tokens,
             "max_tokens": settings.capped().max_tokens,
+            "reasoning_effort": settings.reasoning_effort,
+            "extra_body": json.dumps(settings.extra_body, sort_keys=True),
         }
 
     def _embedding(self) -> Identity:

@@ -22,11 +22,13 @@ from ragtriage.base.threads import in_order
 from ragtriage.config.settings import JudgeSettings
 from ragtriage.judges.cache import Cache, cache_scope
 from ragtriage.judges.llm.embeddings import Embedder
+from ragtriage.judges.llm.spending import accounted
 from ragtriage.judges.protocol import Call, CannotJudge, Failed, Question, Verdict
 from ragtriage.judges.ragas.setup import RagasQuestion, RagasVerdict
+from ragtriage.llm.batch import Batch
 from ragtriage.llm.client import Client
 from ragtriage.llm.failures import RequestFailed
-from ragtriage.llm.transport import Usage
+from ragtriage.llm.usage import Usage
 
 _THEIR_NAMES = {"question": "user_input", "answer": "response", "contexts": "retrieved_contexts"}
 
@@ -41,16 +43,23 @@ class _Row(threading.local):
 
 class RagasJudge:
     def __init__(
-        self, settings: JudgeSettings, cache: Cache, mode: str, api_key: str | None
+        self,
+        settings: JudgeSettings,
+        cache: Cache,
+        mode: str,
+        api_key: str | None,
+        batch: Batch | None,
     ) -> None:
         self._cache, self._row, self._concurrency = cache, _Row(), settings.concurrency
-        self._client = Client(settings.capped(), "judge", api_key)
-        self._embedder = Embedder(settings, api_key)
+        self._client = Client(settings.capped(), "judge", api_key, batch)
+        self._embedder = Embedder(settings, api_key, batch)
+        self._price = settings.price
         self._keyed_by = [cache_scope(settings), self._embedder.name, version("ragas"), mode]
         self._metrics = self._built(str(settings.model), mode)
 
     def judge(self, questions: Sequence[Question]) -> Iterator[Verdict]:
-        return in_order(self._scored, questions, self._concurrency)
+        with accounted(self._client, self._price):
+            yield from in_order(self._scored, questions, self._concurrency)
 
     def _scored(self, question: Question) -> Verdict:
         """The cache is keyed by item too: RAGAS shares no request between items, so neither may we."""
@@ -74,9 +83,12 @@ class RagasJudge:
         self._client.breaker.wait(0)
         # Faithfulness is NaN by design for an answer with no statement. Any other NaN is a failure.
         if row.failure or value is None or (math.isnan(value) and metric != "faithfulness"):
+            if not row.failure:
+                self._client.breaker.unusable(f"RAGAS fails on every item: {fault}.", 1)
             call = Call(uuid.uuid4().hex, "ragas", failed=True, **asdict(row.usage))
             return Failed(f"RAGAS failed: {row.failure or fault}.", "ragas_failed", calls=(call,))
         call, stored = Call(key, "ragas", **asdict(row.usage)), None if math.isnan(value) else value
+        self._client.breaker.succeeded()
         self._cache.put(stored, call)
         return _verdict(stored, call)
 

@@ -38,7 +38,7 @@ class RagasSetup(LLMSetup):
     def start(self, cache: Path) -> Judge:
         from ragtriage.judges.ragas.bridge import RagasJudge
 
-        return RagasJudge(self.settings, Cache(cache), self.factual_mode, self.api_key)
+        return RagasJudge(self.settings, Cache(cache), self.factual_mode, self.api_key, self.batch)
 
     def identity(self, kinds: Sequence[Kind]) -> Identity:
         return {**self._chat(), **self._embedding(), "versions": {"RAGAS": version("ragas")}}
@@ -48,7 +48,7 @@ def ragas_on(judge: JudgeSetup, factual_mode: str) -> RagasSetup:
     """RAGAS with the same endpoint, model and limits as the run's judge."""
     if not isinstance(judge, LLMSetup):
         raise UserError(
-            "RAGAS needs an LLM judge: add judge=openai, or ollama, llamacpp, vllm or azure."
+            "RAGAS needs an LLM judge: add judge=openai, or another such as judge=ollama."
         )
     require_extra("ragas", "ragas", "The comparison with RAGAS")
     return RagasSetup(judge.settings, judge.api_key, factual_mode)

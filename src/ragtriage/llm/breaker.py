@@ -1,36 +1,14 @@
-"""When a request may go, and when to stop sending any."""
+"""When to stop sending any request."""
 
 from __future__ import annotations
 
 import threading
-import time
 
 from ragtriage.base.errors import UserError
 from ragtriage.base.scrubbing import without_url_secrets
 
 _IN_A_ROW = 8
 _IN_A_ROW_AFTER_A_SUCCESS = 48
-
-
-class Pace:
-    """Spaces requests evenly, and holds every thread back when the server asks for a pause."""
-
-    def __init__(self, requests_per_minute: float | None) -> None:
-        self._gap = 60 / requests_per_minute if requests_per_minute else 0.0
-        self._next = 0.0
-        self._lock = threading.Lock()
-
-    def reserve(self) -> float:
-        """Take the next turn, and return the seconds until it comes."""
-        with self._lock:
-            now = time.monotonic()
-            turn = max(now, self._next)
-            self._next = turn + self._gap
-            return turn - now
-
-    def pause(self, seconds: float) -> None:
-        with self._lock:
-            self._next = max(self._next, time.monotonic() + seconds)
 
 
 class Breaker:
@@ -42,7 +20,7 @@ class Breaker:
 
     def __init__(self) -> None:
         self.has_worked = False
-        self._failures = 0
+        self._failures = 0.0
         self._message = ""
         self._tripped = threading.Event()
 
@@ -54,6 +32,13 @@ class Breaker:
         self._failures += _IN_A_ROW if unreachable else 1
         if self._failures >= (_IN_A_ROW_AFTER_A_SUCCESS if self.has_worked else _IN_A_ROW):
             raise self.trip(message)
+
+    def unusable(self, message: str, weight: float) -> None:
+        """What is wrong with one item stops only a run in which nothing has worked."""
+        if not self.has_worked:
+            self._failures += weight
+            if self._failures >= _IN_A_ROW:
+                raise self.trip(message)
 
     def trip(self, message: str) -> UserError:
         self._message = self._message or without_url_secrets(message)

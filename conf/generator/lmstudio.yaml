@@ -1,0 +1,10 @@
+# LM Studio's server, with a model that you have loaded there.
+defaults:
+  - openai
+  - _self_
+
+model: null
+base_url: http://127.0.0.1:1234/v1
+api_key_env: null
+concurrency: 2
+timeout: 600
