@@ -26,7 +26,7 @@ def evaluate(
 
     `metrics` defaults to the six that need no reference; with `agentic`, each item gets all that
     its fields allow. In a list of metrics, "default" stands for those. `judge` is a preset's name or
-    your own Judge, and `overrides` holds settings such as `{"judge.model": "gpt-4o"}`. Bad input
+    your own Judge, and `overrides` holds settings such as `{"judge.model": "gpt-6-luna"}`. Bad input
     raises UserError before any judge is called.
     """
     return Run(prepare(items, metrics, judge, overrides, agentic).run())

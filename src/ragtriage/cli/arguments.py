@@ -12,7 +12,7 @@ from ragtriage.base.errors import UserError
 _EXIT_CODES = (
     "Exit codes: 0 done; 1 a gate failed or some rows are errors; 2 bad input or settings."
 )
-_OVERRIDES = "key=value overrides a setting, as in: judge=openai judge.model=gpt-4o scoring.tau=0.6"
+_OVERRIDES = "key=value overrides a setting, as in: judge=openai judge.model=NAME scoring.tau=0.6"
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 _MINUTE = 60.2  # a request reaches the server a little after its turn
 _REMEMBERED_SECONDS = 150
+_LONGEST_PROBE = 1.0  # seconds for which one request tries alone, after a refusal
 _GROWTH = 0.0002
 _MOST_GROWTH = 10.0  # as a logarithm
 _LEAST_RATE = 20.0  # tokens a second
@@ -42,6 +43,7 @@ class Pace:
         self._turns: deque[Turn] = deque()
         self._spells: deque[float] = deque()  # when each began
         self._rate, self._answered_since = math.inf, 0
+        self._pause = 0.0
         self._resume = self._last_refusal = -math.inf
         self._queue, self._lock = threading.Lock(), threading.Lock()
 
@@ -69,7 +71,7 @@ class Pace:
             now, turn.was_refused = self._clock(), True
             self._resume = max(self._resume, now + pause)
             if turn.at > self._last_refusal:
-                self._last_refusal = now
+                self._last_refusal, self._pause = now, pause
                 self.refusals_in_a_row += 1
                 if self.refusals_in_a_row == 1:
                     self._rate, self._answered_since = self._measured_rate(now), 0
@@ -88,7 +90,8 @@ class Pace:
             if not self._turns:
                 return self._resume
             rate = self._rate * math.exp(min(_GROWTH * self._answered_since**2, _MOST_GROWTH))
-            spaced = self._turns[-1].at + max(self._gap, tokens / rate)
+            probing = min(self._pause, _LONGEST_PROBE) if self.refusals_in_a_row else 0.0
+            spaced = self._turns[-1].at + max(self._gap, tokens / rate, probing)
             return max(self._resume, spaced, self._room_at(tokens))
 
     def _room_at(self, tokens: int) -> float:

@@ -102,7 +102,7 @@ def _total(calls: pl.DataFrame, price: Price) -> dict[str, Any]:
     prompt, completion = (int(calls[name].sum()) for name in ("prompt_tokens", "completion_tokens"))
     uncounted = calls.filter(~pl.col("failed"))["prompt_tokens"].null_count()
     batched = calls.filter(pl.col("sent").str.json_path_match("$.batch") == "true")
-    saved = (batched[name].sum() / 2 for name in ("prompt_tokens", "completion_tokens"))
+    saved = (int(batched[name].sum()) / 2 for name in ("prompt_tokens", "completion_tokens"))
     charged = (whole - half for whole, half in zip((prompt, completion), saved, strict=True))
     return {
         "calls": calls.height,

@@ -18,21 +18,22 @@ def accounted(client: Client, price: Price) -> Iterator[None]:
     except BaseException as error:
         client.breaker.trip("The run was interrupted.")
         if isinstance(error, UserError):
-            go_on = "Run the same command again to go on; finished work is kept."
-            raise UserError(f"{error} {_spent(client, price)}{go_on}") from None
+            go_on = " Run the same command again to go on; finished work is kept."
+            has_begun = client.breaker.has_worked or client.spent.requests > 0
+            raise UserError(f"{error} {_spent(client, price)}{go_on * has_begun}") from None
         if isinstance(error, KeyboardInterrupt) and client.spent.requests:
-            error.add_note(_spent(client, price).strip())
+            error.add_note(_spent(client, price))
         raise
 
 
 def _spent(client: Client, price: Price) -> str:
     spent = client.spent
     if not spent.requests:
-        return "Nothing was spent. "
+        return "Nothing was spent."
     said = f"It spent {spent.requests:,} request{'s' * (spent.requests > 1)}"
     if spent.prompt_tokens is not None:
         tokens = (spent.prompt_tokens, spent.completion_tokens or 0)
         said += f", with {tokens[0]:,} prompt and {tokens[1]:,} completion tokens"
         if (cost := price.of(*tokens)) is not None:
             said += f", at a cost of {cost:.4f}"
-    return f"{said}. "
+    return f"{said}."
