@@ -1,9 +1,8 @@
-"""Faithfulness on the local judge, beside the plain way of doing it with the same large model.
+"""Time the six default metrics on the local judge, with an empty cache and the models loaded.
 
-python -m benchmarks.local_speed DATA_DIR [EVERY]
+python benchmarks/local_speed.py DATA_DIR [ROWS]
 
-The plain way judges each claim alone, in float32, against its whole context. Both run on every
-EVERY-th row of ragtruth_qa with a cold cache, after the models have loaded.
+It uses only public names, so another commit can be timed with PYTHONPATH set to its src folder.
 """
 
 from __future__ import annotations
@@ -14,56 +13,18 @@ import tempfile
 import time
 from pathlib import Path
 
-from sklearn.metrics import balanced_accuracy_score
-
 import ragtriage
-from ragtriage.judges.local import models
-from ragtriage.judges.local.profile import shipped_profile
-from ragtriage.judges.local.statements import statements
 
 
-def main(folder: str, every: str = "19") -> None:
-    import torch
-
-    lines = Path(folder, "ragtruth_qa.jsonl").read_bytes().splitlines()
-    rows = [json.loads(line) for line in lines[:: int(every)]]
-    labels = [row["label_strict_faithfulness"] for row in rows]
-    pinned = shipped_profile().models
-    for task in ("entailment", "quick_entailment", "embedding"):
-        list(models.infer(task, pinned[task], [("Warm", "up")]))
-
-    with tempfile.TemporaryDirectory() as cache:
-        started = time.perf_counter()
-        scores = ragtriage.evaluate(
-            rows, ["strict_faithfulness"], overrides={"cache.dir": cache}
-        ).scores
-        ours = time.perf_counter() - started
-
-    tokenizer, model = models.load(pinned["entailment"])
-    started, plain_passes = time.perf_counter(), []
-    for row in rows:
-        chances = []
-        for claim in (part.text for part in statements(row["answer"]) if part.kind == "claim"):
-            with torch.inference_mode():
-                encoded = tokenizer(" ".join(row["contexts"]), claim, return_tensors="pt").to(
-                    model.device
-                )
-                chances.append(
-                    float(
-                        model(**encoded).logits.softmax(-1)[0, model.config.label2id["entailment"]]
-                    )
-                )
-        plain_passes.append(min(chances, default=1) >= 0.5)
-    plain = time.perf_counter() - started
-
-    passes = (scores["score"].fill_null(1) == 1).to_list()
-    for name, seconds, passed in (("ragtriage", ours, passes), ("plain", plain, plain_passes)):
-        accuracy = balanced_accuracy_score(labels, passed)
-        print(
-            f"{name}: {seconds / len(rows):.2f} s an item, "
-            f"balanced accuracy {accuracy:.3f} on {len(rows)} rows"
-        )
-    print(f"{plain / ours:.1f} times as fast")
+def main(folder: str, count: str = "100") -> None:
+    rows = list(map(json.loads, Path(folder, "mtrag.jsonl").read_bytes().splitlines()))
+    # Three rows in a row share their question and chunks.
+    for items in (rows[-2:], rows[::4][: int(count)]):
+        with tempfile.TemporaryDirectory() as cache:
+            started = time.perf_counter()
+            ragtriage.evaluate(items, overrides={"cache.dir": cache})
+            seconds = time.perf_counter() - started
+    print(f"{len(items)} rows of mtrag took {seconds:.0f} s")
 
 
 if __name__ == "__main__":

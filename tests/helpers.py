@@ -17,7 +17,6 @@ from ragtriage.scoring.runner import score_partition
 
 ROOT = Path(__file__).parents[1]
 STORED = ROOT / "tests/data/format-1"
-CASES = [json.loads(line) for line in (ROOT / "tests/data/cases.jsonl").read_text().splitlines()]
 CHUNKS = (
     "The Tessel Dam was finished in 1962. Marta Oyelaran designed the Tessel Dam.",
     "Walnuts ripen during autumn.",

@@ -95,7 +95,9 @@ def test_a_cited_chunk_that_is_too_long_for_one_request_is_read_whole(server):
     long = " ".join([*(f"Filler number {n} stands here." for n in range(300)), CHUNKS[0]])
     overrides = server.overrides(context_tokens=2048)
     assert one(BOTH[0], overrides, contexts=[long], answer=f"{DAM} [1].")["score"] == 1
-    assert len(server.requests) > 1
+    server.requests = []
+    assert one(BOTH[0], overrides, contexts=[long], answer="Wolves dug a den [1].")["score"] == 0
+    assert len({line for r in server.requests for line in r.lines(r"\[\d+\]")}) > 300
 
 
 def test_a_reply_that_skips_a_check_is_an_error(server):

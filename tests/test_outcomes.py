@@ -46,6 +46,8 @@ CASES = {
         "undetermined",
     ),
     "a doubted pass": (item(0, {"confidence": 0.55}), "unsure", "undetermined"),
+    "a likely pass": (item(0, {"confidence": 0.65}), "pass", "ok"),
+    "a likely failure": (item(0, INVENTION | {"confidence": 0.65}), "unsure", "undetermined"),
     "a doubted failure": (item(0, INVENTION | {"confidence": 0.55}), "unsure", "undetermined"),
     "a sure failure beside an error": (
         item(0, INVENTION | {"failing": ["ClarityQuestion"]}),

@@ -4,7 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ragtriage.judges.cache import Cache
+from ragtriage.judges.local.profile import shipped_profiles
 from ragtriage.judges.local.statements import statements
+from ragtriage.judges.local.steps import Runner
 from tests.helpers import one, sample, score
 from tests.test_text import LAYOUTS
 
@@ -59,10 +62,17 @@ LOCAL = {
 }
 
 
+@pytest.fixture(scope="module")
+def runner(tmp_path_factory):
+    return Runner(shipped_profiles().english, Cache(tmp_path_factory.mktemp("roles")))
+
+
+@pytest.mark.xdist_group("local")
 @given(st.lists(st.sampled_from(SAID), min_size=1, max_size=4), st.sampled_from(list(LAYOUTS)))
-def test_layout_does_not_change_what_the_local_judge_judges(said, layout):
+def test_layout_does_not_change_what_the_local_judge_judges(runner, said, layout):
     def read(text):
-        return [(part.kind, part.text) for part in statements(text) if part.kind != "heading"]
+        [(parts, _)] = runner.run([statements(text)])
+        return [(part.role, part.text) for part in parts if part.role != "frame"]
 
     assert read(LAYOUTS[layout](said)) == read(" ".join(said))
 

@@ -7,7 +7,7 @@ VISITS = "It had 40,000 visits in 2017 and 50,000 in 2018."
 
 
 def compared(claim, source):
-    return compare(claim, source, source, "")
+    return compare(claim, source, source, "", True)
 
 
 @pytest.mark.parametrize(

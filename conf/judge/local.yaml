@@ -1,3 +1,3 @@
-# Small English encoders on this machine. No key.
+# Small trained encoders on this machine. No key.
 name: local
 replicate: 0

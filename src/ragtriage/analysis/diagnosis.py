@@ -45,7 +45,9 @@ def _diagnosed(item: Item) -> tuple[Any, ...]:
     """The primary cause is the first that fails the item, or else the first that holds."""
     found = findings(item)
     doubted = {
-        c: one.rests_on for c, one in found.items() if one.rests_on and item.in_doubt(one.rests_on)
+        c: one.rests_on
+        for c, one in found.items()
+        if one.rests_on and item.in_doubt(one.rests_on, one.fails)
     }
     sure = [cause for cause in found if cause not in doubted]
     if failing := [cause for cause in sure if found[cause].fails]:

@@ -51,7 +51,7 @@ def _without_verdict(item: Item) -> Gap | None:
                 f"The judge could not judge {record.in_prose(name)}. {row['explanation']}",
                 "Score these items with a judge that can read them.",
             )
-        if record.traits.cause and item.in_doubt(name):
+        if record.traits.cause and item.in_doubt(name, blames=False):
             return in_doubt(item, name)
     return None
 

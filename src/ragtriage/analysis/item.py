@@ -18,7 +18,9 @@ from ragtriage.metrics.strict_faithfulness import strict_faithfulness
 from ragtriage.runs.results import Results
 from ragtriage.samples.sample import Sample
 
-_DOUBTFUL_UNDER = 0.7
+# Most answers are good, and a judge's confidence does not assume that. So blame needs more of it.
+_BLAME_NEEDS = 0.7
+_A_PASS_NEEDS_OVER = 0.6
 
 
 @dataclass(frozen=True)
@@ -52,9 +54,11 @@ class Item:
     def said(self, name: str) -> str:
         return f"{self.run.records[name].in_prose(name)} is {self.rows[name]['score']:.2f}"
 
-    def in_doubt(self, name: str) -> bool:
+    def in_doubt(self, name: str, blames: bool = True) -> bool:
         confidence = self.rows.get(name, {}).get("confidence")
-        return confidence is not None and confidence < _DOUBTFUL_UNDER
+        if confidence is None:
+            return False
+        return bool(confidence < _BLAME_NEEDS if blames else confidence <= _A_PASS_NEEDS_OVER)
 
     @cached_property
     def failed(self) -> dict[str, str]:

@@ -2,29 +2,52 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from typing import Any
 
 import polars as pl
+from babel import Locale
 
 from ragtriage.analysis.statistics import Tables
 from ragtriage.report.audit_sections import MEASURES
 from ragtriage.report.document import Block, Notice, Section, Table, interval
 from ragtriage.runs.results import Results
+from ragtriage.text.language import language_of
 
 TITLE = "How far to trust this judge"
+_ITEMS_READ = 200
 _WEAK_UNDER = {"balanced_accuracy_all_rows": 0.75, "spearman": 0.5}
 
 
 def trust(results: Results, tables: Tables) -> Section:
     blocks: list[Block] = [*_on_these_items(results, tables)]
     if measured := results.judge.measured(results.manifest["judge"]):
-        blocks += _on_public_data(results, measured)
+        languages = _languages(results.samples)
+        if own := [row for row in measured if row["language"] in languages]:
+            blocks += _on_public_data(results, own)
+        if others := sorted(languages - {row["language"] for row in measured}):
+            named = ", ".join(map(_name_of, others))
+            blocks.append(Notice(f"No accuracy was measured for this judge in {named}."))
     elif not blocks:
         blocks.append(Notice("No agreement with people was measured for this judge."))
     blocks += results.judge.limits
     if "agreement" not in tables:
         blocks.append("The command “ragtriage audit” measures it on your own data.")
     return Section(TITLE, blocks)
+
+
+def _languages(samples: pl.DataFrame) -> set[str]:
+    """Those of at least a tenth of the items, judged by a sample of them."""
+    some = samples.gather_every(samples.height // _ITEMS_READ + 1)["question", "answer", "contexts"]
+    found = Counter(
+        language_of([question, answer or "", *(contexts or ())[:1]])
+        for question, answer, contexts in some.iter_rows()
+    )
+    return {code for code, count in found.items() if count >= some.height / 10}
+
+
+def _name_of(language: str) -> str:
+    return str(Locale("en").languages.get(language, language))
 
 
 def _on_these_items(results: Results, tables: Tables) -> list[str]:
@@ -42,11 +65,10 @@ def _on_these_items(results: Results, tables: Tables) -> list[str]:
 def _on_public_data(results: Results, measured: list[dict[str, Any]]) -> list[Block]:
     rows = [row for row in measured if row["metric"] in results.metrics]
     weak = [row for row in rows if row["value"] < _WEAK_UNDER[row["measure"]]]
-    named = [
-        results.titles[r["metric"]].lower() + " of summaries" * r["set"].endswith("summary")
-        for r in weak
-    ]
-    blocks: list[Block] = [Notice(f"Weak on this judge: {', '.join(named)}.")] if weak else []
+    named = dict.fromkeys(results.titles[row["metric"]].lower() for row in weak)
+    blocks: list[Block] = []
+    if weak:
+        blocks.append(Notice(f"On some public data this judge is weak at: {', '.join(named)}."))
     judged = [name for name in results.about("system") if results.records[name].scale.judge]
     if unmeasured := [name for name in judged if name not in {row["metric"] for row in rows}]:
         blocks.append(
@@ -55,12 +77,14 @@ def _on_public_data(results: Results, measured: list[dict[str, Any]]) -> list[Bl
     shown = [
         {
             "Metric": results.titles[row["metric"]],
-            "Data": row["set"],
+            "Data": f"{row['set']}, {_name_of(row['language'])}",
             "Measure": MEASURES[row["measure"].removesuffix("_all_rows")],
             "Value": row["value"],
             "95% interval": interval(row["ci_low"], row["ci_high"]),
         }
         for row in rows
     ]
-    caption = "On public data, most of which the judge was tuned on. Chance is 0.5 for accuracy."
+    caption = (
+        "Each set was left out of the judge's training for its figure. Chance is 0.5 for accuracy."
+    )
     return [*blocks, Table(pl.DataFrame(shown), caption)] if shown else blocks

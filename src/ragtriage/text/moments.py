@@ -10,7 +10,7 @@ from datetime import datetime
 
 from dateutil import parser
 
-MONTH = (
+_MONTH = (
     r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|"
     r"Sep(?:t(?:ember)?)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)\b\.?"
 )
@@ -18,7 +18,7 @@ _DAY = r"[0-3]?\d(?:st|nd|rd|th)?(?!\d|[a-su-z]|:\d)"
 _YEAR = r"[12]\d{3}\b"
 _DATE = re.compile(
     rf"\b(?:{_YEAR}[-/][01]?\d[-/]{_DAY}|{_DAY}[/.][0-3]?\d[/.]{_YEAR}"
-    rf"|(?:{_DAY} (?:of )?{MONTH}|{MONTH} {_DAY})(?: ?,? {_YEAR})?|{MONTH},? (?:of )?{_YEAR})"
+    rf"|(?:{_DAY} (?:of )?{_MONTH}|{_MONTH} {_DAY})(?: ?,? {_YEAR})?|{_MONTH},? (?:of )?{_YEAR})"
 )
 _HALF = r" ?[ap]\.?m\b\.?"
 _TIME = re.compile(

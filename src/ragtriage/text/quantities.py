@@ -77,10 +77,12 @@ class Quantity:
 
 
 @lru_cache(maxsize=4096)
-def quantities(text: str) -> tuple[Quantity, ...]:
-    """Those in digits, and then those in English words."""
-    in_words = _QUANTITY.sub(" ; ", _VAGUE.sub(";", text).replace("-", " "))
-    found = [*_read(text), *_read(alpha2digit(in_words, "en", threshold=0), spelled=True)]
+def quantities(text: str, in_english: bool = True) -> tuple[Quantity, ...]:
+    """In other languages 1.200 may be twelve hundred, and units and spelled numbers are not read."""
+    found = list(_read(text, in_english))
+    if in_english:
+        in_words = _QUANTITY.sub(" ; ", _VAGUE.sub(";", text).replace("-", " "))
+        found += _read(alpha2digit(in_words, "en", threshold=0), True, spelled=True)
     return tuple(found)
 
 
@@ -100,21 +102,21 @@ def unit_named(word: str) -> str | None:
     return None
 
 
-def _read(text: str, spelled: bool = False) -> Iterator[Quantity]:
+def _read(text: str, in_english: bool, spelled: bool = False) -> Iterator[Quantity]:
     for found in _QUANTITY.finditer(text):
         word = found["unit"] or ""
         scale = (SCALES | _SHORT_SCALES).get((found["scale"] or "").lower(), 1.0)
         if found["sign"] and not found["gap"]:
             scale *= _SCALES_OF_MONEY.get(word.lower(), 1.0)
-        unit = _unit(found)
+        unit = _unit(found) if in_english or found["sign"] or word in _SIGNS else None
         is_glued = bool(word) and word.isascii() and not (found["gap"] or unit or found["degrees"])
-        if is_glued and len(word) > 1 and not _ENDING.fullmatch(word):
+        if in_english and is_glued and len(word) > 1 and not _ENDING.fullmatch(word):
             continue  # such as the status 5xx
         before = text[max(found.start("shown") - 2, 0) : found.start("shown")]
         shown = found["shown"]
         if unit and not found["sign"]:
             shown = text[found.start("shown") : found.end("unit")]
-        values = _values(found["digits"])
+        values = _values(found["digits"], in_english)
         decimals = len(found["digits"].partition(".")[2])
         if word == "s" and not found["gap"] and re.fullmatch(r"\d{3}0", shown):
             yield Quantity(f"{shown}s", (values[0] + 4.5,), slack=4.5)  # a decade
@@ -147,7 +149,7 @@ def _bound(found: re.Match[str]) -> Bound:
     return "over" if found["over"] or found["plus"] else "under" if found["under"] else "exactly"
 
 
-def _values(digits: str) -> tuple[float, ...]:
+def _values(digits: str, in_english: bool) -> tuple[float, ...]:
     """What no locale can read, such as the version 5.3.1, is its parts as one number."""
     groups = digits.split()
     values = []
@@ -157,7 +159,7 @@ def _values(digits: str) -> tuple[float, ...]:
     if not values:
         return (float(re.sub(r"\D", "", digits)),)
     apart = [float(group) for group in groups if len(groups) > 1 and group.isdecimal()]
-    return tuple(dict.fromkeys([values[0], *apart]))
+    return tuple(dict.fromkeys([*(values[:1] if in_english else values), *apart]))
 
 
 @cache

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import pairwise
 
 import snowballstemmer
 
@@ -21,8 +22,8 @@ FUNCTION_WORDS = frozenset(
     which while who whom whose why will with within without would yes yet you your yours yourself
     d ll m re ve don doesn didn isn aren wasn weren won couldn wouldn shouldn""".split()
 )
-NEGATION = re.compile(r"\b(?:not|no|never|none|nor|neither|cannot|without|nobody)\b|n['’]t\b", re.I)
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
+UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")  # Thai, Japanese and Chinese
 
 
 def words(text: str) -> list[str]:
@@ -41,8 +42,19 @@ def stem(word: str) -> str:
 
 @lru_cache(maxsize=16384)
 def terms(text: str) -> tuple[str, ...]:
-    """The stems of the content words, in order."""
-    return tuple(stem(word) for word in words(text) if word not in FUNCTION_WORDS)
+    """The stems of the content words, in order. Where a script has no spaces, pairs of letters."""
+    found: list[str] = []
+    for word in words(text):
+        if len(word) > 2 and UNSPACED.search(word):
+            found += map("".join, pairwise(word))
+        elif word not in FUNCTION_WORDS:
+            found.append(stem(word))
+    return tuple(found)
+
+
+def word_count(text: str) -> int:
+    """Two letters of a script without spaces count as a word."""
+    return len(text.split()) + len(UNSPACED.findall(text)) // 2
 
 
 def share_found(wanted: str, text: str) -> float:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ragtriage.config.settings import JudgeSettings
 from ragtriage.judges.local import models
-from ragtriage.judges.local.profile import shipped_profile
+from ragtriage.judges.local.profile import shipped_profiles
 from ragtriage.llm.batch import Batch
 from ragtriage.llm.client import Client
 from ragtriage.llm.failures import RequestFailed
@@ -23,7 +23,7 @@ class Embedder:
         self._client = (
             None if own.model == "local" else Client(endpoint, "judge.embedding", api_key, batch)
         )
-        self._local = local = shipped_profile().models["embedding"]
+        self._local = local = shipped_profiles().english.models["embedding"]
         self.name = (
             [endpoint.base_url, own.model] if self._client else [*local.cached_as, local.loader]
         )

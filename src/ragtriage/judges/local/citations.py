@@ -6,18 +6,29 @@ from dataclasses import replace
 
 from ragtriage.judges.kinds.citations import Check, CitationsQuestion, CitationsVerdict
 from ragtriage.judges.kinds.claims import Claim, ClaimsQuestion, Support
-from ragtriage.judges.local.claims import check_statements
+from ragtriage.judges.local import support
+from ragtriage.judges.local.claims import check_statements, confidence_in
 from ragtriage.judges.local.profile import Profile
 from ragtriage.judges.local.steps import Steps, together
 from ragtriage.judges.protocol import Verdict
+from ragtriage.text.units import Unit
 
 
 def judge_citations(question: CitationsQuestion, profile: Profile) -> Steps[Verdict]:
-    claims = yield from together([_judged(check, question, profile) for check in question.checks])
-    return CitationsVerdict(tuple(claims))
+    """Its confidence is that in the joint checks: a part need not follow from each citation alone."""
+    found = yield from together([_judged(check, question, profile) for check in question.checks])
+    widest: dict[Unit, list[support.Check]] = {}
+    for check, (_, checks) in sorted(
+        zip(question.checks, found, strict=True), key=lambda pair: len(pair[0].chunks)
+    ):
+        widest[check.part] = checks if check.chunks else []
+    confidence = confidence_in([check for checks in widest.values() for check in checks])
+    return CitationsVerdict(tuple(claim for claim, _ in found), confidence=confidence)
 
 
-def _judged(check: Check, asked: CitationsQuestion, profile: Profile) -> Steps[Claim]:
+def _judged(
+    check: Check, asked: CitationsQuestion, profile: Profile
+) -> Steps[tuple[Claim, list[support.Check]]]:
     """What only repeats the user needs no citation."""
     cited = tuple(text if index in check.chunks else "" for index, text in enumerate(asked.chunks))
     question = ClaimsQuestion(
@@ -32,11 +43,9 @@ def _judged(check: Check, asked: CitationsQuestion, profile: Profile) -> Steps[C
     verdicts = {found.verdict for _, found in checked} - {"no_claim", "declines"}
     evidence = tuple(dict.fromkeys(span for _, found in checked for span in found.evidence))
     claim = Claim(check.part.said, _together(verdicts), check.part, evidence)
-    return (
-        replace(claim, verdict="no_claim")
-        if claim.verdict == "supported" and not check.chunks
-        else claim
-    )
+    if claim.verdict == "supported" and not check.chunks:
+        claim = replace(claim, verdict="no_claim")
+    return claim, [found for _, found in checked]
 
 
 def _together(verdicts: set[Support]) -> Support:

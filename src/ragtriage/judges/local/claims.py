@@ -1,179 +1,246 @@
-"""The claims of a text against sources: plain claims, short answers, verdicts and conclusions."""
+"""The claims of a text against sources: plain claims, short replies, verdicts and conclusions."""
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
 from dataclasses import replace
+from statistics import fmean
 
 from ragtriage.judges.kinds.claims import Claim, ClaimsQuestion, ClaimsVerdict
-from ragtriage.judges.local.answers import short_answer
-from ragtriage.judges.local.evidence import LONGEST_UNIT, Sources, joined, units_of
-from ragtriage.judges.local.names import unknown_names
-from ragtriage.judges.local.needs import as_statement, is_stated, needs
-from ragtriage.judges.local.polar import settle
-from ragtriage.judges.local.profile import Profile
-from ragtriage.judges.local.statements import Statement, statements
+from ragtriage.judges.local.evidence import LONGEST_UNIT, Sources, units_of
+from ragtriage.judges.local.needs import as_statement, is_open, is_polar, is_stated, needs
+from ragtriage.judges.local.profile import Profile, certainty
+from ragtriage.judges.local.statements import (
+    ASSERTING,
+    VERDICTS,
+    Statement,
+    is_a_reply,
+    statements,
+)
 from ragtriage.judges.local.steps import Steps, together
 from ragtriage.judges.local.structured import check_code, check_row
 from ragtriage.judges.local.support import (
+    CERTAIN,
     NO_SOURCES,
     Check,
-    check_claim,
-    lacking,
-    not_in_sources,
-    restates,
-    verbatim,
+    Inquiry,
+    as_a_reply,
+    decided,
+    inquiry_into,
+    odds,
 )
 from ragtriage.judges.local.values import lacking_values
 from ragtriage.text.conversation import said_by_the_user
 from ragtriage.text.spans import Span
-from ragtriage.text.words import share_found, terms
+from ragtriage.text.units import Unit
+from ragtriage.text.words import share_found, terms, word_count
 
-_OPEN = Check(
-    "unverifiable", (), "The sources neither confirm nor refute this conclusion directly."
-)
+_OPEN = "The sources neither confirm nor refute this conclusion directly."
 _SAME_ANSWER = "The sources give this answer to the question."
+_OPPOSITE_ANSWER = "The sources give the opposite answer."
+_ENTRY = re.compile(r"(?:[^,;、，]|(?<=\d),(?=\d))+")
+_LONGEST_ENTRY = 4  # words
+_SHORTEST_SENTENCE = 4  # words
+_LONGEST_QUESTION = 300
+
+
+def judge_claims(question: ClaimsQuestion, profile: Profile) -> Steps[ClaimsVerdict]:
+    checked = yield from check_statements(question, profile)
+    grounded = any(part.role == "claim" and check.verdict == "supported" for part, check in checked)
+    claims = []
+    for part, check in checked:
+        if check.verdict == "unverifiable" and not grounded and part.role != "code":
+            check = replace(check, verdict="unsupported", reason="Nothing supported backs this up.")
+        claims.append(
+            Claim(
+                part.text if part.text and part.role == "claim" else part.span.text,
+                check.verdict,
+                part.span,
+                check.evidence,
+                check.reason,
+                check.contradicted,
+                confidence=certainty(part.chance if check.chance is None else check.chance),
+            )
+        )
+    confidence = confidence_in([check for _, check in checked], question.source_answers)
+    return ClaimsVerdict(tuple(claims), confidence=confidence)
+
+
+def confidence_in(checks: Sequence[Check], is_a_share: bool = False) -> float | None:
+    """An answer fails by its worst claim, but agrees with a reference by the share of its claims."""
+    chances = [check.chance for check in checks if check.chance is not None]
+    if not chances:
+        return None
+    return round(fmean(map(certainty, chances)), 2) if is_a_share else certainty(min(chances))
 
 
 def check_statements(
     question: ClaimsQuestion, profile: Profile, within: Span | None = None
 ) -> Steps[list[tuple[Statement, Check]]]:
     """Of the whole text, or of one part of it."""
-    reading = _Reading(question, profile)
+    reading = yield from read(question, profile)
     parts = [p for p in reading.parts if not within or within.start <= p.span.start < within.end]
     checks = yield from together(list(map(reading.check, parts)))
     return list(zip(parts, checks, strict=True))
 
 
-def judge_claims(question: ClaimsQuestion, profile: Profile) -> Steps[ClaimsVerdict]:
-    checked = yield from check_statements(question, profile)
-    grounded = any(part.kind == "claim" and check.verdict == "supported" for part, check in checked)
-    claims = []
-    for part, check in checked:
-        if check.verdict == "unverifiable" and not grounded and part.kind != "code":
-            check = replace(check, verdict="unsupported", reason="Nothing supported backs this up.")
-        text = part.text if part.text and part.kind == "claim" else part.span.text
-        claims.append(
-            Claim(text, check.verdict, part.span, check.evidence, check.reason, check.contradicted)
-        )
-    return ClaimsVerdict(tuple(claims))
+def read(asked: ClaimsQuestion, profile: Profile) -> Steps[Reading]:
+    other_answer = asked.sources[0] if asked.source_answers and asked.sources else ""
+    ours, theirs = yield from together(
+        [statements(asked.text, len(asked.sources), asked.source_ids), statements(other_answer)]
+    )
+    if asked.source_answers and len(ours) == 1:
+        ours = _entries(ours[0])
+    return Reading(asked, ours, theirs, profile)
 
 
-class _Reading:
-    """One text beside its question and its sources."""
+class Reading:
+    """One text beside its question and its sources. `theirs` are the statements of another answer."""
 
-    def __init__(self, asked: ClaimsQuestion, profile: Profile) -> None:
-        self.profile = profile
-        self.question = asked.question
-        self.parts = statements(asked.text, len(asked.sources), asked.source_ids)
+    def __init__(
+        self,
+        asked: ClaimsQuestion,
+        ours: list[Statement],
+        theirs: list[Statement],
+        profile: Profile,
+    ) -> None:
+        self.parts = ours
+        self._asked = asked
+        self._profile = profile
         said = said_by_the_user(asked.history, LONGEST_UNIT) if asked.user_is_a_source else []
-        self.sources = Sources([*units_of(asked.sources), *filter(is_stated, said)])
-        self.wanted = [need for need in needs(asked.question) if need.form != "subject"]
-        self.polar = next((need for need in self.wanted if need.form == "polar"), None)
-        self.substantial = any(
-            part.kind in ("claim", "code", "verdict", "declines") for part in self.parts
-        )
-        theirs = statements(asked.sources[0]) if asked.source_answers and asked.sources else ()
-        self.their_verdict = next((part for part in theirs if part.kind == "verdict"), None)
-        self.their_fragment = self._fragment_of(theirs)
+        self._sources = Sources([*units_of(asked.sources), *filter(is_stated, said)])
+        wanted = needs(asked.question)
+        self._polar = next(filter(is_polar, wanted), None)
+        self._question = (self._polar if self._polar and wanted[1:] else asked.question)[
+            -_LONGEST_QUESTION:
+        ]
+        is_a_request = not self._polar and "?" not in asked.question and profile.in_english
+        self._wants_no_verdict = is_a_request or all(map(is_open, wanted))
+        self._their_verdict = next((part for part in theirs if part.role in VERDICTS), None)
+        self._they_reply = bool(theirs) and is_a_reply(theirs)
 
     def check(self, part: Statement) -> Steps[Check]:
-        if part.kind == "verdict":
-            return (yield from self._verdict(part))
-        if part.kind == "code":
-            return check_code(part.text, self.sources, self.question)
-        if part.cells and (settled := check_row(part.cells, self.sources)):
+        inquiry = yield from self.inquiry(part)
+        if isinstance(inquiry, Check):
+            return inquiry
+        if part.role in VERDICTS:
+            return (yield from self._verdict(inquiry, part.role == "yes"))
+        claims = max(sum(one.role == "claim" for one in self.parts), 1)
+        decision = "reference" if self._asked.source_answers else "claim"
+        check = yield from decided(inquiry, claims, decision, self._profile)
+        concludes = self._polar and claims > 1 and share_found(part.text, self._polar) >= 0.8
+        if concludes and not (
+            check.verdict == "supported" or check.contradicted or inquiry.lacking
+        ):
+            return Check("unverifiable", check.evidence, _OPEN)
+        return check
+
+    def inquiry(self, part: Statement) -> Steps[Inquiry | Check]:
+        """What to ask the models, unless the statement is settled without them."""
+        if settled := self._set_aside(part) or self._exactly(part):
             return settled
-        if part.kind == "tag" and not self._names_the_subject(part):
-            return Check("no_claim", (), "It describes the answer, not the subject.")
-        if part.kind == "padding" or (part.kind == "heading" and self._only_heads(part)):
-            return Check("no_claim", (), "It asserts nothing.")
-        if len(terms(part.text)) > 2 and (same := verbatim(part.text, self.sources)):
-            return same
-        if part.kind == "aside" and not lacking(part.text, self.sources, self.question):
-            return Check("no_claim", (), "It is about the answer or the sources, not the subject.")
-        if part.kind == "declines":
-            return Check("declines", (), "It declines to answer.")
-        if part.kind == "hedge" and self.substantial:
-            return Check("no_claim", (), "It only hedges what is said beside it.")
-        if part.kind == "hedge":
-            return Check("unsupported", (), "It is a guess, and cites nothing in the sources.")
-        if part == self._fragment_of(self.parts):
-            return (yield from self._fragment(part))
-        return (yield from self._claim(part))
-
-    def _claim(self, part: Statement) -> Steps[Check]:
-        if self.their_fragment and share_found(self.their_fragment.text, part.text) == 1:
-            spelled_out = Sources(
-                units_of([as_statement(self.wanted[0], self.their_fragment.text)])
-            )
-            check = yield from check_claim(part.text, spelled_out, self.question, self.profile)
-            return replace(check, evidence=(replace(self.their_fragment.span, chunk=0),))
-        check = yield from check_claim(part.text, self.sources, self.question, self.profile)
-        refuted = check.contradicted and not (self.polar and self.polar.inferred)
-        if check.verdict == "supported" or refuted or not self._concludes(part):
-            return check
-        return replace(_OPEN, evidence=check.evidence)
-
-    def _concludes(self, part: Statement) -> bool:
-        """A conclusion restates the question or follows a "so", and brings nothing new."""
-        settles = self.polar is not None and restates(part.text, self.question)
-        follows = (
-            part.concludes and share_found(part.text, f"{self.sources.text} {self.question}") >= 0.7
+        claim = part.role.title() if part.role in VERDICTS else self._without_idle_lead(part)
+        replies = part.role in VERDICTS or (is_a_reply(self.parts) and not self._stands_alone(part))
+        hypothesis = as_a_reply(self._question, claim) if replies else claim
+        inquiry = yield from inquiry_into(
+            claim, hypothesis, self._sources, self._asked.question, self._profile
         )
-        return (settles or follows) and not lacking(part.text, self.sources, self.question)
+        # Another answer may leave to the question a name that this claim spells out.
+        left_out = set(terms(claim)) & set(terms(self._question)) - self._sources.terms
+        if self._they_reply or (
+            self._asked.source_answers and left_out and not (replies or self._polar)
+        ):
+            return replace(inquiry, premise=as_a_reply(self._question, inquiry.premise))
+        return inquiry
+
+    def _set_aside(self, part: Statement) -> Check | None:
+        """A pleasantry or a lead-in that brings a value of its own is judged after all."""
+        if part.role == "declines":
+            return Check("declines", (), "It declines to answer.")
+        if part.role == "asks":
+            return Check("no_claim", (), "It asks the user.")
+        if part.role == "hedges":
+            if any(one.role in (*ASSERTING, "declines", "asks") for one in self.parts):
+                return Check("no_claim", (), "It only hedges what is said beside it.")
+            reason = "It is a guess, and cites nothing in the sources."
+            return Check("unsupported", (), reason, 1 - part.chance)
+        if part.role in VERDICTS and self._wants_no_verdict and not is_a_reply(self.parts):
+            return Check("no_claim", (), "Nothing was asked that takes a yes or a no.")
+        if part.role == "tag" and not self._names_the_subject(part):
+            return Check("no_claim", (), "It describes the answer, not the subject.")
+        if part.role in ("chat", "frame") and not self._brings_a_value(part):
+            return Check("no_claim", (), "It asserts nothing.")
+        return None
+
+    def _exactly(self, part: Statement) -> Check | None:
+        if not self._sources.spans:
+            return NO_SOURCES
+        if part.role == "code":
+            return check_code(part.text, self._sources, self._asked.question)
+        if part.cells:
+            return check_row(part.cells, self._sources, self._profile.in_english)
+        if part.role in VERDICTS and (theirs := self._their_verdict):
+            evidence, chance = (replace(theirs.span, chunk=0),), min(part.chance, theirs.chance)
+            if theirs.role == part.role:
+                return Check("supported", evidence, _SAME_ANSWER, max(chance, 0.5))
+            return Check("unsupported", evidence, _OPPOSITE_ANSWER, min(1 - chance, 0.5), True)
+        may_be_only_mentioned = len(terms(part.text)) <= 2 and not self._asked.source_answers
+        if not may_be_only_mentioned and (same := self._sources.verbatim(part.text)):
+            return Check("supported", (same,), "A source says this word for word.", CERTAIN)
+        return None
+
+    def _verdict(self, inquiry: Inquiry, is_yes: bool) -> Steps[Check]:
+        """A yes or a no is read after its question, and as a statement. It often follows only by an
+        inference, which the models may not see."""
+        features = yield from odds(inquiry)
+        features["stated"] = 0.0
+        if self._polar:
+            stated = yield from odds(replace(inquiry, hypothesis=as_statement(self._polar)))
+            features["stated"] = (stated["support"] - stated["contradiction"]) * (
+                1 if is_yes else -1
+            )
+        chance = self._profile.chance("verdict", features)
+        limits = self._profile.thresholds["verdict"]
+        if chance >= limits["least_support"]:
+            return Check("supported", inquiry.evidence, _SAME_ANSWER, chance, features=features)
+        is_refuted = (
+            max(features["contradiction"], -features["stated"] / 2) >= limits["least_contradiction"]
+        )
+        if is_refuted and chance <= 1 - limits["least_support"]:
+            return Check("unsupported", inquiry.evidence, _OPPOSITE_ANSWER, chance, True, features)
+        return Check("unverifiable", inquiry.evidence, _OPEN, features=features)
+
+    def _brings_a_value(self, part: Statement) -> bool:
+        """A small number in a lead-in only counts the items after it."""
+        text = re.sub(r"(?<![\w$€£.,])\d\d?(?= [^\W\d])", "", part.text)
+        known = f"{self._sources.text}\n{self._asked.question}"
+        return bool(lacking_values(text, known, "", self._profile.in_english))
+
+    def _without_idle_lead(self, part: Statement) -> str:
+        """An item with a label of its own needs no lead-in that is a sentence about nothing here."""
+        lead, _, item = part.text.partition(": ")
+        has_a_lead = isinstance(part.span, Unit) and part.span.lead and part.span.mark
+        known = {*self._sources.terms, *terms(self._asked.question)}
+        is_idle = word_count(lead) > _SHORTEST_SENTENCE and known.isdisjoint(terms(lead))
+        return item if has_a_lead and is_idle and ": " in item else part.text
+
+    def _stands_alone(self, part: Statement) -> bool:
+        """A short sentence that repeats some of the question says what it is about."""
+        is_a_sentence = word_count(part.text) >= _SHORTEST_SENTENCE and part.span.text.endswith(".")
+        return is_a_sentence and share_found(part.text, self._question) >= 0.25
 
     def _names_the_subject(self, tag: Statement) -> bool:
         name = set(terms(tag.text.rpartition(": ")[0]))
-        return not name.isdisjoint({*self.sources.terms, *terms(self.question)})
+        return not name.isdisjoint({*self._sources.terms, *terms(self._asked.question)})
 
-    def _only_heads(self, part: Statement) -> bool:
-        """A heading is judged as a claim if it stands alone, or brings a value or much of its own."""
-        if not self.substantial or lacking_values(part.text, self.sources.text, self.question):
-            return False
-        own = set(terms(part.text)) - self.sources.terms - set(terms(self.question))
-        is_title = part.text.istitle() or len(part.text.split()) < 7
-        return len(own) < 6 and (is_title or not lacking(part.text, self.sources, self.question))
 
-    def _verdict(self, part: Statement) -> Steps[Check]:
-        settled, evidence = None, _OPEN.evidence
-        if self.their_verdict:
-            settled, evidence = self.their_verdict.yes, (replace(self.their_verdict.span, chunk=0),)
-        elif self.polar:
-            settled, evidence = yield from settle(self.polar, self.sources, self.profile)
-        if settled is None:
-            return replace(_OPEN, evidence=evidence)
-        if settled == part.yes:
-            return Check("supported", evidence, _SAME_ANSWER)
-        return Check("unsupported", evidence, "The sources give the opposite answer.", True)
-
-    def _fragment_of(self, parts: tuple[Statement, ...]) -> Statement | None:
-        return short_answer(self.question, parts) if self.wanted and not self.polar else None
-
-    def _fragment(self, part: Statement) -> Steps[Check]:
-        """Being in the sources is not enough: there it must be the answer to this question."""
-        if not self.sources.spans:
-            return NO_SOURCES
-        need = next(
-            (need for need in self.wanted if need.could_be_met_by(part.text)), self.wanted[0]
-        )
-        statement = as_statement(need, part.text)
-        evidence = yield from self.sources.premise(statement)
-        wrong = lacking_values(part.text, self.sources.text, "")
-        if wrong := wrong or unknown_names(part.text, self.sources.text):
-            return Check("unsupported", evidence, not_in_sources(wrong))
-        premise = (
-            as_statement(need, self.their_fragment.text)
-            if self.their_fragment
-            else joined(evidence)
-        )
-        (entailed, _), (margin, start, end) = yield [
-            ("entailment", premise, statement),
-            ("extraction", need.text, premise),
-        ]
-        extracted = premise[start:end] if margin > 0 else ""
-        shared = share_found(part.text, extracted)
-        if shared >= 0.75 or (entailed > 0.5 and (shared > 0 or not (extracted and need.wants))):
-            return Check("supported", evidence, _SAME_ANSWER)
-        return Check(
-            "unsupported", evidence, "The sources do not give this answer to the question."
-        )
+def _entries(part: Statement) -> list[Statement]:
+    """A bare list is one claim for each entry. Two parts may be one thing, such as a town and its land."""
+    spans = [part.span.part(*found.span()) for found in _ENTRY.finditer(part.span.text)]
+    is_a_list = len(spans) > 2 or (len(spans) == 2 and ";" in part.span.text)
+    if part.role != "claim" or not is_a_list or part.cells:
+        return [part]
+    if any(not 0 < word_count(span.text) <= _LONGEST_ENTRY for span in spans):
+        return [part]
+    return [Statement(span, re.sub(r"^(?:and|or) ", "", span.text), "claim") for span in spans]

@@ -8,12 +8,12 @@ from random import Random
 
 from ragtriage.judges.kinds.clarity import ClarityQuestion, ClarityVerdict
 from ragtriage.judges.local.profile import Profile
-from ragtriage.judges.local.statements import evades, plain, statements
+from ragtriage.judges.local.statements import evades, statements, visible
 from ragtriage.judges.local.steps import Steps, together
 from ragtriage.judges.protocol import Verdict
-from ragtriage.text.citations import Names, without_marks
+from ragtriage.text.citations import Names
 from ragtriage.text.units import units
-from ragtriage.text.words import words
+from ragtriage.text.words import word_count, words
 
 _STUTTER = re.compile(r"\b(?!had |that |very )([a-z]+) \1\b")
 _FILLER = re.compile(
@@ -27,10 +27,11 @@ _LONG_SENTENCE = 45
 
 def judge_clarity(question: ClarityQuestion, profile: Profile) -> Steps[Verdict]:
     prose_units = (u for u in units(question.text, None, 600) if u.kind in ("sentence", "heading"))
-    texts = [plain(without_marks(unit.text, Names(0))) for unit in prose_units]
-    lengths = [len(words(text)) for text in texts]
+    texts = [visible(unit.text, Names(0)) for unit in prose_units]
+    lengths = list(map(word_count, texts))
     total = max(sum(lengths), 1)
-    garbled = yield from together([_garbled(text, profile.thresholds["clarity"]) for text in texts])
+    garbled = yield from together([_garbled(text, profile) for text in texts])
+    parts = yield from statements(question.text)
     repeats = Counter(" ".join(words(t)) for t, n in zip(texts, lengths, strict=True) if n > 3)
     prose = " ".join(texts)
     faults = [
@@ -40,12 +41,12 @@ def judge_clarity(question: ClarityQuestion, profile: Profile) -> Steps[Verdict]
             "Rewrite the garbled sentences.",
         ),
         (
-            min(0.3, 3 * len(_STUTTER.findall(prose)) / total),
+            min(0.3, 3 * len(_STUTTER.findall(prose)) / total) * profile.in_english,
             "doubled words",
             "Remove the doubled words.",
         ),
         (
-            0.9 * sum((n - 1) * len(text.split()) for text, n in repeats.items()) / total,
+            0.9 * sum((n - 1) * word_count(text) for text, n in repeats.items()) / total,
             "repeated sentences",
             "Say each thing once.",
         ),
@@ -55,7 +56,7 @@ def judge_clarity(question: ClarityQuestion, profile: Profile) -> Steps[Verdict]
             "Split the longest sentences.",
         ),
         (min(0.6, 4 * len(_FILLER.findall(prose)) / total), "filler", "Cut the filler."),
-        (0.35 * evades(statements(question.text)), "hedging", "State the answer, or decline."),
+        (0.35 * evades(parts), "hedging", "State the answer, or decline."),
     ]
     clarity = 1.0
     for cost, _, _ in faults:
@@ -64,14 +65,19 @@ def judge_clarity(question: ClarityQuestion, profile: Profile) -> Steps[Verdict]
     reason = (
         f"It has {', '.join(name for _, name, _ in found)}." if found else "No fault was found."
     )
+    if not profile.in_english:
+        reason += " Word order and filler are checked in English only."
     return ClarityVerdict(round(clarity, 3), reason, tuple(advice for _, _, advice in found))
 
 
-def _garbled(text: str, limits: dict[str, float]) -> Steps[bool]:
+def _garbled(text: str, profile: Profile) -> Steps[bool]:
     """Rare words surprise a model too. A garbled sentence is no worse with its words shuffled.
 
     Surprise is in nats a word.
     """
+    if not profile.in_english:
+        return False
+    limits = profile.thresholds["clarity"]
     tokens = [token for token in text.rstrip(".!?").split() if any(map(str.isalpha, token))]
     if len(tokens) < _FEWEST_WORDS or text.count(",") > len(tokens) / 4:
         return False

@@ -6,22 +6,29 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from ragtriage.judges.local.reading import leans_on_its_lead, own_words, reading
+from ragtriage.judges.local.reading import cost, leans_on_its_lead, own_words, reading, subject_of
 from ragtriage.judges.local.steps import Steps
 from ragtriage.text.spans import Span
 from ragtriage.text.units import Unit, units, without_headers
 from ragtriage.text.words import terms, words
 
 LONGEST_UNIT = 320
-_PREMISE_CHARS = 480
-_MOST_SENTENCES = 4
-_EMBEDDED = 12  # only a claim's best lexical matches are compared by meaning
+_PREMISE_COST = 850
+_MOST_EVIDENCE = 6
+_LEAST_GAIN = 0.1  # of the claim's words, for a further sentence to be shown as evidence
+_EMBEDDED = 40  # only a claim's best lexical matches are compared by meaning
 _LEANS_BACK = re.compile(r"(?:it|its|he|his|she|her|they|their|this|these|that)\b", re.I)
+
+
+class Premise(NamedTuple):
+    """What the models read, and those of its sentences that bear most on the claim."""
+
+    text: str
+    evidence: tuple[Span, ...]
 
 
 class _Entry(NamedTuple):
@@ -32,7 +39,7 @@ class _Entry(NamedTuple):
 
 
 def units_of(chunks: Sequence[str]) -> list[Unit]:
-    each = (units(chunk, index, LONGEST_UNIT) for index, chunk in enumerate(chunks))
+    each = (units(chunk, index, _longest(chunk)) for index, chunk in enumerate(chunks))
     return [unit for found in each for unit in without_headers(found)]
 
 
@@ -40,15 +47,15 @@ class Sources:
     def __init__(self, spans: Sequence[Unit]) -> None:
         self.spans = spans
         self._texts = list(map(reading, spans))
+        self._costs = list(map(cost, self._texts))
         self.text = "\n".join(self._texts)
         self._terms = [set(terms(text)) for text in self._texts]
         self._spread = Counter(term for found in self._terms for term in found)
         self.terms = set(self._spread)
-        self.pairs = {pair for text in self._texts for pair in pairwise(terms(text))}
         self._spelled = {
             _spelled(text): span
             for span in reversed(spans)
-            for text in (own_words(span), reading(span))
+            for text in (reading(span), *[own_words(span)] * (not subject_of(span)))
         }
 
     def verbatim(self, claim: str) -> Span | None:
@@ -64,43 +71,52 @@ class Sources:
         others = {span for span, e in entries.items() if e.kind in kinds and e not in named}
         return Sources([span for span in self.spans if span not in others]) if others else self
 
-    def premise(self, claim: str) -> Steps[tuple[Span, ...]]:
-        """The sentences that cover the claim's rarer words or are closest to it in meaning."""
+    def premise(self, claim: str) -> Steps[Premise]:
+        """The sentences that cover the claim's rarer words, and then those closest to it in meaning."""
         wanted = set(terms(claim))
-        overlap = [self._weight(wanted & found) for found in self._terms]
-        ranked = sorted(range(len(self.spans)), key=lambda i: -overlap[i])[:_EMBEDDED]
-        vectors = yield [("embedding", t) for t in (claim, *(self._texts[i] for i in ranked))]
-        cosine = dict(zip(ranked, np.array(vectors[1:]) @ np.array(vectors[0]), strict=True))
         total = self._weight(wanted) or 1.0
-        chosen = [max(ranked, key=lambda i: overlap[i] / total + cosine[i])]
-        while len(chosen) < _MOST_SENTENCES:
+        overlap = [self._weight(wanted & found) / total for found in self._terms]
+        ranked = sorted(range(len(self.spans)), key=lambda i: -overlap[i])[:_EMBEDDED]
+        cosine = dict.fromkeys(ranked, 0.0)
+        if len(ranked) > 1:
+            vectors = yield [("embedding", t) for t in (claim, *(self._texts[i] for i in ranked))]
+            cosine = dict(zip(ranked, np.array(vectors[1:]) @ np.array(vectors[0]), strict=True))
+        ranked.sort(key=lambda i: -overlap[i] - cosine[i])
+        chosen, evidence = ranked[:1], ranked[:1]
+        while len(chosen) < _MOST_EVIDENCE:
             left = wanted.difference(*(self._terms[i] for i in chosen))
             gain = {
-                i: self._weight(left & found) / total + 0.1 * cosine.get(i, 0.0)
+                i: self._weight(left & found) / total
                 for i, found in enumerate(self._terms)
                 if left & found and self._fits([*chosen, i])
             }
             if not gain:
                 break
-            chosen.append(max(gain, key=gain.__getitem__))
-        closest = max(ranked, key=cosine.__getitem__)
-        antecedents = [i - 1 for i in chosen if self._leans_back(i)]
-        for extra in (*antecedents, closest):
+            chosen.append(best := max(gain, key=lambda i: gain[i] + 0.2 * cosine.get(i, 0.0)))
+            evidence += [best] * (gain[best] >= _LEAST_GAIN)
+        for extra in (*self._what_they_lean_on(evidence), *ranked):
             if extra not in chosen and self._fits([*chosen, extra]):
                 chosen.append(extra)
-        return tuple(self.spans[i] for i in sorted(chosen))
+        text = " ".join(self._texts[i] for i in sorted(chosen))
+        return Premise(text, tuple(self.spans[i] for i in sorted(evidence)))
 
     def _weight(self, found: set[str]) -> float:
         # fsum, because the order of a set changes from one process to the next.
         return math.fsum(math.log(1 + len(self.spans) / max(self._spread[t], 1)) for t in found)
 
     def _fits(self, chosen: list[int]) -> bool:
-        return sum(len(self._texts[i]) for i in chosen) <= _PREMISE_CHARS
+        return sum(self._costs[i] for i in chosen) <= _PREMISE_COST
 
-    def _leans_back(self, index: int) -> bool:
-        span = self.spans[index]
-        follows = index > 0 and self.spans[index - 1].chunk == span.chunk
-        return follows and bool(_LEANS_BACK.match(span.text))
+    def _what_they_lean_on(self, chosen: list[int]) -> list[int]:
+        """The sentence before a pronoun, and the heading or lead-in of each."""
+        found = []
+        for index in chosen:
+            span = self.spans[index]
+            follows = index > 0 and self.spans[index - 1].chunk == span.chunk
+            found += [index - 1] * (follows and bool(_LEANS_BACK.match(span.text)))
+            above = [] if subject_of(span) else filter(None, (span.heading, span.lead))
+            found += [self.spans.index(one) for one in above if one in self.spans]
+        return found
 
 
 def _entry_of(unit: Unit) -> _Entry | None:
@@ -117,10 +133,12 @@ def _entry_of(unit: Unit) -> _Entry | None:
     return None
 
 
+def _longest(chunk: str) -> int:
+    """Shorter in a script that takes a token a character."""
+    return LONGEST_UNIT // 2 if len(chunk.encode()) > 2.5 * len(chunk) else LONGEST_UNIT
+
+
 def _spelled(text: str) -> tuple[str, ...]:
     """The words, and the signs that change what a number means."""
-    return (*words(text), *re.findall(r"[$€£¥%<>≤≥]|(?<![\w-])[-−+](?=\d)", text))
-
-
-def joined(spans: tuple[Span, ...]) -> str:
-    return " ".join(word for span in spans for word in reading(span).split())
+    signs = re.findall(r"[$€£¥%<>≤≥]|(?<![\w-])[-−+](?=\d)|(?<=\d),(?=\d\d?\b)", text)
+    return (*words(text), *signs) if text.isascii() else (*text.casefold().strip(".。").split(),)

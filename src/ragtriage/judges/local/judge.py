@@ -21,16 +21,18 @@ from ragtriage.judges.local.citations import judge_citations
 from ragtriage.judges.local.claims import judge_claims
 from ragtriage.judges.local.clarity import judge_clarity
 from ragtriage.judges.local.follow_ups import standalone
-from ragtriage.judges.local.language import readable
+from ragtriage.judges.local.models import Inference, infer
 from ragtriage.judges.local.needs import needs
-from ragtriage.judges.local.profile import Profile
+from ragtriage.judges.local.profile import Profile, Profiles
 from ragtriage.judges.local.retrieval import judge_chunks
 from ragtriage.judges.local.steps import Runner, Steps
 from ragtriage.judges.local.usefulness import judge_usefulness
 from ragtriage.judges.protocol import CannotJudge, Question, TurnQuestion, Verdict
+from ragtriage.text.language import language_of
 
 _QUESTIONS_AT_ONCE = 32
 _USE_AN_LLM = "Use an LLM judge, such as judge=openai or judge=ollama."
+_TOO_DENSE = CannotJudge(f"Some text is too dense for the local models. {_USE_AN_LLM}")
 
 
 @dataclass(frozen=True)
@@ -49,54 +51,45 @@ class _Handler:
 def _judge_aspects(question: AspectsQuestion, profile: Profile) -> Steps[Verdict]:
     yield from ()  # it needs no model
     if found := needs(question.question):
-        return AspectsVerdict(tuple(need.text for need in found))
+        return AspectsVerdict(found)
     return CannotJudge(
         f"The question names nothing that the local judge can look for. {_USE_AN_LLM}"
     )
 
 
-_SEARCHING = ("relevance", "extraction", "embedding")
-_CHECKING = ("entailment", "quick_entailment", "extraction", "embedding")
+_CHECKING = ("roles", "support", "embedding")
+_SUPPORT = ("claim", "reference", "verdict")
 _HANDLERS: dict[type[Question], _Handler] = {
     AspectsQuestion: _Handler(_judge_aspects, (), (), 2),
-    ChunksQuestion: _Handler(judge_chunks, (*_SEARCHING, "entailment"), ("passage", "polar"), 2),
-    AnswerQuestion: _Handler(judge_answer, _SEARCHING, ("passage", "answer"), 2),
-    ClarityQuestion: _Handler(judge_clarity, ("fluency",), ("clarity",), 2),
-    ClaimsQuestion: _Handler(judge_claims, _CHECKING, ("claim", "polar"), 2),
-    UsefulQuestion: _Handler(judge_usefulness, _CHECKING, ("claim", "polar"), 2),
-    CitationsQuestion: _Handler(judge_citations, _CHECKING, ("claim", "polar"), 1),
+    ChunksQuestion: _Handler(judge_chunks, ("relevance", "meeting"), ("passage",), 2),
+    AnswerQuestion: _Handler(
+        judge_answer, ("roles", "meeting", "embedding"), ("answer", "unrelated"), 2
+    ),
+    ClarityQuestion: _Handler(judge_clarity, ("roles", "fluency"), ("clarity",), 2),
+    ClaimsQuestion: _Handler(judge_claims, _CHECKING, _SUPPORT, 2),
+    UsefulQuestion: _Handler(judge_usefulness, _CHECKING, _SUPPORT, 2),
+    CitationsQuestion: _Handler(judge_citations, _CHECKING, _SUPPORT, 1),
 }
 
 
 class LocalJudge:
-    def __init__(self, profile: Profile, cache: Cache, replicate: int = 0) -> None:
-        self._runner = Runner(profile, cache, replicate)
-        # A handler gets no more than it declares, so its version covers all that it can read.
-        self._profiles = {
-            question: profile.only(handler.tasks, handler.decisions)
-            for question, handler in _HANDLERS.items()
-        }
+    def __init__(
+        self, profiles: Profiles, cache: Cache, replicate: int = 0, infer: Inference = infer
+    ) -> None:
+        self._runners = [(one, Runner(one, cache, replicate, infer)) for one in profiles]
 
     def judge(self, questions: Sequence[Question]) -> Iterator[Verdict]:
         for start in range(0, len(questions), _QUESTIONS_AT_ONCE):
-            tasks = list(map(self._judged, questions[start : start + _QUESTIONS_AT_ONCE]))
-            for verdict, calls in self._runner.run(tasks):
-                if not isinstance(verdict, Verdict):
-                    verdict = CannotJudge(
-                        f"Some text is too dense for the local models. {_USE_AN_LLM}"
-                    )
-                yield replace(verdict, calls=calls)
-
-    def _judged(self, question: Question) -> Steps[Verdict]:
-        if (handler := _HANDLERS.get(type(question))) is None:
-            return CannotJudge(
-                f"The local judge does not answer this kind of question. {_USE_AN_LLM}"
-            )
-        if not _in_english(question):
-            return CannotJudge(f"The local judge reads English only. {_USE_AN_LLM}")
-        if isinstance(question, TurnQuestion) and question.history:
-            question = replace(question, question=standalone(question.question, question.history))
-        return (yield from handler.judge(question, self._profiles[type(question)]))
+            group = questions[start : start + _QUESTIONS_AT_ONCE]
+            english = list(map(_in_english, group))
+            verdicts: dict[int, Verdict] = {}
+            for profile, runner in self._runners:
+                places = [n for n, one in enumerate(english) if one == profile.in_english]
+                found = runner.run([_judged(group[n], profile) for n in places])
+                for place, (verdict, calls) in zip(places, found, strict=True):
+                    verdict = verdict if isinstance(verdict, Verdict) else _TOO_DENSE
+                    verdicts[place] = replace(verdict, calls=calls)
+            yield from (verdicts[place] for place in range(len(group)))
 
 
 def handles(kind: Kind) -> bool:
@@ -109,16 +102,27 @@ def profile_for(kind: Kind, profile: Profile) -> Profile:
     return profile.only(handler.tasks, handler.decisions) if handler else profile.only((), ())
 
 
-def version_of(kind: Kind, profile: Profile) -> str:
+def version_of(kind: Kind, profiles: Profiles) -> str:
     if (handler := _HANDLERS.get(kind.question)) is None:
         return "none"
-    used = profile_for(kind, profile).model_dump(exclude_defaults=True)
+    used = [profile_for(kind, profile).model_dump(exclude_defaults=True) for profile in profiles]
     return f"{handler.version}-{digest(used)[:8]}"
 
 
+def _judged(question: Question, profile: Profile) -> Steps[Verdict]:
+    if (handler := _HANDLERS.get(type(question))) is None:
+        return CannotJudge(f"The local judge does not answer this kind of question. {_USE_AN_LLM}")
+    if isinstance(question, TurnQuestion) and question.history and profile.in_english:
+        question = replace(question, question=standalone(question.question, question.history))
+    # A handler gets no more than it declares, so its version covers all that it can read.
+    return (yield from handler.judge(question, profile.only(handler.tasks, handler.decisions)))
+
+
 def _in_english(question: Question) -> bool:
-    """One foreign chunk among many is noise; where they are a third of the text, it cannot be judged."""
-    own = [getattr(question, name, "") for name in ("question", "answer", "text", "reference")]
+    """One foreign chunk among many is noise, and so is a foreign-looking query before English text."""
+    asked = getattr(question, "question", "")
+    said = [getattr(question, name, "") for name in ("answer", "text", "reference")]
     chunks = getattr(question, "chunks", None) or getattr(question, "sources", ())
-    foreign = sum(len(chunk) for chunk in chunks if not readable(chunk))
-    return all(map(readable, own)) and foreign <= sum(map(len, chunks)) / 3
+    is_keywords = asked.isascii() and not asked.rstrip().endswith("?") and any([*said, *chunks])
+    groups = [said, chunks, [] if is_keywords else [asked]]
+    return all(language_of(texts) == "en" for texts in groups)

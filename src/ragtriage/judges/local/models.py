@@ -1,22 +1,22 @@
-"""Loading a profile's models, and batched inference on them. Only this file imports torch."""
+"""Loading a profile's models, and batched inference on them."""
 
 from __future__ import annotations
 
 import os
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 from ragtriage.base.console import note
 from ragtriage.base.errors import UserError, require_extra
+from ragtriage.judges.local.outputs import READERS
 from ragtriage.judges.local.profile import Model
 
 MAX_TOKENS = 512
-_BATCH_TOKENS = {"cpu": 1024, "cuda": 16384}
-_LONGEST_ANSWER_TOKENS = 40
+_BATCH_TOKENS = {"cpu": 1024, "mps": 4096, "cuda": 16384}
 _ONE_THREAD = threading.Lock()  # a process has one copy of each model, and tokenizers hold state
 
 
@@ -31,15 +31,33 @@ class Output:
     tokens: int
 
 
-def infer(
-    task: str, pinned: Model, inputs: Sequence[tuple[str, ...]]
-) -> Iterator[tuple[int, Output | TooLong]]:
-    """Yield (position, output), shortest inputs first so that batches hold little padding.
+Outputs = Iterator[tuple[int, Output | TooLong]]
+Inference = Callable[[str, Model, Sequence[tuple[str, ...]]], Outputs]
 
-    Weights are float32 and padding is masked, so a batch moves an output by rounding error only.
+
+def infer(task: str, pinned: Model, inputs: Sequence[tuple[str, ...]]) -> Outputs:
+    """Yield (position, output) for each input, in any order."""
+
+    def read(model: Any, encoded: Any) -> list[Any]:
+        if not pinned.layers:
+            return READERS[task](model, encoded)
+        from ragtriage.judges.local.heads import verdicts
+        from ragtriage.judges.local.states import states_of
+
+        return verdicts(task, pinned, states_of(task, pinned, model, encoded))
+
+    return in_batches(pinned, inputs, read)
+
+
+def in_batches(
+    pinned: Model, inputs: Sequence[tuple[str, ...]], read: Callable[[Any, Any], list[Any]]
+) -> Outputs:
+    """The shortest inputs go first, so that batches hold little padding.
+
+    Padding is masked, so a batch moves an output by rounding error only.
     """
     with _ONE_THREAD:
-        tokenizer, model = load(pinned)
+        tokenizer, model = load(pinned.without_head())
         lengths = [len(tokenizer(*texts)["input_ids"]) for texts in inputs]
     import torch
 
@@ -49,14 +67,23 @@ def infer(
         with _ONE_THREAD, torch.inference_mode():
             started = time.perf_counter()
             encoded = tokenizer(*columns, padding=True, return_tensors="pt").to(model.device)
-            values = _READERS[task](model, encoded)
+            values = read(model, encoded)
         per_token = (time.perf_counter() - started) / sum(lengths[i] for i in batch)
         for i, value in zip(batch, values, strict=True):
             yield i, Output(value, per_token * lengths[i], lengths[i])
 
 
-@cache
+@lru_cache(maxsize=12)  # the models of both profiles
 def load(pinned: Model) -> tuple[Any, Any]:
+    """The tokenizer and the model, ready to run."""
+    tokenizer, model = pretrained(pinned)
+    import torch
+
+    is_halved = pinned.allows_bfloat16 and device() == "cpu" and has_bfloat16()
+    return tokenizer, model.to(device(), torch.bfloat16 if is_halved else torch.float32).eval()
+
+
+def pretrained(pinned: Model) -> tuple[Any, Any]:
     for module in ("torch", "transformers"):
         require_extra(module, "local", "The local judge")
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
@@ -68,7 +95,7 @@ def load(pinned: Model) -> tuple[Any, Any]:
     transformers.logging.disable_progress_bar()
     name, revision = pinned.repository, pinned.revision
     if not try_to_load_from_cache(name, "config.json", revision=revision):
-        note(f"Downloading {name}. This happens once, and takes a few hundred MB at most.")
+        note(f"Downloading {name}. This happens once, and takes under 600 MB.")
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(
             name, revision=revision, split_special_tokens=True
@@ -83,7 +110,22 @@ def load(pinned: Model) -> tuple[Any, Any]:
             "to reach huggingface.co; offline, point HF_HOME at a copy of the models."
         ) from error
     tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
-    return tokenizer, model.to("cuda" if torch.cuda.is_available() else "cpu").eval()
+    return tokenizer, model
+
+
+def device() -> str:
+    import torch
+
+    if torch.cuda.is_available():
+        return "cuda"
+    return "mps" if torch.backends.mps.is_available() else "cpu"
+
+
+def has_bfloat16() -> bool:
+    """Without these instructions a CPU emulates it, more slowly than it runs float32."""
+    import torch
+
+    return bool(torch.cpu._is_avx512_bf16_supported())
 
 
 def _batches(lengths: list[int], budget: int) -> Iterator[list[int]]:
@@ -97,58 +139,3 @@ def _batches(lengths: list[int], budget: int) -> Iterator[list[int]]:
         batch.append(i)
     if batch:
         yield batch
-
-
-def _entailment(model: Any, encoded: Any) -> list[Any]:
-    """[P(entailment), P(contradiction)]. Models order their labels differently."""
-    column = {label.lower(): index for index, label in model.config.id2label.items()}
-    chances = model(**encoded).logits.softmax(-1)
-    return _rounded(chances[:, [column["entailment"], column["contradiction"]]], 4)
-
-
-def _relevance(model: Any, encoded: Any) -> list[Any]:
-    return _rounded(model(**encoded).logits[:, 0], 2)
-
-
-def _extraction(model: Any, encoded: Any) -> list[Any]:
-    """[how far the best span's logit is above that of "no answer", its start, its end]."""
-    import torch
-
-    result = model(**encoded)
-    found = []
-    for row, (starts, ends) in enumerate(zip(result.start_logits, result.end_logits, strict=True)):
-        inside = torch.tensor([part == 1 for part in encoded.sequence_ids(row)], device=ends.device)
-        allowed = (inside[:, None] & inside[None, :]).triu().tril(_LONGEST_ANSWER_TOKENS)
-        scores = (starts[:, None] + ends[None, :]).masked_fill(~allowed, -1e4)
-        first, last = divmod(int(scores.argmax()), len(ends))
-        offsets = encoded.encodings[row].offsets
-        margin = float(scores.max() - starts[0] - ends[0])
-        found.append([round(margin, 2), offsets[first][0], offsets[last][1]])
-    return found
-
-
-def _embedding(model: Any, encoded: Any) -> list[Any]:
-    """The unit vector of the mean token."""
-    total = (model(**encoded).last_hidden_state * encoded["attention_mask"][..., None]).sum(1)
-    return _rounded(total / total.norm(dim=-1, keepdim=True), 4)
-
-
-def _fluency(model: Any, encoded: Any) -> list[Any]:
-    """The surprise of the whole text after its first token, in nats."""
-    logits = model(**encoded, use_cache=False).logits[:, :-1]
-    chosen = logits.gather(-1, encoded["input_ids"][:, 1:, None])[..., 0]
-    return _rounded(((logits.logsumexp(-1) - chosen) * encoded["attention_mask"][:, 1:]).sum(1), 2)
-
-
-def _rounded(tensor: Any, digits: int) -> list[Any]:
-    return list(tensor.cpu().double().round(decimals=digits).tolist())
-
-
-_READERS = {
-    "entailment": _entailment,
-    "quick_entailment": _entailment,
-    "relevance": _relevance,
-    "extraction": _extraction,
-    "embedding": _embedding,
-    "fluency": _fluency,
-}

@@ -1,4 +1,4 @@
-"""Finding where, in texts of any length, an open question is answered."""
+"""Whether a text of any length gives what a question asks for."""
 
 from __future__ import annotations
 
@@ -6,75 +6,113 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
-from ragtriage.judges.local.needs import Need
 from ragtriage.judges.local.profile import Profile
-from ragtriage.judges.local.reading import reading
+from ragtriage.judges.local.reading import cost, reading
 from ragtriage.judges.local.steps import Steps
+from ragtriage.text.conversation import Turn
 from ragtriage.text.spans import Span
+from ragtriage.text.words import share_found, terms
 
-_WINDOW_CHARS = 1300
-_NO_ANSWER = -20.0
-_DENSE = re.compile(r"\S{200,}|[^A-Za-z ]")
-_LOOSE_PUNCTUATION = re.compile(r" (?=[,.;:)?!%](?: |$)|'s\b|n't)|(?<=[($]) ")
+_NAME = re.compile(r"(?<= )[A-Z]\w+")
+WINDOW_COST = 1200
+_LONGEST_EARLIER = 160
+_FEWEST_TERMS_ALONE = 4
+_ALWAYS_READ = 500  # in cost
+_HOPELESS = -4.0  # the log-odds given to a window that is not worth reading
+
+
+@dataclass(frozen=True)
+class Need:
+    """One thing that was asked for, and the user's turn before it."""
+
+    text: str
+    earlier: str = ""
+
+    @property
+    def in_context(self) -> str:
+        return f"{self.earlier} {self.text}".strip()
+
+    @property
+    def query(self) -> str:
+        """For the reranker, which cannot tell which of two questions is the last."""
+        is_thin = len(terms(self.text)) < _FEWEST_TERMS_ALONE
+        return (self.in_context if is_thin else self.text).rstrip("?")
 
 
 @dataclass(frozen=True)
 class Finding:
-    """The chance that a passage answers, the sentence that does so best, and the model outputs."""
+    """The chance that the text meets the need, its best window, and what the fitted model saw."""
 
     chance: float
-    sentence: Span
+    window: Sequence[Span]
     features: dict[str, float]
 
 
-def best_passage(need: Need, sentences: Sequence[Span], profile: Profile) -> Steps[Finding]:
-    """The reranker reads every window of the text, and the extractive model the best one."""
-    windows = _windows(sentences)
-    query = need.text.rstrip("?")
-    logits = yield [("relevance", query, " ".join(map(_tidy, window))) for window in windows]
-    relevance = max(logits)
-    window = windows[logits.index(relevance)]
-    features = {"relevance": relevance, "gain": 0.0, "extraction": _NO_ANSWER, "cosine": 0.0}
-    start = 0
-    # Below this logit of the reranker, no extracted answer could carry a passage.
-    if relevance > profile.thresholds["passage"]["hopeless_relevance"]:
-        text = " ".join(map(_tidy, window))
-        (margin, start, _), opening, asked, said = yield [
-            ("extraction", need.text, text),
-            ("relevance", query, _tidy(window[0])),
-            ("embedding", need.text),
-            ("embedding", text[:700]),
-        ]
-        # An opening sentence names the topic. What the rest gains over it tends to be the answer.
-        features |= {"gain": relevance - opening, "extraction": max(margin, _NO_ANSWER)}
-        features["cosine"] = float(np.dot(asked, said))
-    found = profile.chance("passage", features)
-    if not need.could_be_met_by(" ".join(map(reading, window))):
-        found = min(found, 0.4)
-    for sentence in window:
-        start -= len(_tidy(sentence)) + 1
-        if start < 0:
-            break
-    return Finding(found, sentence, features)
+def needs_after(history: Sequence[Turn], aspects: Sequence[str]) -> list[Need]:
+    said = next((turn.content for turn in reversed(history) if turn.role == "user"), "")
+    earlier = " ".join(said.split())[-_LONGEST_EARLIER:]
+    ending = "." * earlier[-1:].isalnum()
+    return [Need(aspect, earlier + ending) for aspect in aspects]
 
 
-def _tidy(span: Span) -> str:
-    return _LOOSE_PUNCTUATION.sub("", " ".join(reading(span).split()))
+def in_passage(need: Need, sentences: Sequence[Span], profile: Profile) -> Steps[Finding]:
+    """The reranker reads every window of the text, and the trained model the best one.
+
+    The reranker misses some paraphrases, so a low score of its counts for nothing, and only a long
+    window is skipped for one.
+    """
+    relevance, window = yield from best_window(need, sentences)
+    features = {"relevance": relevance, "high_relevance": max(relevance, 0.0), "meets": _HOPELESS}
+    is_hopeless = relevance <= profile.thresholds["passage"]["hopeless_relevance"]
+    if not is_hopeless or cost(joined(window)) <= _ALWAYS_READ:
+        [(features["meets"], _)] = yield [("meeting", *as_passage(need, window))]
+    return Finding(profile.chance("passage", features), window, features)
 
 
-def _windows(sentences: Sequence[Span]) -> list[list[Span]]:
+def best_window(need: Need, sentences: Sequence[Span]) -> Steps[tuple[float, Sequence[Span]]]:
+    parts = windows(sentences)
+    logits = yield [("relevance", need.query, joined(window)) for window in parts]
+    return max(logits), parts[logits.index(max(logits))]
+
+
+def best_sentence(need: Need, window: Sequence[Span]) -> Steps[Span]:
+    if len(window) == 1:
+        return window[0]
+    logits = yield [("relevance", need.query, reading(sentence)) for sentence in window]
+    return window[logits.index(max(logits))]
+
+
+def as_passage(need: Need, window: Sequence[Span]) -> tuple[str, str]:
+    return need.in_context, f"Passage: {joined(window)}"
+
+
+def as_answer(need: Need, window: Sequence[Span]) -> tuple[str, str]:
+    """An answer, unlike a passage, need not name what it is about."""
+    return need.in_context, f"Answer: {joined(window)}"
+
+
+def with_its_subject(need: Need, window: Sequence[Span]) -> tuple[str, str] | None:
+    """An answer that takes up the question's words may leave out a name, which it then implies."""
+    text = joined(window)
+    names = [word for word in _NAME.findall(need.text) if word not in text]
+    if not names or share_found(need.text, text) < 0.5:
+        return None
+    return need.in_context, f"Answer: About {' '.join(names)}: {text}"
+
+
+def joined(window: Sequence[Span]) -> str:
+    return " ".join(map(reading, window))
+
+
+def windows(sentences: Sequence[Span]) -> list[list[Span]]:
     """Neighbouring windows share a sentence, so that no pronoun is cut off from its noun."""
-    windows: list[list[Span]] = [[]]
+    found: list[list[Span]] = [[]]
+    costs: list[int] = []
     for sentence in sentences:
-        if windows[-1] and sum(map(_cost, [*windows[-1], sentence])) > _WINDOW_CHARS:
-            windows.append(windows[-1][-1:] if len(windows[-1]) > 1 else [])
-        windows[-1].append(sentence)
-    return windows
-
-
-def _cost(span: Span) -> int:
-    """Digits, symbols, accents and encoded data take about a token a character: thrice a letter."""
-    text = reading(span)
-    return len(text) + 2 * sum(map(len, _DENSE.findall(text))) + 1
+        costs.append(cost(reading(sentence)))
+        if found[-1] and sum(costs) > WINDOW_COST:
+            shares = len(found[-1]) > 1 and sum(costs[-2:]) <= WINDOW_COST
+            found.append(found[-1][-1:] * shares)
+            costs = costs[-1 - shares :]
+        found[-1].append(sentence)
+    return found

@@ -5,51 +5,74 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from pydantic import BaseModel
 
-SHIPPED = Path(__file__).with_name("profile.json")  # benchmarks/fit_local.py fits its weights
+SHIPPED = Path(__file__).with_name("trained")  # python -m training.train writes it
 
 
 class Model(BaseModel, frozen=True):
-    """`loader` is its class in transformers. Raise `reading` when models.py reads its output in
-    another way: what is cached is the output as it was read."""
+    """`loader` is its class in transformers. Raise `reading` when outputs.py reads its output in
+    another way: what is cached is the output as it was read.
+
+    `head` is a file of our own weights, whose name holds their digest. It reads the model's
+    `layers`, and chooses among the `labels`.
+    """
 
     repository: str
     revision: str
     loader: str
     reading: int = 1
+    labels: tuple[str, ...] = ()
+    layers: tuple[int, ...] = ()
+    head: str | None = None
+    allows_bfloat16: bool = False
 
     @property
     def cached_as(self) -> list[str | int]:
-        return [self.repository, self.revision, *([self.reading] if self.reading > 1 else [])]
+        reading = [self.reading] if self.reading > 1 else []
+        head = [Path(self.head).name] if self.head else []
+        return [self.repository, self.revision, *reading, *head]
+
+    def without_head(self) -> Model:
+        """Tasks that differ only in their heads share one copy of the model."""
+        return self.model_copy(update={"labels": (), "layers": (), "head": None})
 
 
 class Profile(BaseModel, frozen=True):
     """`models` are keyed by task. `weights` and `thresholds` are keyed by the decision they make."""
 
+    in_english: bool
     models: dict[str, Model]
     weights: dict[str, dict[str, float]]
     thresholds: dict[str, dict[str, float]]
 
     def only(self, tasks: Collection[str], decisions: Collection[str]) -> Profile:
         return Profile(
+            in_english=self.in_english,
             models={task: model for task, model in self.models.items() if task in tasks},
             weights={name: part for name, part in self.weights.items() if name in decisions},
             thresholds={name: part for name, part in self.thresholds.items() if name in decisions},
         )
 
     def chance(self, decision: str, features: Mapping[str, float]) -> float:
-        """A logistic model whose bias is set so that its decision falls at 0.5."""
+        """A logistic model, fitted as if good and bad cases were equally common."""
         weights = self.weights[decision]
         total = sum(w * (1.0 if name == "bias" else features[name]) for name, w in weights.items())
         return 0.5 + 0.5 * math.tanh(total / 2)
 
 
-def shipped_profile() -> Profile:
-    return Profile.model_validate_json(SHIPPED.read_bytes())
+class Profiles(NamedTuple):
+    english: Profile
+    multilingual: Profile
 
 
-def logit(probability: float) -> float:
-    clipped = min(max(probability, 0.002), 0.998)
-    return math.log(clipped / (1 - clipped))
+def shipped_profiles() -> Profiles:
+    files = (SHIPPED / f"{name}.json" for name in Profiles._fields)
+    return Profiles(*(Profile.model_validate_json(file.read_bytes()) for file in files))
+
+
+def certainty(chance: float) -> float:
+    """The chance that a verdict at 0.5 is right. No model is ever sure."""
+    return min(round(max(chance, 1 - chance), 2), 0.99)

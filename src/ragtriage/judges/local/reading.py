@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from ragtriage.text.markup import unmarked
 from ragtriage.text.spans import Span
 from ragtriage.text.units import Unit
+from ragtriage.text.words import word_count
 
 _LONGEST_LEAD = 120
 _LONGEST_FRAGMENT = 6  # words
 _NAME_BREAK = re.compile(r"\[\d+\]|[._]|(?<=[a-z])(?=[A-Z][a-z])")
+_DENSE = re.compile(r"\S{200,}|[^A-Za-z \u00c0-\u097f]")
+_FOREIGN = re.compile(r"[\u00c0-\u097f]")
+_LOOSE_PUNCTUATION = re.compile(r" (?=[,.;:)?!%](?: |$)|'s\b|n't)|(?<=[($]) ")
 # An answer says of "you" what the user said of "I".
 _AS_TOLD_BACK = {
     **dict.fromkeys(("i am", "i'm", "i’m"), "you are"),
@@ -38,7 +43,7 @@ def own_words(unit: Unit) -> str:
 
 def leans_on_its_lead(unit: Unit) -> bool:
     """A list item of a few words says nothing until its lead-in says what it is an item of."""
-    is_fragment = not unit.ends_a_sentence and len(unit.said.split()) <= _LONGEST_FRAGMENT
+    is_fragment = not unit.ends_a_sentence and word_count(unit.said) <= _LONGEST_FRAGMENT
     return unit.lead is not None and bool(unit.mark) and is_fragment
 
 
@@ -49,9 +54,24 @@ def subject_of(unit: Unit) -> list[Unit]:
     return list(dict.fromkeys(filter(None, (unit.heading, unit.lead))))
 
 
+def with_subject(subject: Sequence[str], text: str) -> str:
+    return ": ".join([*(one[-_LONGEST_LEAD:].rstrip(":.") for one in subject if one), text])
+
+
+def _tidy(text: str) -> str:
+    return _LOOSE_PUNCTUATION.sub("", " ".join(text.split()))
+
+
 def reading(span: Span) -> str:
     if not isinstance(span, Unit):
-        return span.text
-    subject = (own_words(one)[-_LONGEST_LEAD:].rstrip(":.") for one in subject_of(span))
-    text = ": ".join([*subject, own_words(span)])
-    return f"{text.rstrip('.')}." if span.kind in ("row", "field") else text
+        return _tidy(span.text)
+    text = with_subject(list(map(own_words, subject_of(span))), own_words(span))
+    is_fragment = span.kind in ("row", "field", "heading") or leans_on_its_lead(span)
+    return _tidy(f"{text.rstrip('.')}." if is_fragment else text)
+
+
+def cost(text: str) -> int:
+    """In English letters, of which about four make a token. Digits, symbols and Chinese take more."""
+    return (
+        len(text) + 2 * sum(map(len, _DENSE.findall(text))) + len(_FOREIGN.findall(text)) // 2 + 1
+    )

@@ -6,85 +6,78 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ragtriage.judges.kinds.chunks import ChunksQuestion, ChunksVerdict
-from ragtriage.judges.local.evidence import Sources, units_of
-from ragtriage.judges.local.needs import Need, need_named
-from ragtriage.judges.local.passages import best_passage
-from ragtriage.judges.local.polar import settle
-from ragtriage.judges.local.profile import Profile
-from ragtriage.judges.local.reading import reading
+from ragtriage.judges.local.evidence import units_of
+from ragtriage.judges.local.passages import (
+    WINDOW_COST,
+    Finding,
+    Need,
+    best_sentence,
+    in_passage,
+    joined,
+    needs_after,
+)
+from ragtriage.judges.local.profile import Profile, certainty
+from ragtriage.judges.local.reading import cost
 from ragtriage.judges.local.steps import Steps, together
 from ragtriage.judges.protocol import Verdict
 from ragtriage.text.spans import Span
 from ragtriage.text.units import Unit
-from ragtriage.text.words import share_found, terms
-
-_NEEDED = 0.75
+from ragtriage.text.words import share_found
 
 
-class _Coverage(NamedTuple):
-    """Of one need: each chunk's chance of serving it, and the sentence that meets it."""
+class Coverage(NamedTuple):
+    """Of one need: each chunk's chance of serving it, all that was read, and the sentence that meets it."""
 
     chances: list[float]
+    findings: list[Finding]
     support: Span | None
 
 
 def judge_chunks(question: ChunksQuestion, profile: Profile) -> Steps[Verdict]:
-    chunks: list[list[Unit]] = [[] for _ in question.chunks]
-    for unit in units_of(question.chunks):
-        chunks[unit.chunk or 0].append(unit)
-    wanted = [need_named(question.question, aspect) for aspect in question.aspects]
-    covered = yield from together(
-        [_coverage(need, question.chunks, chunks, profile) for need in wanted]
+    wanted = needs_after(question.history, question.aspects)
+    covered = yield from together([coverage(need, question.chunks, profile) for need in wanted])
+    chances = map(max, zip(*(one.chances for one in covered), strict=True))
+    return ChunksVerdict(
+        tuple(map(_as_relevance, chances)),
+        tuple(one.support for one in covered),
+        confidence=min(certainty(max(one.chances, default=0.0)) for one in covered),
     )
-    support = [coverage.support for coverage in covered]
-    grounds = [span for need, span in zip(wanted, support, strict=True) if need.form == "subject"]
-    if grounds and all(grounds):
-        support = [
-            s or (grounds[0] if n.inferred else None) for n, s in zip(wanted, support, strict=True)
-        ]
-    chances = map(max, zip(*(coverage.chances for coverage in covered), strict=True))
-    return ChunksVerdict(tuple(map(_as_relevance, chances)), tuple(support))
 
 
-def mentions(subject: str, spans: Sequence[Span]) -> Span | None:
-    best = max(spans, key=lambda span: share_found(subject, reading(span)), default=None)
-    return best if best and share_found(subject, reading(best)) >= 0.5 else None
+def by_chunk(texts: Sequence[str]) -> list[list[Unit]]:
+    """Those that have words."""
+    chunks: dict[int | None, list[Unit]] = {}
+    for unit in units_of(texts):
+        chunks.setdefault(unit.chunk, []).append(unit)
+    return list(chunks.values())
 
 
-def _coverage(
-    need: Need, texts: tuple[str, ...], chunks: list[list[Unit]], profile: Profile
-) -> Steps[_Coverage]:
-    if need.form == "subject":
-        found = [mentions(need.text, chunk) for chunk in chunks]
-        return _Coverage(
-            [_NEEDED if span else 0.0 for span in found], next(filter(None, found), None)
-        )
-    if need.form == "polar":
-        return (yield from _polar(need, texts, profile))
-    findings = yield from together(
-        [best_passage(need, chunk, profile) for chunk in chunks if chunk]
-    )
-    by_chunk = {finding.sentence.chunk: finding.chance for finding in findings}
+def coverage(need: Need, texts: Sequence[str], profile: Profile) -> Steps[Coverage]:
+    """If no chunk meets the need alone, short ones may do so together."""
+    findings = yield from together([in_passage(need, chunk, profile) for chunk in by_chunk(texts)])
+    if max((one.chance for one in findings), default=1) < 0.5 and (pool := _pool(need, findings)):
+        findings.append((yield from in_passage(need, pool, profile)))
+    chances = [0.0] * len(texts)
+    for finding in findings:
+        for chunk in {span.chunk or 0 for span in finding.window}:
+            chances[chunk] = max(chances[chunk], finding.chance)
     best = max(findings, key=lambda finding: finding.chance, default=None)
-    chances = [by_chunk.get(index, 0.0) for index in range(len(chunks))]
-    return _Coverage(chances, best.sentence if best and best.chance >= 0.5 else None)
+    if best is None or best.chance < 0.5:
+        return Coverage(chances, findings, None)
+    return Coverage(chances, findings, (yield from best_sentence(need, best.window)))
 
 
-def _polar(need: Need, texts: tuple[str, ...], profile: Profile) -> Steps[_Coverage]:
-    """Nothing can be extracted for "yes". Chunks bear on it if they settle it, or between them
-    speak of most of it, including what it asks about its subject."""
-    sources = Sources(units_of(texts))
-    settled, evidence = yield from settle(need, sources, profile)
-    said = " ".join(map(reading, evidence))
-    discussed = share_found(need.text, said) >= 0.6 and set(terms(need.text)[-1:]) <= set(
-        terms(said)
-    )
-    used = {span.chunk for span in evidence if share_found(need.text, reading(span))}
-    chances = [0.45 * share_found(need.text, text) for text in texts]
-    if settled is None and not discussed:
-        return _Coverage(chances, None)
-    best = max(evidence, key=lambda span: share_found(need.text, reading(span)))
-    return _Coverage([_NEEDED if i in used else chance for i, chance in enumerate(chances)], best)
+def _pool(need: Need, findings: Sequence[Finding]) -> list[Span]:
+    """The best windows that fit in one, and share a word with the need or with a better one."""
+    chosen: list[Finding] = []
+    text = ""
+    for finding in sorted(findings, key=lambda finding: -finding.features["relevance"]):
+        own = joined(finding.window)
+        if cost(text + own) <= WINDOW_COST and share_found(own, f"{need.text} {text}"):
+            chosen.append(finding)
+            text += f" {own}"
+    in_order = [span for finding in findings if finding in chosen for span in finding.window]
+    return in_order if len(chosen) > 1 else []
 
 
 def _as_relevance(chance: float) -> float:

@@ -11,34 +11,34 @@ from typing import Any
 from ragtriage.judges.cache import Cache
 from ragtriage.judges.kinds.kind import Kind
 from ragtriage.judges.local.judge import LocalJudge, handles, profile_for, version_of
-from ragtriage.judges.local.profile import Profile
+from ragtriage.judges.local.profile import SHIPPED, Model, Profiles
 from ragtriage.judges.protocol import Judge
 from ragtriage.judges.setup import Identity, JudgeSetup
 
-MEASURED = Path(__file__).with_name("agreement.json")  # written by benchmarks/accuracy.py
+MEASURED = SHIPPED / "agreement.json"  # python -m training.validate writes it
 
 
 @dataclass(frozen=True)
 class LocalSetup(JudgeSetup):
-    profile: Profile
+    profiles: Profiles
 
     decided_by = "local"
-    summary = "Small English models on this machine. No key, and no cost."
+    summary = "Small models on this machine. No key, and no cost."
     limits = (
-        "The local judge reads English only.",
-        "A flipped verdict is beyond the local judge: it cannot follow an inference across facts, "
-        "so it marks such a conclusion unverifiable and scores only the grounds.",
+        "The local judge often cannot follow an inference across facts. It marks a conclusion that "
+        "it cannot settle as unverifiable, and scores only the grounds.",
     )
 
     def start(self, cache: Path) -> Judge:
-        return LocalJudge(self.profile, Cache(cache), self.settings.replicate)
+        return LocalJudge(self.profiles, Cache(cache), self.settings.replicate)
 
     def identity(self, kinds: Sequence[Kind]) -> Identity:
-        versions = {kind.name: version_of(kind, self.profile) for kind in kinds}
+        versions = {kind.name: version_of(kind, self.profiles) for kind in kinds}
         models = {
-            task: f"{model.repository}@{model.revision}"
+            f"{'' if profile.in_english else 'multilingual_'}{task}": _name_of(model)
+            for profile in self.profiles
             for kind in kinds
-            for task, model in profile_for(kind, self.profile).models.items()
+            for task, model in profile_for(kind, profile).models.items()
         }
         return {"name": self.settings.name, "models": models, "versions": versions}
 
@@ -52,3 +52,7 @@ class LocalSetup(JudgeSetup):
         if any(versions.get(kind, then) != then for kind, then in recorded["versions"].items()):
             return None
         return list(recorded["measured"])
+
+
+def _name_of(model: Model) -> str:
+    return f"{model.repository}@{model.revision}" + (f"+{model.head}" if model.head else "")

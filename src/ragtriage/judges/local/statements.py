@@ -1,204 +1,168 @@
-"""Cutting an answer into statements, and telling claims from refusals, verdicts and padding."""
+"""Cutting an answer into statements, by what a trained tagger says that its words are doing."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from typing import Literal
+from itertools import groupby, pairwise, zip_longest
+from typing import Any, Literal
 
-from ragtriage.judges.local import phrases
-from ragtriage.judges.local.reading import own_words, subject_of
-from ragtriage.text.citations import Names, marks_in, stands_apart, without_marks
+from ragtriage.judges.local.reading import leans_on_its_lead, own_words, subject_of, with_subject
+from ragtriage.judges.local.steps import Steps, together
+from ragtriage.text.citations import Names, without_marks
 from ragtriage.text.markup import unmarked
 from ragtriage.text.source_lists import source_lines
-from ragtriage.text.spans import Span, has_words
+from ragtriage.text.spans import Span, has_words, pieces
 from ragtriage.text.units import Unit, units, without_headers
-from ragtriage.text.words import NEGATION, is_title, terms
+from ragtriage.text.words import is_title, word_count
 
-Kind = Literal[
-    "claim", "code", "heading", "padding", "aside", "declines", "verdict", "hedge", "tag"
-]
-_HIDDEN = "\u2063"  # it fills the place of a citation mark
-_HIDDEN_MARKS = re.compile(f"(?<!\\s)\\s*{_HIDDEN}+")
+# A frame leads in or names a source, and chat is a pleasantry. The tagger gives all but the last two.
+Role = Literal["claim", "chat", "frame", "declines", "hedges", "asks", "yes", "no", "code", "tag"]
+VERDICTS = ("yes", "no")
+ASSERTING = ("claim", "code", *VERDICTS)
+_LONGEST = 600
+_LONGEST_DENSE = 150  # characters of a script in which each may be several tokens
 _FEWEST_WORDS_OF_PROSE = 4
+_SURE_BESIDE_A_CLAIM = 0.8
+_SURE_ALONE = 0.65
+_LONGEST_REPLY = 6  # words
 
 
 @dataclass(frozen=True)
 class Statement:
-    """`text` is the span without markup, citations and lead-ins.
-
-    A verdict says `yes` or no, and is `firm` unless it is offered as a guess.
-    """
+    """`text` is the span without markup, citations and frames. `chance` is that of its role."""
 
     span: Span
     text: str
-    kind: Kind
-    yes: bool = True
-    firm: bool = True
-    concludes: bool = False
+    role: Role
+    chance: float = 1.0
     cells: tuple[tuple[str, str], ...] = ()
 
 
-@lru_cache(maxsize=1024)
-def statements(text: str, sources: int = 0, ids: tuple[str, ...] = ()) -> tuple[Statement, ...]:
+def statements(text: str, sources: int = 0, ids: tuple[str, ...] = ()) -> Steps[list[Statement]]:
     """The text may cite that many sources, by their places or their ids."""
-    found, names = without_headers(units(text, None, 600)), Names(sources, ids)
+    found, names = without_headers(units(text, None, _LONGEST)), Names(sources, ids)
     listed = source_lines(found, names)
     has_prose = any(unit.kind == "field" and _is_prose(unit) for unit in found)
-    read: list[Statement] = []
-    for unit in found:
+
+    def read(unit: Unit, after: Unit | None) -> Steps[list[Statement]]:
         if unit in listed:
-            read.append(Statement(unit, "", "padding"))
-        elif _describes_the_answer(unit, has_prose):
-            read.append(Statement(unit, own_words(unit), "tag"))
-        else:
-            read += _of_unit(unit, names, is_last=unit is found[-1])
-    return tuple(read)
+            return [Statement(unit, "", "frame")]
+        if _describes_the_answer(unit, has_prose):
+            return [Statement(unit, own_words(unit), "tag")]
+        return (yield from _of_unit(unit, after, names))
+
+    each = yield from together([read(*pair) for pair in zip_longest(found, found[1:])])
+    return [part for parts in each for part in parts]
 
 
-def declines(parts: tuple[Statement, ...]) -> bool:
+def declines(parts: Sequence[Statement]) -> bool:
     """Whether the text refuses, and asserts nothing besides."""
-    kinds = {part.kind for part in parts}
-    return "declines" in kinds and not kinds & {"claim", "code", "verdict"}
+    roles = {part.role for part in parts}
+    return "declines" in roles and roles.isdisjoint(ASSERTING)
 
 
-def evades(parts: tuple[Statement, ...]) -> bool:
-    """Whether the text only hedges or guesses."""
-    hedges = any(part.kind == "hedge" or not part.firm for part in parts)
-    return hedges and not any(part.kind in ("claim", "code") for part in parts)
+def evades(parts: Sequence[Statement]) -> bool:
+    """Whether the text only hedges, or guesses at a yes or a no."""
+    roles = {part.role for part in parts}
+    guesses = "declines" in roles and not roles.isdisjoint(VERDICTS)
+    return ("hedges" in roles or guesses) and roles.isdisjoint(("claim", "code"))
 
 
-def plain(text: str) -> str:
-    text = unmarked(_HIDDEN_MARKS.sub("", " ".join(text.split())))
-    text = phrases.SOURCE_SAYS.sub("", phrases.ATTRIBUTION.sub(" ", text))
-    return phrases.LEAD_IN.sub("", text).replace("  ", " ").strip()
+def is_a_reply(parts: Sequence[Statement]) -> bool:
+    """Whether its claims are so short that they may mean nothing without the question."""
+    claims = [part for part in parts if part.role == "claim"]
+    return all(word_count(part.text) <= _LONGEST_REPLY and not part.cells for part in claims)
 
 
-def _of_unit(unit: Unit, names: Names, is_last: bool) -> list[Statement]:
+def visible(text: str, names: Names) -> str:
+    return " ".join(unmarked(without_marks(text, names)).split())
+
+
+def _of_unit(unit: Unit, after: Unit | None, names: Names) -> Steps[list[Statement]]:
     if unit.kind == "code":
         return [Statement(unit, unit.said, "code")]
     if unit.kind == "row":
         cells = tuple((header, without_marks(value, names)) for header, value in unit.cells)
-        return [Statement(unit, unmarked(without_marks(unit.said, names)), "claim", cells=cells)]
-    if unit.kind == "field":
-        said = without_marks(unit.cells[0][1] if _is_prose(unit) else own_words(unit), names)
-        return [replace(part, span=unit) for part in _read(Span(0, len(said), said))]
-    hidden = _with_marks_hidden(unit, names)
-    is_bare_title = not (is_last or unit.mark or unit.ends_a_sentence) and is_title(
-        plain(hidden.text)
-    )
-    heads = unit.kind == "heading" or is_bare_title or plain(hidden.text).endswith(":")
-    found = [
-        replace(part, span=unit.part(part.span.start - unit.start, part.span.end - unit.start))
-        for part in _read(hidden, heads)
+        return [Statement(unit, visible(unit.said, names), "claim", cells=cells)]
+    subject = [visible(own_words(one), names) for one in subject_of(unit)]
+    if unit.kind == "field" and not _is_prose(unit):
+        return [Statement(unit, with_subject(subject, visible(own_words(unit), names)), "claim")]
+    text = visible(unit.cells[0][1] if unit.kind == "field" else unit.text, names)
+    if not has_words(text):
+        return [Statement(unit, "", "frame")]
+    heads = _heads(unit, after, text)
+    found = yield from _tagged(unit, text, heads)
+    if leans_on_its_lead(unit) and not heads and {p.role for p in found} <= {"claim", "frame"}:
+        return [Statement(unit, with_subject(subject, text), "claim")]
+    return [replace(part, span=unit) for part in found] if unit.kind == "field" else found
+
+
+def _heads(unit: Unit, after: Unit | None, text: str) -> bool:
+    if after is None or unit.ends_a_sentence or unit.kind == "field":
+        return False
+    return unit.kind == "heading" or after.lead == unit or (not unit.mark and is_title(text))
+
+
+def _tagged(unit: Unit, text: str, heads: bool) -> Steps[list[Statement]]:
+    """The tagger knows a heading by its colon. A frame joins the statement beside it."""
+    shown = f"{text.rstrip(':：')}:" if heads else text
+    is_dense = len(shown.encode()) > 1.5 * len(shown)
+    parts = list(pieces(Span(0, len(shown), shown), _LONGEST_DENSE if is_dense else 2 * _LONGEST))
+    tagged = yield [("roles", part.text) for part in parts]
+    starts: list[tuple[int, Any, float]] = [
+        (part.start + start, role, chance)
+        for part, stretches in zip(parts, tagged, strict=True)
+        for start, role, chance in stretches
     ]
-    if len(found) == 1 and found[0].kind == "claim" and (lead := _lead_in(unit, names)):
-        return [Statement(unit, f"{lead} {found[0].text}", "claim")]
-    return found
+    stretches = [
+        Statement(Span(start, end, ""), text[start:end].strip(), role, chance)
+        for (start, role, chance), (end, _, _) in pairwise([*starts, (len(text), "claim", 0)])
+        if has_words(text[start:end])
+    ]
+    said = [one for one in _doubts_as_claims(stretches) if one.role != "frame"]
+    if not said:
+        return [Statement(unit, text, "frame")]
+    merged = [list(same) for _, same in groupby(said, lambda one: one.role)]
+    places = list(_places(text, unit.text))
+    cuts = [0, *(places[same[0].span.start] for same in merged[1:]), len(unit.text)]
+    return [
+        Statement(
+            unit.part(start, end) if len(merged) > 1 else unit,
+            " ".join(one.text for one in same).strip(" ,;"),
+            same[0].role,
+            min(one.chance for one in same),
+        )
+        for same, (start, end) in zip(merged, pairwise(cuts), strict=True)
+    ]
 
 
-def _with_marks_hidden(unit: Unit, names: Names) -> Span:
-    text = unit.text
-    for mark in marks_in(unit, names):
-        start, end = mark.span.start - unit.start, mark.span.end - unit.start
-        if stands_apart(mark.span):
-            text = text[:start] + _HIDDEN * (end - start) + text[end:]
-    return Span(unit.start, unit.end, text)
+def _doubts_as_claims(stretches: Sequence[Statement]) -> Iterator[Statement]:
+    """Judging harmless words costs less than missing a claim. Cutting one can change its meaning."""
+    has_a_claim = any(one.role == "claim" for one in stretches)
+    for one in stretches:
+        least = (
+            _SURE_BESIDE_A_CLAIM if has_a_claim else _SURE_ALONE * (one.role in ("chat", "frame"))
+        )
+        is_doubtful = one.chance < least and one.role not in VERDICTS
+        yield replace(one, role="claim") if is_doubtful else one
 
 
-def _lead_in(unit: Unit, names: Names) -> str:
-    """What a short list item completes, if its lead-in does more than announce a list."""
-    leads = (plain(without_marks(one.said, names)) for one in subject_of(unit))
-    kept = (lead for lead in leads if terms(lead) and not phrases.ANNOUNCES.fullmatch(lead))
-    return " ".join(f"{lead.rstrip(':.')}:" for lead in kept)
+def _places(shown: str, written: str) -> Iterator[int]:
+    """For each character that is shown, its place in the text as it was written."""
+    at = 0
+    for character in shown:
+        if character != " ":
+            at = max(written.find(character, at), at) + 1
+        yield at - (character != " ")
 
 
 def _is_prose(field: Unit) -> bool:
-    return len(field.cells[0][1].split()) >= _FEWEST_WORDS_OF_PROSE
+    return word_count(field.cells[0][1]) >= _FEWEST_WORDS_OF_PROSE
 
 
 def _describes_the_answer(unit: Unit, has_prose: bool) -> bool:
     """Where a JSON reply wraps its answer in prose, a field that holds one token may be a tag on it."""
     is_token = unit.kind == "field" and re.fullmatch(r"[a-z_]+|0\.\d+", unit.cells[0][1])
     return has_prose and bool(is_token)
-
-
-def _refuses(span: Span) -> bool:
-    """Someone quoted as not knowing is no refusal, and nor is "If the form does not say, ..."."""
-    own = phrases.CONDITION.sub("", phrases.QUOTED.sub("", span.text)).strip()
-    return bool(
-        phrases.DECLINES.search(unmarked(own)) or phrases.DECLINES.search(plain(own).lstrip("("))
-    )
-
-
-def _read(span: Span, heads: bool = False) -> Iterator[Statement]:
-    text = plain(span.text)
-    if not has_words(text) or phrases.PADDING.fullmatch(text):
-        yield Statement(span, text, "padding")
-    elif verdict := phrases.VERDICT.match(text):
-        yield from _verdict_and_rest(span, text, verdict)
-    elif _refuses(span) or phrases.HEDGE.search(phrases.QUOTED.sub("", text)):
-        yield from _guarded(span, text)
-    elif heads:
-        yield Statement(span, text, "padding" if phrases.ANNOUNCES.fullmatch(text) else "heading")
-    elif phrases.ASIDE.search(text):
-        yield Statement(span, text, "aside")
-    else:
-        for clause in _clauses(span):
-            text = plain(clause.text)
-            concludes = phrases.CONCLUDES.match(text)
-            text = text[concludes.end() :] if concludes else text
-            yield Statement(clause, text, "claim", concludes=bool(concludes))
-
-
-def _verdict_and_rest(span: Span, text: str, verdict: re.Match[str]) -> Iterator[Statement]:
-    word = verdict["word"].lower()
-    yes = not (NEGATION.search(word) or word in ("nope", "false", "incorrect"))
-    firm = not re.search(r"maybe|perhaps|possibly|guess|suppose|might|could", verdict[0], re.I)
-    rest = text[verdict.end() :].strip()
-    opening = re.search(rf"\b{re.escape(verdict['word'])}\b[*,.;:!—–\s-]*", span.text)
-    if not (rest and opening) or phrases.ECHO.fullmatch(rest) or phrases.CONCESSION.match(rest):
-        yield Statement(span, text, "verdict", yes, firm and not phrases.CONCESSION.match(rest))
-    else:
-        yield Statement(span.part(0, opening.end()), verdict.group(), "verdict", yes, firm)
-        yield from _read(span.part(opening.end(), len(span.text)))
-
-
-def _guarded(span: Span, text: str) -> Iterator[Statement]:
-    """A sentence that declines or hedges may still assert something in another clause."""
-    opening = phrases.OPENING_CLAUSE.match(span.text)
-    joint = phrases.CONTRAST.search(span.text)
-    cut = opening.span(1) if opening else joint.span() if joint else None
-    if cut is None and (comma := span.text.find(", ")) > 0:
-        cut = (comma, comma + 1) if phrases.VERDICT.match(span.text[comma + 2 :]) else None
-    if cut and cut[0] > 0 and cut[1] < len(span.text):
-        yield from _read(span.part(0, cut[0]))
-        yield from _read(span.part(cut[1], len(span.text)))
-    elif _refuses(span):
-        yield Statement(span, text, "declines")
-    else:
-        # "Perhaps it opened in 1990" is a guess, and a guess is a claim.
-        guess = phrases.LEAD_IN.sub("", phrases.HEDGE.sub("", text))
-        asks = re.match(r"(?:whether|if|about|what|when|who|why|how|where|which)\b", guess, re.I)
-        if len(terms(guess)) > 1 and phrases.HEDGE.match(text) and not asks:
-            yield Statement(span, guess, "claim")
-        else:
-            yield Statement(span, text, "hedge")
-
-
-def _clauses(span: Span) -> Iterator[Span]:
-    """Split where a new subject begins. After a comma, "and the" more likely ends a list."""
-    start = 0
-    for joint in phrases.CLAUSE.finditer(span.text):
-        before, after = plain(span.text[start : joint.start()]), span.text[joint.end() :]
-        in_brackets = before.count("(") > before.count(")")
-        if (
-            ", " not in before
-            and not in_brackets
-            and min(map(len, map(terms, (before, after)))) > 2
-        ):
-            yield span.part(start, joint.start())
-            start = joint.end()
-    yield span.part(start, len(span.text))

@@ -40,7 +40,14 @@ def together(tasks: Sequence[Steps[T]]) -> Steps[list[T]]:
 
 
 class Runner:
-    def __init__(self, profile: Profile, cache: Cache, replicate: int = 0) -> None:
+    def __init__(
+        self,
+        profile: Profile,
+        cache: Cache,
+        replicate: int = 0,
+        infer: models.Inference = models.infer,
+    ) -> None:
+        self._infer = infer
         self._models = profile.models
         self._cache = cache
         self._replicate = replicate
@@ -78,7 +85,7 @@ class Runner:
             if known[item] is None:
                 missing[item[0]].append(item)
         for task, items in missing.items():
-            for index, output in models.infer(
+            for index, output in self._infer(
                 task, self._models[task], [item[1:] for item in items]
             ):
                 if isinstance(output, models.Output):

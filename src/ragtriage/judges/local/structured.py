@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from ragtriage.judges.local.evidence import Sources
-from ragtriage.judges.local.support import Check, not_in_sources
+from ragtriage.judges.local.support import CERTAIN, Check, not_in_sources
 from ragtriage.judges.local.values import lacking_values
 from ragtriage.text.markup import unmarked
 from ragtriage.text.units import Unit
@@ -17,7 +17,7 @@ _COMMENT = re.compile(r"(?:^|\s)(?:#|//)\s.*")
 _ASSIGNED = re.compile(r"^\s*(?:(?:const|let|var) )?(\w+) = ", re.M)
 
 
-def check_row(cells: Sequence[tuple[str, str]], sources: Sources) -> Check | None:
+def check_row(cells: Sequence[tuple[str, str]], sources: Sources, in_english: bool) -> Check | None:
     """Against the sources' row of the same name, column by column. None if that does not settle it."""
     claimed = {_key(header): unmarked(value) for header, value in cells[1:]}
     rows = [
@@ -29,15 +29,18 @@ def check_row(cells: Sequence[tuple[str, str]], sources: Sources) -> Check | Non
     wrong: list[list[str]] = []
     for row, theirs in zip(rows, tables, strict=True):
         if claimed and all(_key(theirs.get(h, "")) == _key(value) for h, value in claimed.items()):
-            return Check("supported", (row,), "A source has this row.")
+            return Check("supported", (row,), "A source has this row.", CERTAIN)
         shared = claimed.keys() & theirs.keys()
         wrong.append(
-            [one for h in sorted(shared) for one in lacking_values(claimed[h], theirs[h], "")]
+            [
+                one
+                for h in sorted(shared)
+                for one in lacking_values(claimed[h], theirs[h], "", in_english)
+            ]
         )
     if wrong and all(wrong):
-        return Check(
-            "unsupported", (rows[0],), f"The sources' row does not have {wrong[0][0]} there.", True
-        )
+        reason = f"The sources' row does not have {wrong[0][0]} there."
+        return Check("unsupported", (rows[0],), reason, 1 - CERTAIN, contradicted=True)
     return None
 
 
@@ -57,12 +60,12 @@ def check_code(code: str, sources: Sources, question: str) -> Check:
         absent += [token for token in tokens if not any(token in found for found in known)]
         scattered |= max(shares, default=0) < len(set(tokens))
     if absent:
-        return Check("unsupported", tuple(evidence), not_in_sources(absent[:8]))
+        return Check("unsupported", tuple(evidence), not_in_sources(absent[:8]), 1 - CERTAIN)
     if scattered or not evidence:
         return Check(
             "unverifiable", tuple(evidence), "The sources do not show these names together."
         )
-    return Check("supported", tuple(evidence), "The sources show this code.")
+    return Check("supported", tuple(evidence), "The sources show this code.", CERTAIN)
 
 
 def _key(cell: str) -> tuple[str, ...]:

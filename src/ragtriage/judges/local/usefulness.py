@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from statistics import fmean
+
 from ragtriage.judges.kinds.claims import ClaimsQuestion
 from ragtriage.judges.kinds.useful import UsefulQuestion, UsefulVerdict
 from ragtriage.judges.local.claims import judge_claims
@@ -34,4 +36,6 @@ def judge_usefulness(asked: UsefulQuestion, profile: Profile) -> Steps[Verdict]:
             if found.claims[n].verdict == "supported"
         ]
         useful.update(single or (span.chunk for span in claim.evidence))
-    return UsefulVerdict(tuple(index in useful for index in range(len(chunks))))
+    confidence = fmean(claim.confidence or 0.5 for claim in jointly)
+    verdicts = tuple(index in useful for index in range(len(chunks)))
+    return UsefulVerdict(verdicts, confidence=round(confidence, 2))

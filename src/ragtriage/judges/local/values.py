@@ -21,7 +21,7 @@ _IMPLIED = {
     "once": 1, "twice": 2, "both": 2, "couple": 2, "pair": 2, "double": 2, "half": 0.5,
     "quarter": 0.25, "dozen": 12, "fortnight": 14, "decade": 10, "century": 100,
 }  # fmt: skip
-POINTER = re.compile(
+_POINTER = re.compile(
     r"\b(?:passage|source|document|option|question|step)s? \d+(?: ?(?:[-–,]|to|and|through) ?\d\b)*\b"
     r"|\b\d+ steps\b",
     re.I,
@@ -44,18 +44,18 @@ class _Known(NamedTuple):
     quantities: list[Quantity]
 
 
-def compare(claim: str, source: str, premise: str, question: str) -> Compared:
+def compare(claim: str, source: str, premise: str, question: str, in_english: bool) -> Compared:
     """`premise` is the part of the source that the models will read. Only it is used for sums."""
-    stated, rest = moments(POINTER.sub("", claim))
-    everything, near = _known(source), _known(premise)
-    asked = _known(question)
+    stated, rest = moments(_POINTER.sub("", claim))
+    everything, near = _known(source, in_english), _known(premise, in_english)
+    asked = _known(question, in_english)
     lacking, notes = [], []
     for moment in stated:
         if same := next((m for m in near.moments if _is_the_moment(moment, m, near)), None):
             notes += [f"{same.text} is {moment.text.rstrip('.')}."] * (moment.text not in premise)
         elif not (_has_the_moment(moment, everything) or _has_the_moment(moment, asked)):
             lacking.append(moment.text)
-    for claimed in quantities(rest):
+    for claimed in quantities(rest, in_english):
         if claimed.in_a_name or any(_is_written_so(claimed, k) for k in near.quantities):
             continue
         note = next(_forms(claimed, near.quantities), None)
@@ -64,20 +64,23 @@ def compare(claim: str, source: str, premise: str, question: str) -> Compared:
             note = next(_calculations(claimed, [*near.quantities, *asked.quantities]), None)
         if note:
             notes.append(note)
-        elif not (may_be_a_count and claimed.spelled):
+        elif not (may_be_a_count and (claimed.spelled or not in_english)):
             elsewhere = [*everything.quantities, *asked.quantities]
-            lacking += [claimed.text] * (not any(_forms(claimed, elsewhere)))
+            is_known = any(_forms(claimed, elsewhere)) or (
+                not in_english and _has_its_digits(claimed, elsewhere)
+            )
+            lacking += [claimed.text] * (not is_known)
     return Compared(lacking, list(dict.fromkeys(notes))[:_MOST_NOTES])
 
 
-def lacking_values(claim: str, source: str, question: str) -> list[str]:
-    return compare(claim, source, "", question).lacking
+def lacking_values(claim: str, source: str, question: str, in_english: bool) -> list[str]:
+    return compare(claim, source, "", question, in_english).lacking
 
 
 @lru_cache(maxsize=256)
-def _known(source: str) -> _Known:
+def _known(source: str, in_english: bool) -> _Known:
     stated, rest = moments(source)
-    found = list(quantities(rest))
+    found = list(quantities(rest, in_english))
     for scale in set(_SCALE_OF_A_TABLE.findall(source.lower())):
         times = SCALES[scale]
         found += [replace(q, values=tuple(times * v for v in q.values)) for q in found]
@@ -198,3 +201,12 @@ def _results(first: Quantity, second: Quantity, claimed: Quantity) -> Iterator[t
         yield a * b / 100, f"{second.text} of {first.text} is"
     elif first.unit == claimed.unit and first.unit != second.unit:
         yield a * b, f"{first.text} times {second.text} is"
+
+
+def _has_its_digits(claimed: Quantity, known: Sequence[Quantity]) -> bool:
+    """Scale words of other languages are not read, so 2,5 Millionen must pass for 2.500.000."""
+
+    def digits(found: Quantity) -> set[str]:
+        return {f"{abs(value):f}".replace(".", "").strip("0") for value in found.values}
+
+    return any(digits(claimed) & digits(one) for one in known)

@@ -1,8 +1,10 @@
-"""Whether the models can read a text. They are English only, and fail silently on the rest."""
+"""Which language a text is in."""
 
 from __future__ import annotations
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import Any
 
@@ -19,21 +21,32 @@ _FEWEST_WORDS = 4  # of unaccented text, to tell its language
 _NOT_PROSE = re.compile(r"https?://\S+|\S*[_/=@\\]\S*|```.*?```", re.S)
 
 
+def language_of(texts: Iterable[str]) -> str:
+    """That of most of the letters, as a code such as "de". English must have two thirds of them."""
+    letters: Counter[str] = Counter()
+    for text in texts:
+        letters[_language(text[:4000])] += len(text.encode())
+    if letters.pop("en", 0) >= 2 * letters.total():
+        return "en"
+    return letters.most_common(1)[0][0]
+
+
 @lru_cache(maxsize=4096)
-def readable(text: str) -> bool:
-    """Names, numbers and keyword queries pass: only evidence of another language fails a text."""
-    text = _NOT_PROSE.sub(" ", text[:4000])
+def _language(text: str) -> str:
+    """Names, numbers and keyword queries are English: only evidence makes a text anything else."""
+    text = _NOT_PROSE.sub(" ", text)
     letters = [char for char in text if char.isalpha()]
-    if sum(ord(char) > 0x24F for char in letters) > 0.25 * len(letters):
-        return False
+    if sum(ord(char) > 0x24F for char in letters) > max(0.25 * len(letters), 1):
+        return next(str(code) for code, _ in _identifier().rank(text) if code != "en")
     found = re.findall(r"[^\W\d_]+", text)
     english = sum(word.lower() in _ONLY_ENGLISH for word in found)
     ordinary = [word for n, word in enumerate(found) if word.islower() or n == 0]
     is_short = len(ordinary) < 2 or (len(found) < _FEWEST_WORDS and text.isascii())
     if english > 0.08 * len(found) or is_short:
-        return True
+        return "en"
     scores = dict(_identifier().rank(" ".join(ordinary).lower()))
-    return bool(max(scores.values()) - scores["en"] < _MARGIN)
+    best = max(scores, key=scores.__getitem__)
+    return "en" if scores[best] - scores["en"] < _MARGIN else str(best)
 
 
 @cache

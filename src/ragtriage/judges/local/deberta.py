@@ -1,0 +1,74 @@
+"""A faster way through the layers of DeBERTa v3, where the local judge spends most of its time.
+
+It gives the states that transformers gives. That code projects all 512 relative positions again for
+every text and layer, and then picks from them one by one. Here they are projected once, and only
+the distances that a batch can hold are multiplied.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+import torch
+from transformers.models.deberta_v2.modeling_deberta_v2 import make_log_bucket_position
+
+
+def states_by_layer(deberta: Any, encoded: Any) -> Iterator[Any]:
+    """The embeddings, and then each layer's output. A layer is not run until it is asked for."""
+    hidden = deberta.embeddings(encoded["input_ids"])
+    yield hidden
+    texts, length, _ = hidden.shape
+    config = deberta.config
+    distances = torch.arange(1 - length, length, device=hidden.device)
+    buckets = config.position_buckets
+    bucket = make_log_bucket_position(distances, buckets, config.max_position_embeddings)
+    rows = (bucket.long() + buckets).clamp(0, 2 * buckets - 1)
+    padding = -1e4 * (1 - encoded["attention_mask"][:, None, :, None].to(hidden.dtype))
+    for layer, (position_keys, position_queries) in zip(
+        deberta.encoder.layer, _positions(deberta), strict=True
+    ):
+        own = layer.attention.self
+        queries, keys, values = (
+            _by_head(projection(hidden), config)
+            for projection in (own.query_proj, own.key_proj, own.value_proj)
+        )
+        of_keys = _by_pair(keys, position_queries[:, rows]) + padding
+        bias = _by_pair(queries, position_keys[:, rows.flip(0)]) + of_keys.transpose(-1, -2)
+        mixed = torch.nn.functional.scaled_dot_product_attention(
+            queries, keys, values, bias.contiguous(), scale=_scale(config)
+        )
+        hidden = layer.attention.output(mixed.transpose(1, 2).reshape(texts, length, -1), hidden)
+        hidden = layer.output(layer.intermediate(hidden), hidden)
+        yield hidden
+
+
+@lru_cache(maxsize=2)
+def _positions(deberta: Any) -> list[tuple[Any, Any]]:
+    """Each layer's keys and queries of the relative positions, already scaled."""
+    table, config = deberta.encoder.get_rel_embedding()[None], deberta.config
+    return [
+        (
+            _by_head(layer.attention.self.key_proj(table), config)[0] * _scale(config),
+            _by_head(layer.attention.self.query_proj(table), config)[0] * _scale(config),
+        )
+        for layer in deberta.encoder.layer
+    ]
+
+
+def _scale(config: Any) -> float:
+    return float((3 * config.hidden_size / config.num_attention_heads) ** -0.5)
+
+
+def _by_head(states: Any, config: Any) -> Any:
+    return states.unflatten(-1, (config.num_attention_heads, -1)).transpose(1, 2)
+
+
+def _by_pair(tokens: Any, by_distance: Any) -> Any:
+    """[text, head, i, j]: token i times the vector of the distance j - i. It is a view, not a copy."""
+    texts, heads, length, _ = tokens.shape
+    products = tokens.transpose(0, 1).flatten(1, 2) @ by_distance.transpose(1, 2)
+    width = 2 * length - 1
+    strides = (length * width, texts * length * width, width - 1, 1)
+    return products.as_strided((texts, heads, length, length), strides, length - 1)

@@ -1,0 +1,34 @@
+"""What is kept of the output of each model that has no head of ours."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+
+def _relevance(model: Any, encoded: Any) -> list[Any]:
+    return _rounded(model(**encoded).logits[:, 0], 2)
+
+
+def _embedding(model: Any, encoded: Any) -> list[Any]:
+    """The unit vector of the mean token."""
+    total = (model(**encoded).last_hidden_state * encoded["attention_mask"][..., None]).sum(1)
+    return _rounded(total / total.norm(dim=-1, keepdim=True), 4)
+
+
+def _fluency(model: Any, encoded: Any) -> list[Any]:
+    """The surprise of the whole text after its first token, in nats."""
+    logits = model(**encoded, use_cache=False).logits[:, :-1]
+    chosen = logits.gather(-1, encoded["input_ids"][:, 1:, None])[..., 0]
+    return _rounded(((logits.logsumexp(-1) - chosen) * encoded["attention_mask"][:, 1:]).sum(1), 2)
+
+
+def _rounded(tensor: Any, digits: int) -> list[Any]:
+    return list(tensor.cpu().double().round(decimals=digits).tolist())
+
+
+READERS: dict[str, Callable[[Any, Any], list[Any]]] = {
+    "relevance": _relevance,
+    "embedding": _embedding,
+    "fluency": _fluency,
+}

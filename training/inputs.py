@@ -1,0 +1,117 @@
+"""What each model is trained on. The judge's own code makes it, so it is what the model will read."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from random import Random
+from typing import NamedTuple
+
+from ragtriage.judges.local.answers import said_in
+from ragtriage.judges.local.claims import read
+from ragtriage.judges.local.passages import as_answer, as_passage, best_window, windows
+from ragtriage.judges.local.profile import Profile
+from ragtriage.judges.local.retrieval import by_chunk
+from ragtriage.judges.local.statements import ASSERTING, Statement, statements, visible
+from ragtriage.judges.local.steps import Steps, together
+from ragtriage.judges.local.support import Inquiry
+from ragtriage.text.citations import Names
+from ragtriage.text.units import units
+from ragtriage.text.words import share_found, terms
+from training import written
+from training.rows import SUPPORTED, UNSUPPORTED, Labels, Row, lines_of
+
+_MOST_CLAIMS_OF_A_BAD_ROW = 2  # with more, and no spans, nobody knows which claim is the bad one
+_ASIDE = re.compile(
+    r"\b(?:passages?|documents?|contexts?|articles?|texts?|information|questions?|answers?|"
+    r"according|based on|details|consult|I|me|sorry|yes|sure)\b|^no\b|\?",
+    re.I,
+)
+
+
+class Example(NamedTuple):
+    """A classifier's has `labels`, and the tagger's has `stretches`."""
+
+    set: str
+    group: str
+    texts: tuple[str, ...]
+    labels: Labels = ()
+    stretches: written.Stretches = ()
+
+
+def support_examples(row: Row, profile: Profile) -> Steps[list[Example]]:
+    reading = yield from read(row.as_claims(), profile)
+    parts = [part for part in reading.parts if part.role in ASSERTING]
+    if row.spans is None and not row.is_good and len(parts) > _MOST_CLAIMS_OF_A_BAD_ROW:
+        return []
+    inquiries = yield from together(list(map(reading.inquiry, parts)))
+    return [
+        Example(row.set, row.group, (asked.premise, asked.hypothesis), _labels(part, row))
+        for part, asked in zip(parts, inquiries, strict=True)
+        if isinstance(asked, Inquiry)
+    ]
+
+
+def passage_examples(row: Row, profile: Profile) -> Steps[list[Example]]:
+    """Of several chunks, the reranker's best is taken for the one that the label is about."""
+    need = row.need
+    best = yield from together([best_window(need, chunk) for chunk in by_chunk(row.contexts)])
+    ranked = sorted(best, key=lambda found: -found[0])[: 1 if row.is_good else 2]
+    return [Example(row.set, row.group, as_passage(need, w), row.labels) for _, w in ranked]
+
+
+def answer_examples(row: Row, profile: Profile) -> Steps[list[Example]]:
+    parts = yield from statements(row.text)
+    roles = {part.role for part in parts}
+    if roles & {"declines", "asks"} or roles.isdisjoint(ASSERTING):
+        return []
+    texts = as_answer(row.need, windows(said_in(parts))[0])
+    return [Example(row.set, row.group, texts, row.labels)]
+
+
+def role_examples(data: Path) -> Iterator[Example]:
+    """The tagger is shown a heading with a colon. Real sentences keep it from setting claims aside."""
+    rng, real = Random(0), _real_claims(data)
+    for name, text, stretches in written.tagged_sentences():
+        roles = {role for _, role in stretches}
+        if roles == {"frame"} and text[-1].isalnum():
+            text += ":"
+        elif roles == {"claim"} and rng.random() < 0.2:
+            text = text.rstrip(".") + rng.choice((":", ""))
+        elif roles == {"claim"} and text[-1].isalnum() and len(text.split()) > 2:
+            yield Example(name, text, (f"{text}:",), stretches=stretches)
+        yield Example(name, text, (text,), stretches=stretches)
+        if name != "roles-languages" and stretches[-1][1] == "claim" and stretches[1:]:
+            # The same opening before a real sentence, so that length does not tell the role.
+            opening, claim = text[: stretches[-1][0]].rstrip(), rng.choice(real)
+            if opening.endswith(",") and rng.random() < 0.6:
+                joined = f"{opening} {claim[0].lower()}{claim[1:]}"
+                yield Example(name, text, (joined,), stretches=stretches)
+    claims = [line["reference"] for line in lines_of(data / "evouna.jsonl")[::6]]
+    claims += [line["answer"] for line in lines_of(data / "wice.jsonl")[::3]]
+    rows = [row for row in written.claim_rows() if row.set == "written_claims"]
+    claims += rng.sample(real, min(len(real), 2600))
+    claims += [row.text.replace("`", "") for row in rng.sample(rows, 700)]
+    yield from (Example("claims", text, (text,), stretches=((0, "claim"),)) for text in claims)
+
+
+def _real_claims(data: Path) -> list[str]:
+    """Sentences of real answers that follow their sources, and speak of neither those nor themselves."""
+    found = []
+    for name in ("ragtruth_qa", "ragtruth_summary", "mtrag", "expertqa"):
+        for line in lines_of(data / f"{name}.jsonl")[:: 2 if name == "ragtruth_summary" else 1]:
+            sources = " ".join(line["contexts"])
+            for unit in units(line["answer"]):
+                text = visible(unit.text, Names(0))
+                is_plain = unit.kind == "sentence" and not (unit.introduces or _ASIDE.search(text))
+                if is_plain and len(terms(text)) > 2 and share_found(text, sources) >= 0.4:
+                    found += [text] * (unit.ends_a_sentence or bool(unit.mark))
+    return list(dict.fromkeys(found))
+
+
+def _labels(part: Statement, row: Row) -> Labels:
+    if row.spans is None:
+        return row.labels
+    is_marked = any(start < part.span.end and end > part.span.start for start, end in row.spans)
+    return UNSUPPORTED if is_marked else SUPPORTED

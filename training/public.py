@@ -1,0 +1,129 @@
+"""Rows from the public sets, with the labels of the people who made them."""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from ragtriage.text.conversation import Turn
+from ragtriage.text.words import share_found, terms
+from training.rows import (
+    ABSENT,
+    CONTRADICTED,
+    MEETS,
+    MISSES,
+    SUPPORTED,
+    UNMET,
+    UNRELATED,
+    UNSUPPORTED,
+    Row,
+    lines_of,
+)
+
+FAITHFULNESS = ("ragtruth_qa", "ragtruth_json", "ragtruth_summary", "wice", "expertqa")
+_KEPT_FOR_THE_BENCHMARK = 200  # the first questions of StrategyQA
+_INFERENCES = 900
+
+
+def group_of(line: dict[str, Any]) -> str:
+    """A conversation of mtrag is one group."""
+    return str(line.get("question_id", line["question"])).partition("<::>")[0]
+
+
+def claim_rows(data: Path) -> Iterator[Row]:
+    for name in (*FAITHFULNESS, "mtrag"):
+        for line in lines_of(data / f"{name}.jsonl"):
+            label = line["label_strict_faithfulness"]
+            spans = line.get("unsupported_spans")
+            if not 0.5 < label < 1:
+                row = _row(name, line, SUPPORTED if label == 1 else UNSUPPORTED)
+                yield replace(row, spans=None if spans is None else tuple(map(tuple, spans)))
+    for line in lines_of(data / "evouna.jsonl"):
+        row = _row("evouna", line, SUPPORTED if line["label_factual_correctness"] else UNSUPPORTED)
+        yield replace(row, text=line["reference"], contexts=(line["answer"],), is_a_reference=True)
+    for n, (row, yes, others) in enumerate(list(_inferences(data))[::2]):
+        right, wrong = ("Yes", "No") if yes else ("No", "Yes")
+        yield replace(row, text=right, labels=SUPPORTED)
+        yield replace(row, text=wrong, labels=CONTRADICTED)
+        if n % 4 == 0:
+            yield replace(row, text=(right, wrong)[n % 8 == 0], contexts=others, labels=ABSENT)
+
+
+def passage_rows(data: Path) -> Iterator[Row]:
+    for name in ("clapnq", "nomiracl"):
+        for line in lines_of(data / f"{name}.jsonl"):
+            yield _row(name, line, MEETS if line["label_retrieval_coverage"] else UNMET)
+    for row, _, others in list(_inferences(data))[::2]:
+        yield replace(row, contexts=(" ".join(row.contexts),), labels=MEETS)
+        yield replace(row, contexts=(" ".join(others),), labels=UNMET)
+    for line in lines_of(data / "evouna.jsonl")[1::3]:
+        if line["label_factual_correctness"]:
+            yield replace(_row("evouna", line, MEETS), contexts=(line["answer"],))
+    for turns in _conversations(data):
+        chunks = list(dict.fromkeys(chunk for turn in turns for chunk in turn.contexts))
+        for turn in turns:
+            # What a person's answer was written from meets the question, and what it ignores does not.
+            used = [c for c in turn.contexts if share_found(turn.text, c) >= 0.45]
+            idle = [
+                c for c in chunks if c not in turn.contexts and share_found(turn.text, c) < 0.25
+            ]
+            yield from (replace(turn, contexts=(chunk,), labels=MEETS) for chunk in used[:3])
+            yield from (replace(turn, contexts=(chunk,), labels=UNMET) for chunk in idle[:2])
+
+
+def answer_rows(data: Path) -> Iterator[Row]:
+    """Each real answer meets its own question, and no question of another group."""
+    real = [_row("ragtruth_qa", line, MEETS) for line in lines_of(data / "ragtruth_qa.jsonl")[::2]]
+    real += [_row("evouna", line, MEETS) for line in lines_of(data / "evouna.jsonl")[::3]]
+    real += [
+        _row("mtrag", line, MEETS)
+        for line in lines_of(data / "mtrag.jsonl")
+        if line["label_answer_completeness"] > 0.5
+    ]
+    for n, (row, yes, _) in enumerate(list(_inferences(data))[::3]):
+        said = ["Yes." if yes else "No.", *row.contexts[: n % 4]]
+        real.append(replace(row, text=" ".join(said[:: 1 if n % 3 else -1]), labels=MEETS))
+    rng = Random(0)
+    for row in real:
+        yield row
+        other = rng.choice([one for one in real if one.set == row.set and one.group != row.group])
+        if row.set == "strategyqa":
+            yield replace(row, text=" ".join(other.contexts[:2]), labels=UNRELATED)
+        elif len(terms(other.text)) > 5 and rng.random() < 0.6:
+            yield replace(row, text=other.text, labels=UNRELATED)
+    for turns in _conversations(data):
+        for turn in turns:
+            other = rng.choice(turns)
+            if share_found(turn.text, other.text) < 0.15:
+                yield replace(turn, text=other.text, labels=MISSES)
+
+
+def _row(name: str, line: dict[str, Any], labels: tuple[str, ...]) -> Row:
+    history = tuple(Turn(**turn) for turn in line.get("history", ()))
+    answer, contexts = line.get("answer", ""), tuple(line.get("contexts", ()))
+    return Row(name, group_of(line), line["question"], labels, answer, contexts, history)
+
+
+def _conversations(data: Path) -> list[list[Row]]:
+    """The turns of mtrag, with the answers that people wrote."""
+    turns = defaultdict(list)
+    for line in lines_of(data / "mtrag.jsonl"):
+        if line["generator"] == "reference" and line["contexts"]:
+            turns[group_of(line)].append(_row("mtrag", line, MEETS))
+    return list(turns.values())
+
+
+def _inferences(data: Path) -> Iterator[tuple[Row, bool, tuple[str, ...]]]:
+    """A question with its facts, its answer, and the facts of the question that is most like it."""
+    entries = json.loads((data / "strategyqa_train.json").read_bytes())[_KEPT_FOR_THE_BENCHMARK:]
+    known = [set(terms(" ".join(entry["facts"]))) for entry in entries]
+    for n, entry in enumerate(entries[:_INFERENCES]):
+        wanted = set(terms(entry["question"]))
+        nearest = max(range(len(entries)), key=lambda m: (m != n, len(wanted & known[m])))
+        row = Row("strategyqa", entry["qid"], entry["question"], (), "", tuple(entry["facts"]))
+        yield row, entry["answer"], tuple(entries[nearest]["facts"])

@@ -1,0 +1,175 @@
+"""The folder in which training keeps what it has made, so that a stopped command goes on from there."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+from collections.abc import Callable, Collection, Iterable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import cache
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Any, TypeVar
+
+import torch
+
+from ragtriage.base.files import digest, replacing, write_text
+from ragtriage.judges.cache import Cache
+from ragtriage.judges.local.models import TooLong
+from ragtriage.judges.local.profile import Model, Profile, shipped_profiles
+from ragtriage.judges.local.steps import Runner, Steps
+from training import inputs, public, written
+from training.fitting import Recipe, trained_head
+from training.inputs import Example
+from training.rows import Row, Split
+from training.store import Store
+
+T = TypeVar("T")
+Step = Callable[[Row, Profile], Steps[list[T]]]
+RECIPES = {
+    "roles": Recipe(epochs=4, rate=2e-3, decay=0.1),
+    "support": Recipe(epochs=2, rate=1e-3, decay=0.1),
+    "meeting": Recipe(epochs=3, rate=1e-3, decay=0.1),
+}
+_ROWS_A_JOB = 100
+_TEXTS_A_JOB = 250
+
+
+@dataclass(frozen=True)
+class Workshop:
+    """Empty `work` after any change to the data, the examples, the profiles or the judge's code."""
+
+    data: Path
+    work: Path
+    jobs: int
+
+    @property
+    def store(self) -> Store:
+        return Store(self.work / "states")
+
+    @property
+    def cache(self) -> Cache:
+        return Cache(self.work / "cache")
+
+    def each(self, function: Callable[..., T], arguments: Iterable[tuple[Any, ...]]) -> list[T]:
+        futures = [_pool(self.jobs).submit(function, *one) for one in arguments]
+        return [future.result() for future in futures]
+
+    def claim_rows(self) -> list[Row]:
+        return [*public.claim_rows(self.data), *written.claim_rows()]
+
+    def passage_rows(self) -> list[Row]:
+        return [*public.passage_rows(self.data), *written.passage_rows()]
+
+    def answer_rows(self) -> list[Row]:
+        return [*public.answer_rows(self.data), *written.answer_rows()]
+
+    def run(self, step: Step[T], rows: Sequence[Row], profile: Profile) -> list[T]:
+        """All that a step of the judge finds in the rows."""
+        jobs = ((step, part, profile) for part in _parts(rows, _ROWS_A_JOB))
+        return [one for found in self.each(self._run, jobs) for one in found]
+
+    def train(self, language: str, task: str, splits: Iterable[Split]) -> None:
+        """A head for each split that has none yet. `language` is the name of a profile."""
+        if wanted := [split for split in splits if not self._head(language, task, split)]:
+            texts = sorted((one.texts for one in self.examples(language, task)), key=_length)
+            pinned = _pinned(language, task)
+            self.each(self._read, ((task, pinned, part) for part in _parts(texts, _TEXTS_A_JOB)))
+            self.each(self._train, ((language, task, split) for split in wanted))
+
+    def profile(self, language: str, split: Split, tasks: Collection[str]) -> Profile:
+        """The shipped one with the split's heads for these tasks, and the one tagger."""
+        shipped: Profile = getattr(shipped_profiles(), language)
+        models = dict(shipped.models)
+        for task in {"roles", *tasks}:
+            if not (file := self._head(language, task, Split() if task == "roles" else split)):
+                raise SystemExit(f"{self.work} lacks a trained head. Run training.train first.")
+            models[task] = models[task].model_copy(update={"head": str(file.resolve())})
+        return shipped.model_copy(update={"models": models})
+
+    def examples(self, language: str, task: str) -> list[Example]:
+        if not (file := self.work / f"{task}.json").exists():
+            write_text(file, json.dumps(self._new_examples(task)))
+        found = (
+            Example(set, group, tuple(texts), tuple(labels), tuple(map(tuple, stretches)))
+            for set, group, texts, labels, stretches in json.loads(file.read_bytes())
+        )
+        return [one for one in found if teaches(language, task, one.set, one.group)]
+
+    def _new_examples(self, task: str) -> list[Example]:
+        """The tagger says what the other models are to read, so it must be trained first."""
+        if task == "roles":
+            return list(inputs.role_examples(self.data))
+        english = self.profile("english", Split(), ())
+        if task == "support":
+            return self.run(inputs.support_examples, self.claim_rows(), english)
+        foreign = [row for row in self.passage_rows() if row.set == "nomiracl"]
+        own = [row for row in self.passage_rows() if row.set != "nomiracl"]
+        return [
+            *self.run(inputs.passage_examples, own, english),
+            *self.run(inputs.passage_examples, foreign, shipped_profiles().multilingual),
+            *self.run(inputs.answer_examples, self.answer_rows(), english),
+        ]
+
+    def _run(self, step: Step[T], rows: Sequence[Row], profile: Profile) -> list[T]:
+        runner, found = Runner(profile, self.cache, infer=self.store.infer), []
+        for result, _ in runner.run([step(row, profile) for row in rows]):
+            if isinstance(result, TooLong):
+                raise ValueError(f"A row of {rows[0].set} is too dense for the models.")
+            found += result
+        return found
+
+    def _read(self, task: str, pinned: Model, texts: Sequence[tuple[str, ...]]) -> None:
+        self.store.fill(task, pinned, texts)
+
+    def _train(self, language: str, task: str, split: Split) -> None:
+        known = [e for e in self.examples(language, task) if not split.keeps_apart(e.set, e.group)]
+        content = trained_head(task, _pinned(language, task), known, RECIPES[task], self.store)
+        file = (
+            self.work / split.name / f"{language}-{task}-{digest(content.hex())[:12]}.safetensors"
+        )
+        with replacing(file) as partial:
+            partial.write_bytes(content)
+        print(f"Trained {file}", flush=True)
+
+    def _head(self, language: str, task: str, split: Split) -> Path | None:
+        return next((self.work / split.name).glob(f"{language}-{task}-*.safetensors"), None)
+
+
+def teaches(language: str, task: str, set: str, group: str) -> bool:
+    """To save time, the multilingual classifiers learn from only some of the English rows."""
+    is_foreign = set in ("nomiracl", "roles-languages")
+    if language == "english":
+        return not is_foreign
+    eighths = 1 if task == "support" and not set.startswith("written") else 3
+    return is_foreign or task == "roles" or int(digest(group)[-4:], 16) % 8 < eighths
+
+
+def from_the_command_line(description: str | None) -> Workshop:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="the folder of the public sets")
+    parser.add_argument("work", type=Path, help="a folder for what is made on the way")
+    parser.add_argument("--jobs", type=int, default=2, help="how many processes to use")
+    return Workshop(**vars(parser.parse_args()))
+
+
+@cache
+def _pool(jobs: int) -> ProcessPoolExecutor:
+    """One for the whole command, so that each process loads each model once."""
+    threads = max(1, (os.cpu_count() or 1) // jobs)
+    return ProcessPoolExecutor(jobs, get_context("spawn"), torch.set_num_threads, (threads,))
+
+
+def _pinned(language: str, task: str) -> Model:
+    profile: Profile = getattr(shipped_profiles(), language)
+    return profile.models[task]
+
+
+def _parts(whole: Sequence[T], size: int) -> list[Sequence[T]]:
+    return [whole[start : start + size] for start in range(0, len(whole), size)]
+
+
+def _length(texts: tuple[str, ...]) -> int:
+    return sum(map(len, texts))
