@@ -8,7 +8,7 @@ from ragtriage.base.errors import UserError
 from ragtriage.cli.main import dispatch
 
 ITEMS = [
-    {"id": id, "question": "Why?", "answer": f"The answer is {id}."}
+    {"id": id, "question": "Why?", "answer": f"The old bridge is {id}."}
     for id in ("steady", "shaky", "broken")
 ]
 

@@ -102,9 +102,11 @@ def test_a_new_report_of_a_projects_old_scores_keeps_the_identity_that_made_them
     assert records["clarity"]["scale"]["judge"]["versions"]["clarity"] == "1-2c06c883"
 
 
-def test_a_project_runs_with_the_scripts_that_it_has(project):
-    commit(project)
+def test_a_project_runs_with_the_scripts_that_it_has(project, server):
     old = ragtriage.load_run(latest(project))
+    params = project / "params.yaml"
+    params.write_text(params.read_text().replace(THEN["judge.base_url"], server.url))
+    commit(project)
     assert shell("dvc repro -f", project).stdout.count("Running stage") == 9
     new = ragtriage.load_run(latest(project))
     assert new.scores[SCORED].equals(old.scores[SCORED])

@@ -32,7 +32,7 @@ def test_local_judge_makes_a_report_and_then_reruns_nothing(repo):
     for name in ("latency_boxplot", "spearman_heatmap", "scores_by_variant", "score_distributions"):
         assert (folder / f"figures/{name}.pdf").read_bytes().startswith(b"%PDF")
         assert (folder / f"figures/{name}.png").read_bytes().startswith(b"\x89PNG")
-    assert "flipped verdict is beyond" in (folder / "report.md").read_text()
+    assert "cannot follow an inference across facts" in (folder / "report.md").read_text()
     frozen = parquet.header(folder / "samples.parquet")
     assert frozen["git_commit"] == shell("git rev-parse HEAD", repo).stdout.strip()
     assert frozen["git_dirty"] is False

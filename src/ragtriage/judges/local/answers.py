@@ -14,6 +14,8 @@ from ragtriage.judges.local.passages import (
     Finding,
     Need,
     as_answer,
+    joined,
+    meeting,
     needs_after,
     windows,
     with_its_subject,
@@ -78,12 +80,14 @@ def in_answer(need: Need, parts: Sequence[Statement], profile: Profile) -> Steps
     if not any(part.role in ASSERTING for part in parts):
         return Finding(0.0, (), {"meets": -9.0, "unrelated": 9.0})
     each = windows(said_in(parts))
-    outputs = yield [("meeting", *as_answer(need, window)) for window in each]
+    outputs = yield from together([meeting(need, window, as_answer) for window in each])
     best = outputs.index(max(outputs))
     if outputs[best][0] < 0 and (named := with_its_subject(need, each[best])):
         [(meets, _)] = yield [("meeting", *named)]
         outputs[best] = [max(meets, outputs[best][0]), outputs[best][1]]
     features = {"meets": outputs[best][0], "unrelated": min(output[1] for output in outputs)}
+    [relevance] = yield [("relevance", need.query, joined(each[best]))]
+    features["high_relevance"] = max(relevance, 0.0)
     return Finding(profile.chance("answer", features), each[best], features)
 
 

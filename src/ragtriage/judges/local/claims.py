@@ -39,6 +39,7 @@ from ragtriage.text.words import share_found, terms, word_count
 _OPEN = "The sources neither confirm nor refute this conclusion directly."
 _SAME_ANSWER = "The sources give this answer to the question."
 _OPPOSITE_ANSWER = "The sources give the opposite answer."
+_UNSAID = "The sources do not give this answer."
 _ENTRY = re.compile(r"(?:[^,;、，]|(?<=\d),(?=\d))+")
 _LONGEST_ENTRY = 4  # words
 _SHORTEST_SENTENCE = 4  # words
@@ -202,13 +203,16 @@ class Reading:
             )
         chance = self._profile.chance("verdict", features)
         limits = self._profile.thresholds["verdict"]
-        if chance >= limits["least_support"]:
+        is_bare = not any(part.role == "claim" for part in self.parts)  # nothing else can be scored
+        if chance >= (0.5 if is_bare else limits["least_support"]):
             return Check("supported", inquiry.evidence, _SAME_ANSWER, chance, features=features)
         is_refuted = (
             max(features["contradiction"], -features["stated"] / 2) >= limits["least_contradiction"]
         )
         if is_refuted and chance <= 1 - limits["least_support"]:
             return Check("unsupported", inquiry.evidence, _OPPOSITE_ANSWER, chance, True, features)
+        if is_bare:
+            return Check("unsupported", inquiry.evidence, _UNSAID, chance, features=features)
         return Check("unverifiable", inquiry.evidence, _OPEN, features=features)
 
     def _brings_a_value(self, part: Statement) -> bool:

@@ -63,7 +63,7 @@ _HANDLERS: dict[type[Question], _Handler] = {
     AspectsQuestion: _Handler(_judge_aspects, (), (), 2),
     ChunksQuestion: _Handler(judge_chunks, ("relevance", "meeting"), ("passage",), 2),
     AnswerQuestion: _Handler(
-        judge_answer, ("roles", "meeting", "embedding"), ("answer", "unrelated"), 2
+        judge_answer, ("roles", "meeting", "relevance", "embedding"), ("answer", "unrelated"), 2
     ),
     ClarityQuestion: _Handler(judge_clarity, ("roles", "fluency"), ("clarity",), 2),
     ClaimsQuestion: _Handler(judge_claims, _CHECKING, _SUPPORT, 2),

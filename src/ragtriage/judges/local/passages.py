@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from ragtriage.judges.local.profile import Profile
@@ -65,8 +65,19 @@ def in_passage(need: Need, sentences: Sequence[Span], profile: Profile) -> Steps
     features = {"relevance": relevance, "high_relevance": max(relevance, 0.0), "meets": _HOPELESS}
     is_hopeless = relevance <= profile.thresholds["passage"]["hopeless_relevance"]
     if not is_hopeless or cost(joined(window)) <= _ALWAYS_READ:
-        [(features["meets"], _)] = yield [("meeting", *as_passage(need, window))]
+        features["meets"], _ = yield from meeting(need, window, as_passage)
     return Finding(profile.chance("passage", features), window, features)
+
+
+def meeting(
+    need: Need, window: Sequence[Span], form: Callable[[Need, Sequence[Span]], tuple[str, str]]
+) -> Steps[list[float]]:
+    """The turn before can mislead the model as well as help it, so a miss is read again without."""
+    [(meets, unrelated)] = yield [("meeting", *form(need, window))]
+    if meets < 0 and need.earlier:
+        [(alone, _)] = yield [("meeting", *form(Need(need.text), window))]
+        meets = max(meets, alone)
+    return [meets, unrelated]
 
 
 def best_window(need: Need, sentences: Sequence[Span]) -> Steps[tuple[float, Sequence[Span]]]:
