@@ -93,8 +93,10 @@ def test_calibration_sees_a_projects_own_preset_and_its_edits(repo, server):
     assert {request.body["model"] for request in server.requests} == {"scripted", "first", "second"}
 
 
-def test_a_project_of_the_first_release_takes_todays_stages_as_the_manual_says(tmp_path):
+def test_a_project_of_the_first_release_takes_todays_stages_as_the_manual_says(tmp_path, server):
     zipfile.ZipFile(STORED / "project.zip").extractall(old := tmp_path / "old")
+    params = old / "params.yaml"
+    params.write_text(params.read_text().replace("http://127.0.0.1:47613/v1", server.url))
     commit(old)
     before = ragtriage.load_run(latest(old))
     manual = (ROOT / "docs/formats.md").read_text(encoding="utf-8")
