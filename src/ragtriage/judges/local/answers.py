@@ -11,9 +11,12 @@ import numpy as np
 
 from ragtriage.judges.kinds.answer import AnswerQuestion, AnswerVerdict
 from ragtriage.judges.local.passages import (
+    FEW_WINDOWS,
     Finding,
     Need,
     as_answer,
+    best_sentence,
+    best_window,
     joined,
     meeting,
     needs_after,
@@ -79,7 +82,10 @@ def said_in(parts: Sequence[Statement]) -> list[Span]:
 def in_answer(need: Need, parts: Sequence[Statement], profile: Profile) -> Steps[Finding]:
     if not any(part.role in ASSERTING for part in parts):
         return Finding(0.0, (), {"meets": -9.0, "unrelated": 9.0})
-    each = windows(said_in(parts))
+    each = windows(said := said_in(parts))
+    if len(each) > FEW_WINDOWS:  # its best sentence is read alone too
+        _, window = yield from best_window(need, said)
+        each.append([(yield from best_sentence(need, window))])
     outputs = yield from together([meeting(need, window, as_answer) for window in each])
     best = outputs.index(max(outputs))
     if outputs[best][0] < 0 and (named := with_its_subject(need, each[best])):

@@ -15,6 +15,7 @@ from ragtriage.text.words import share_found, terms
 
 _NAME = re.compile(r"(?<= )[A-Z]\w+")
 WINDOW_COST = 1200
+FEW_WINDOWS = 4
 _LONGEST_EARLIER = 160
 _FEWEST_TERMS_ALONE = 4
 _ALWAYS_READ = 500  # in cost
@@ -62,6 +63,18 @@ def in_passage(need: Need, sentences: Sequence[Span], profile: Profile) -> Steps
     window is skipped for one.
     """
     relevance, window = yield from best_window(need, sentences)
+    found = yield from _in_window(need, window, relevance, profile)
+    if found.chance < 0.5 and len(windows(sentences)) > FEW_WINDOWS:
+        # One sentence among many that are beside the point is easily missed.
+        relevance, alone = yield from best_window(need, [(yield from best_sentence(need, window))])
+        again = yield from _in_window(need, alone, relevance, profile)
+        return max(found, again, key=lambda finding: finding.chance)
+    return found
+
+
+def _in_window(
+    need: Need, window: Sequence[Span], relevance: float, profile: Profile
+) -> Steps[Finding]:
     features = {"relevance": relevance, "high_relevance": max(relevance, 0.0), "meets": _HOPELESS}
     is_hopeless = relevance <= profile.thresholds["passage"]["hopeless_relevance"]
     if not is_hopeless or cost(joined(window)) <= _ALWAYS_READ:
