@@ -116,9 +116,10 @@ def _tagged(unit: Unit, text: str, heads: bool) -> Steps[list[Statement]]:
         for part, stretches in zip(parts, tagged, strict=True)
         for start, role, chance in stretches
     ]
+    starts.append((len(text), None, 0.0))
     stretches = [
         Statement(Span(start, end, ""), text[start:end].strip(), role, chance)
-        for (start, role, chance), (end, _, _) in pairwise([*starts, (len(text), "claim", 0)])
+        for (start, role, chance), (end, _, _) in pairwise(starts)
         if has_words(text[start:end])
     ]
     said = [one for one in _doubts_as_claims(stretches) if one.role != "frame"]
