@@ -199,7 +199,8 @@ def test_a_lasting_error_does_not_make_every_draw_the_same_one(server):
     items = write("many.json", [{"question": "q", "answer": f"A {n}."} for n in range(3)])
     server.script = lambda request: error(400, "No.") if "A 2" in request.user else None
     words = ["eval", items, "--metrics", "clarity", "--no-cache", *server.arguments(concurrency=1)]
-    assert [(dispatch(words), len(server.requests))[1] for _ in range(3)] == [3, 4, 7]
+    # The refused request goes in four formats, and where nothing has worked also with no effort.
+    assert [(dispatch(words), len(server.requests))[1] for _ in range(3)] == [6, 14, 20]
     assert len(list(Path("reports").iterdir())) == 2
 
 
