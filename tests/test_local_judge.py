@@ -169,14 +169,14 @@ EVERY = {case["id"]: case for case in cases_in(*FILES)}
 EVERY |= {id: case | {"id": id} for id, case in OURS.items()}
 # The judge gets these wrong. Their expected values stay right, for the next judge to meet.
 MISJUDGED = {
-    "answer-about-another-thing",
     "bakery-terse-chunk",
-    "bin-history-in-question-mirror",
     "follow-up-with-a-value",
+    "returns-refusal",
     "short-answer-from-elsewhere",
     "spanish",
     "terse-english",
     "value-time",
+    "wrong-bare-conclusion",
 }
 
 

@@ -5,12 +5,17 @@ import torch
 
 from ragtriage.judges.local import models
 from ragtriage.judges.local.deberta import states_by_layer
+from ragtriage.judges.local.passages import Need, in_passage
 from ragtriage.judges.local.profile import SHIPPED, shipped_profiles
+from ragtriage.judges.local.retrieval import chance_that_one_meets
+from ragtriage.text.units import units
 from training.fitting import Recipe, trained_head
 from training.inputs import Example
+from training.parts import PARTS, WHOLE
 from training.public import FAITHFULNESS
 from training.rows import MEETS, SPLITS, UNRELATED
 from training.store import Store
+from training.workshop import Workshop
 
 pytestmark = pytest.mark.xdist_group("local")
 
@@ -59,3 +64,46 @@ def test_the_package_holds_just_the_heads_that_its_profiles_name():
     files = list(SHIPPED.glob("*.safetensors"))
     assert {file.name for file in files} == named
     assert sum(file.stat().st_size for file in files) < 20e6
+
+
+def test_one_part_is_trained_and_the_other_stays_as_it_is_shipped(tmp_path):
+    workshop, shipped = Workshop(tmp_path, tmp_path, 1, PARTS["needs"]), shipped_profiles().english
+    assert (set(WHOLE.tasks), set(WHOLE.decisions)) == (
+        {task for task, model in shipped.models.items() if model.head},
+        set(shipped.weights),
+    )
+    (tmp_path / SPLITS[0].name).mkdir()
+    for task in WHOLE.tasks:
+        (tmp_path / SPLITS[0].name / f"english-{task}-0.safetensors").touch()
+    found = workshop.profile("english", SPLITS[0], WHOLE.tasks)
+    changed = {task for task, model in found.models.items() if model != shipped.models[task]}
+    assert changed == {"meeting", "rereading"}
+
+
+@pytest.mark.parametrize(
+    ("small", "asked", "meets"),
+    [(5.0, ["meeting"], 5), (-5.0, ["meeting"], -5), (-1.0, ["meeting", "rereading"], 1)],
+)
+def test_the_larger_model_reads_only_what_the_small_one_doubts(small, asked, meets):
+    steps = in_passage(Need("Who built it?"), units("Ada built it."), shipped_profiles().english)
+    replies, tasks = {"meeting": [small, 0.0, 0.0], "rereading": [3.0, 0.0, 0.0]}, []
+    with pytest.raises(StopIteration) as done:
+        [(task, *_)] = next(steps)
+        while True:
+            tasks.append(task)
+            [(task, *_)] = steps.send([replies[task]])
+    assert (tasks, done.value.value.features["meets"]) == (asked, meets)
+
+
+@pytest.mark.parametrize(
+    ("chances", "expected"),
+    [
+        ([0.6], 0.6),
+        ([0.6, 0.01, 0.02], 0.6),  # chunks on other things cost nothing
+        ([0.6, 0.2, 0.2], 0.4),  # odds of 3/2, 1/4 and 1/4
+        ([0.03, 0.05], 0.05),
+        ([1.0, 0.2], 1.0),
+    ],
+)
+def test_a_weak_best_chunk_among_near_misses_does_not_cover_the_question(chances, expected):
+    assert chance_that_one_meets(chances) == pytest.approx(expected, abs=1e-4)

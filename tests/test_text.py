@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from ragtriage.judges.kinds.prompting import shown
 from ragtriage.text.thinking import thoughts, without_thoughts
 from ragtriage.text.units import units
+from ragtriage.text.words import share_found, words
 
 PROSE = [
     "The dam opened in 1962.",
@@ -173,3 +174,8 @@ def test_a_unit_is_shown_in_its_place(text, last):
 def test_thinking_is_told_from_a_mention_of_its_tag(answer, aloud):
     assert without_thoughts(answer).strip() == aloud
     assert len(without_thoughts(answer)) == len(answer)
+
+
+def test_a_vowel_sign_does_not_cut_a_word_in_two():
+    assert len(words("किताब पुरानी है")) == 3
+    assert share_found("किताब", "कि ताब") == 0

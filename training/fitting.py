@@ -43,15 +43,18 @@ def trained_head(
 ) -> bytes:
     """The content of its file."""
     torch.manual_seed(0)
-    chosen = _balanced(examples)
-    states = store.states(task, pinned, [example.texts for example, _ in chosen])
-    lessons = [_Lesson(*pair, own) for pair, own in zip(chosen, states, strict=True)]
-    head = new_head(task, pinned, states[0]).train()
-    optimizer = torch.optim.AdamW(head.parameters(), recipe.rate, weight_decay=recipe.decay)
-    steps = recipe.epochs * math.ceil(len(lessons) / _BATCH)
-    schedule = get_linear_schedule_with_warmup(optimizer, steps // 12, steps)
+    texts = [example.texts for example in examples]
+    states = dict(zip(texts, store.states(task, pinned, texts), strict=True))
+    head = new_head(task, pinned, states[texts[0]]).train()
+    optimizer = torch.optim.AdamW(
+        head.parameters(), recipe.rate, weight_decay=recipe.decay, fused=True
+    )
     loss_of, rng = _loss_of_roles if task == "roles" else _loss_of_labels, Random(0)
-    for _ in range(recipe.epochs):
+    epochs = [_balanced(examples, rng) for _ in range(recipe.epochs)]
+    steps = recipe.epochs * math.ceil(len(epochs[0]) / _BATCH)
+    schedule = get_linear_schedule_with_warmup(optimizer, steps // 12, steps)
+    for chosen in epochs:
+        lessons = [_Lesson(example, weight, states[example.texts]) for example, weight in chosen]
         rng.shuffle(lessons)
         for start in range(0, len(lessons), _BATCH):
             batch = lessons[start : start + _BATCH]
@@ -63,15 +66,14 @@ def trained_head(
     return bytes(save({name: weight.half() for name, weight in head.state_dict().items()}))
 
 
-def _balanced(examples: Sequence[Example]) -> list[tuple[Example, float]]:
-    """No set outweighs the others, and within a set good and bad cases weigh the same."""
+def _balanced(examples: Sequence[Example], rng: Random) -> list[tuple[Example, float]]:
+    """One epoch's draw. No set outweighs the others, and a set's good and bad cases weigh the same."""
     kinds = defaultdict(list)
     for example in examples:
         kinds[example.set, example.labels in (SUPPORTED, MEETS)].append(example)
-    rng = Random(0)
-    for (name, _), own in kinds.items():
+    for own in kinds.values():
         rng.shuffle(own)
-        if own[0].labels and not name.startswith("written"):
+        if own[0].labels:
             del own[_MOST_OF_A_KIND:]
     sizes = Counter({kind: len(own) for kind, own in kinds.items()})
     weighted = []

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
 from ragtriage.judges.local.answers import said_in
 from ragtriage.judges.local.claims import read
-from ragtriage.judges.local.passages import as_answer, as_passage, best_window, windows
+from ragtriage.judges.local.passages import Need, as_answer, as_passage, joined, windows
 from ragtriage.judges.local.profile import Profile
 from ragtriage.judges.local.retrieval import by_chunk
 from ragtriage.judges.local.statements import ASSERTING, Statement, statements, visible
 from ragtriage.judges.local.steps import Steps, together
 from ragtriage.judges.local.support import Inquiry
 from ragtriage.text.citations import Names
+from ragtriage.text.spans import Span
 from ragtriage.text.units import units
 from ragtriage.text.words import share_found, terms
 from training import written
@@ -56,7 +57,7 @@ def support_examples(row: Row, profile: Profile) -> Steps[list[Example]]:
 def passage_examples(row: Row, profile: Profile) -> Steps[list[Example]]:
     """Of several chunks, the reranker's best is taken for the one that the label is about."""
     need = row.need
-    best = yield from together([best_window(need, chunk) for chunk in by_chunk(row.contexts)])
+    best = yield from together([_best_window(need, chunk) for chunk in by_chunk(row.contexts)])
     ranked = sorted(best, key=lambda found: -found[0])[: 1 if row.is_good else 2]
     return [Example(row.set, row.group, as_passage(need, w), row.labels) for _, w in ranked]
 
@@ -94,6 +95,12 @@ def role_examples(data: Path) -> Iterator[Example]:
     claims += rng.sample(real, min(len(real), 2600))
     claims += [row.text.replace("`", "") for row in rng.sample(rows, 700)]
     yield from (Example("claims", text, (text,), stretches=((0, "claim"),)) for text in claims)
+
+
+def _best_window(need: Need, sentences: Sequence[Span]) -> Steps[tuple[float, Sequence[Span]]]:
+    parts = windows(sentences)
+    scores = yield [("relevance", need.query, joined(window)) for window in parts]
+    return max(scores), parts[scores.index(max(scores))]
 
 
 def _real_claims(data: Path) -> list[str]:

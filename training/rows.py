@@ -100,5 +100,11 @@ class Split(NamedTuple):
 SPLITS = [Split(number) for number in range(len(_LEFT_OUT))]
 
 
+def language_of(set: str) -> str:
+    """The name of the profile whose models cut up the set's texts."""
+    is_foreign = set in ("nomiracl", "roles-languages") or set.startswith("written_foreign")
+    return "multilingual" if is_foreign else "english"
+
+
 def lines_of(file: Path) -> list[dict[str, Any]]:
     return list(map(json.loads, file.read_bytes().splitlines()))

@@ -15,18 +15,21 @@ def train(workshop: Workshop) -> None:
     """The heads of the folds are needed too: a head is too sure of the rows that it was trained on."""
     for language in Profiles._fields:
         workshop.train(language, "roles", [Split()])
-        for task in ("support", "meeting"):
+    for language in Profiles._fields:
+        for task in ("meeting", "rereading", "support"):
             workshop.train(language, task, [Split(), *SPLITS])
         ship(language, calibrated(workshop, language, Split()))
 
 
 def ship(language: str, profile: Profile) -> None:
-    for old in SHIPPED.glob(f"{language}-*.safetensors"):
-        old.unlink()
     for task, model in profile.models.items():
-        if model.head:
-            name = Path(shutil.copyfile(model.head, SHIPPED / Path(model.head).name)).name
-            profile.models[task] = model.model_copy(update={"head": name})
+        if model.head and not (SHIPPED / Path(model.head).name).exists():
+            shutil.copy(model.head, SHIPPED)
+        name = model.head and Path(model.head).name
+        profile.models[task] = model.model_copy(update={"head": name})
+    for file in SHIPPED.glob(f"{language}-*.safetensors"):
+        if file.name not in (model.head for model in profile.models.values()):
+            file.unlink()
     text = profile.model_dump_json(indent=2, exclude_defaults=True)
     (SHIPPED / f"{language}.json").write_text(text + "\n", encoding="utf-8")
 

@@ -18,20 +18,22 @@ import torch
 from ragtriage.base.files import digest, replacing, write_text
 from ragtriage.judges.cache import Cache
 from ragtriage.judges.local.models import TooLong
-from ragtriage.judges.local.profile import Model, Profile, shipped_profiles
+from ragtriage.judges.local.profile import Model, Profile, Profiles, shipped_profiles
 from ragtriage.judges.local.steps import Runner, Steps
 from training import inputs, public, written
 from training.fitting import Recipe, trained_head
 from training.inputs import Example
-from training.rows import Row, Split
+from training.parts import PARTS, WHOLE, Part
+from training.rows import Row, Split, language_of
 from training.store import Store
 
 T = TypeVar("T")
 Step = Callable[[Row, Profile], Steps[list[T]]]
 RECIPES = {
     "roles": Recipe(epochs=4, rate=2e-3, decay=0.1),
-    "support": Recipe(epochs=2, rate=1e-3, decay=0.1),
+    "support": Recipe(epochs=3, rate=1e-3, decay=0.1),
     "meeting": Recipe(epochs=3, rate=1e-3, decay=0.1),
+    "rereading": Recipe(epochs=3, rate=1e-3, decay=0.1),
 }
 _ROWS_A_JOB = 100
 _TEXTS_A_JOB = 250
@@ -39,11 +41,15 @@ _TEXTS_A_JOB = 250
 
 @dataclass(frozen=True)
 class Workshop:
-    """Empty `work` after any change to the data, the examples, the profiles or the judge's code."""
+    """Empty `work` after any change to the data, the examples, the profiles or the judge's code.
+
+    What is outside `part` stays as it is shipped.
+    """
 
     data: Path
     work: Path
     jobs: int
+    part: Part = WHOLE
 
     @property
     def store(self) -> Store:
@@ -73,7 +79,8 @@ class Workshop:
 
     def train(self, language: str, task: str, splits: Iterable[Split]) -> None:
         """A head for each split that has none yet. `language` is the name of a profile."""
-        if wanted := [split for split in splits if not self._head(language, task, split)]:
+        wanted = [split for split in splits if not self._head(language, task, split)]
+        if wanted and task in self._tasks(language):
             texts = sorted((one.texts for one in self.examples(language, task)), key=_length)
             pinned = _pinned(language, task)
             self.each(self._read, ((task, pinned, part) for part in _parts(texts, _TEXTS_A_JOB)))
@@ -83,13 +90,14 @@ class Workshop:
         """The shipped one with the split's heads for these tasks, and the one tagger."""
         shipped: Profile = getattr(shipped_profiles(), language)
         models = dict(shipped.models)
-        for task in {"roles", *tasks}:
+        for task in {"roles", *tasks} & self._tasks(language):
             if not (file := self._head(language, task, Split() if task == "roles" else split)):
                 raise SystemExit(f"{self.work} lacks a trained head. Run training.train first.")
             models[task] = models[task].model_copy(update={"head": str(file.resolve())})
         return shipped.model_copy(update={"models": models})
 
     def examples(self, language: str, task: str) -> list[Example]:
+        task = "meeting" if task == "rereading" else task  # they learn the same thing
         if not (file := self.work / f"{task}.json").exists():
             write_text(file, json.dumps(self._new_examples(task)))
         found = (
@@ -98,20 +106,25 @@ class Workshop:
         )
         return [one for one in found if teaches(language, task, one.set, one.group)]
 
+    def _tasks(self, language: str) -> set[str]:
+        return set(self.part.tasks) & set(getattr(shipped_profiles(), language).models)
+
     def _new_examples(self, task: str) -> list[Example]:
-        """The tagger says what the other models are to read, so it must be trained first."""
+        """The taggers say what the other models are to read, so they must be trained first."""
         if task == "roles":
             return list(inputs.role_examples(self.data))
-        english = self.profile("english", Split(), ())
-        if task == "support":
-            return self.run(inputs.support_examples, self.claim_rows(), english)
-        foreign = [row for row in self.passage_rows() if row.set == "nomiracl"]
-        own = [row for row in self.passage_rows() if row.set != "nomiracl"]
-        return [
-            *self.run(inputs.passage_examples, own, english),
-            *self.run(inputs.passage_examples, foreign, shipped_profiles().multilingual),
-            *self.run(inputs.answer_examples, self.answer_rows(), english),
-        ]
+        found = []
+        for step, rows in {
+            "support": [(inputs.support_examples, self.claim_rows)],
+            "meeting": [
+                (inputs.passage_examples, self.passage_rows),
+                (inputs.answer_examples, self.answer_rows),
+            ],
+        }[task]:
+            for language in Profiles._fields:
+                own = [row for row in rows() if language_of(row.set) == language]
+                found += self.run(step, own, self.profile(language, Split(), ()))
+        return found
 
     def _run(self, step: Step[T], rows: Sequence[Row], profile: Profile) -> list[T]:
         runner, found = Runner(profile, self.cache, infer=self.store.infer), []
@@ -140,10 +153,10 @@ class Workshop:
 
 def teaches(language: str, task: str, set: str, group: str) -> bool:
     """To save time, the multilingual classifiers learn from only some of the English rows."""
-    is_foreign = set in ("nomiracl", "roles-languages")
+    is_foreign = language_of(set) != "english"
     if language == "english":
         return not is_foreign
-    eighths = 1 if task == "support" and not set.startswith("written") else 3
+    eighths = 2 if task == "support" and not set.startswith("written") else 3
     return is_foreign or task == "roles" or int(digest(group)[-4:], 16) % 8 < eighths
 
 
@@ -152,7 +165,9 @@ def from_the_command_line(description: str | None) -> Workshop:
     parser.add_argument("data", type=Path, help="the folder of the public sets")
     parser.add_argument("work", type=Path, help="a folder for what is made on the way")
     parser.add_argument("--jobs", type=int, default=2, help="how many processes to use")
-    return Workshop(**vars(parser.parse_args()))
+    parser.add_argument("--only", choices=PARTS, help="leave the other part as it is shipped")
+    given = parser.parse_args()
+    return Workshop(given.data, given.work, given.jobs, PARTS.get(given.only, WHOLE))
 
 
 @cache

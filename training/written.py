@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,6 +10,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from ragtriage.text.conversation import Turn
 from ragtriage.text.words import share_found
 from training.rows import (
     ABSENT,
@@ -27,14 +29,19 @@ EXAMPLES = Path(__file__).with_name("examples")
 KEPT_APART = EXAMPLES / "claims-languages.jsonl"  # it measures the multilingual judge
 Stretches = tuple[tuple[int, str], ...]  # where each role begins
 _STRETCH = re.compile(r"\{(?P<role>[a-z]+)\|(?P<marked>[^{}]+)\}|(?:(?!\{[a-z]+\|).)+")
+_PLAIN_CLAIMS = {
+    "written_chat": "claims-chat.jsonl",
+    "written_records": "claims-records.jsonl",
+    "written_foreign": "foreign-claims.jsonl",
+}
 _OPEN_QUESTIONS = ("What should I know?", "Can you tell me more?", "How does it work?", "Explain.")
 
 
 def claim_rows() -> Iterator[Row]:
     """A third get other sources beside their own, so that a long premise is no sign of anything."""
     rng, copying = Random(0), Random(1)
-    for file in sorted(set(EXAMPLES.glob("claims-*.jsonl")) - {KEPT_APART}):
-        lines = lines_of(file)
+    for kind in ("hard", "prose", "replies", "structured"):
+        lines = lines_of(EXAMPLES / f"claims-{kind}.jsonl")
         for line in lines:
             contexts = [line["source"]]
             if rng.random() < 1 / 3:
@@ -43,56 +50,77 @@ def claim_rows() -> Iterator[Row]:
             question = line.get("question") or rng.choice(_OPEN_QUESTIONS)
             name = "written_replies" if "question" in line else "written_claims"
             row = Row(name, line["source"], question, (), "", tuple(contexts))
-            labels = {
-                "supported": SUPPORTED,
-                "unsupported": ABSENT if "contradicted" in line else UNSUPPORTED,
-                "contradicted": CONTRADICTED,
-            }
-            for key, label in labels.items():
-                yield from (replace(row, text=text, labels=label) for text in line.get(key, ()))
+            yield from _claims(row, line)
             if "question" not in line:
                 yield from _joined(row, line["supported"], line["unsupported"], rng)
                 yield from _copied(row, line, copying.choice(lines), copying)
+    for name, file in _PLAIN_CLAIMS.items():
+        for line in lines_of(EXAMPLES / file):
+            source = line["source"]
+            if isinstance(source, dict):
+                source = json.dumps(source, ensure_ascii=False)
+            yield from _claims(Row(name, source, _OPEN_QUESTIONS[0], (), "", (source,)), line)
 
 
 def passage_rows() -> Iterator[Row]:
-    """Half get other chunks around their own, since real chunks are long."""
-    lines, rng = lines_of(EXAMPLES / "needs-chunks.jsonl"), Random(0)
-    for line in lines:
-        for key, labels in (("meets", MEETS), ("misses", UNMET)):
-            for chunk in line[key]:
+    """Some get other chunks around their own, since real chunks are long."""
+    for kind in ("hard", "manuals"):
+        lines, rng = lines_of(EXAMPLES / f"passages-{kind}.jsonl"), Random(0)
+        for line in lines:
+            for row in _passages(f"written_{kind}", line):
                 around = [rng.choice(other["meets"]) for other in rng.sample(lines, 3)]
-                padded = [chunk, rng.choice(line["misses"]), *around[: rng.randint(0, 3)]]
+                padded = [*row.contexts, rng.choice(line["misses"]), *around[: rng.randint(0, 3)]]
                 rng.shuffle(padded)
-                row = Row("written_chunks", line["question"], line["question"], labels)
-                yield replace(row, contexts=(chunk,))
+                yield row
                 if rng.random() < 0.5:
                     yield replace(row, contexts=("\n\n".join(dict.fromkeys(padded)),))
-    # Above, what meets a question avoids its words. These use them, as most real passages do.
+    for name, file in (("written_search", "passages-search"), ("written_foreign", "foreign-needs")):
+        for line in lines_of(EXAMPLES / f"{file}.jsonl"):
+            yield from _passages(name, line)
+    # What meets a hard question avoids its words. These use them, as most real passages do.
     for line in lines_of(EXAMPLES / "claims-replies.jsonl"):
         if line["supported"]:
             yield Row(
-                "written_chunks", line["source"], line["question"], MEETS, "", (line["source"],)
+                "written_hard", line["source"], line["question"], MEETS, "", (line["source"],)
             )
+    for kind in ("hard", "manuals", "search"):
+        for row in _mirrors(f"written_{kind}", f"passages-{kind}"):
+            yield replace(row, text="", contexts=(row.text,))
+    for row in _mirrors("written_foreign", "foreign-needs"):
+        yield replace(row, text="", contexts=(row.text,))
 
 
 def answer_rows() -> Iterator[Row]:
-    rng = Random(0)
-    for line in lines_of(EXAMPLES / "needs-answers.jsonl"):
-        row = Row("written_answers", line["question"], line["question"], ())
-        for key, labels in (("meets", MEETS), ("misses", MISSES), ("unrelated", UNRELATED)):
-            yield from (replace(row, text=text, labels=labels) for text in line[key])
-        if rng.random() < 0.4:
-            both = rng.sample([line["meets"][-1], line["misses"][0]], 2)
-            yield replace(row, text="\n".join(both), labels=MEETS)
+    for kind in ("hard", "chat"):
+        rng = Random(0)
+        for line in lines_of(EXAMPLES / f"answers-{kind}.jsonl"):
+            row = _asking(f"written_{kind}_answers", line)
+            for key, labels in (("meets", MEETS), ("misses", MISSES), ("unrelated", UNRELATED)):
+                yield from (replace(row, text=text, labels=labels) for text in line[key])
+            if rng.random() < 0.4:
+                both = rng.sample([line["meets"][-1], line["misses"][0]], 2)
+                yield replace(row, text="\n".join(both), labels=MEETS)
     for line in lines_of(EXAMPLES / "claims-replies.jsonl"):
         if line["supported"]:
-            row = Row("written_answers", line["source"], line["question"], MEETS, line["source"])
+            row = Row(
+                "written_hard_answers", line["source"], line["question"], MEETS, line["source"]
+            )
             sentences = line["source"].split(". ")
             short = min(line["supported"], key=len)
             yield replace(
                 row, text=next((s for s in sentences if share_found(short, s) == 1), row.text)
             )
+    lines = lines_of(EXAMPLES / "foreign-needs.jsonl")
+    for line in lines:
+        row = _asking("written_foreign_answers", line)
+        other = rng.choice([o for o in lines if o["language"] == line["language"] and o != line])
+        yield replace(row, text=line["reply"], labels=MEETS)
+        yield replace(row, text=line["meets"][0], labels=MEETS)
+        yield replace(row, text=line["wrong_reply"], labels=MISSES)
+        yield replace(row, text=other["meets"][0], labels=UNRELATED)
+    for kind in ("hard", "chat"):
+        yield from _mirrors(f"written_{kind}_answers", f"answers-{kind}")
+    yield from _mirrors("written_foreign_answers", "foreign-needs")
 
 
 def tagged_sentences() -> Iterator[tuple[str, str, Stretches]]:
@@ -106,6 +134,35 @@ def tagged_sentences() -> Iterator[tuple[str, str, Stretches]]:
                 text += words
             if stretches:
                 yield file.stem, text, tuple(stretches)
+
+
+def _claims(row: Row, line: dict[str, Any]) -> Iterator[Row]:
+    labels = {
+        "supported": SUPPORTED,
+        "unsupported": ABSENT if "contradicted" in line else UNSUPPORTED,
+        "contradicted": CONTRADICTED,
+    }
+    for key, label in labels.items():
+        yield from (replace(row, text=text, labels=label) for text in line.get(key, ()))
+
+
+def _asking(name: str, line: dict[str, Any]) -> Row:
+    history = (Turn("user", line["earlier"]),) if line.get("earlier") else ()
+    return Row(name, line["question"], line["question"], (), history=history)
+
+
+def _passages(name: str, line: dict[str, Any]) -> Iterator[Row]:
+    row = _asking(name, line)
+    for key, labels in (("meets", MEETS), ("misses", UNMET)):
+        yield from (replace(row, contexts=(chunk,), labels=labels) for chunk in line[key])
+
+
+def _mirrors(name: str, file: str) -> Iterator[Row]:
+    """A text that misses its question echoes it, so an echo would be learned as a sign of a miss.
+    Here the same text meets another question, which it echoes too."""
+    for line in lines_of(EXAMPLES / f"{file}.jsonl"):
+        for place, question in line.get("mirrors", {}).items():
+            yield Row(name, line["question"], question, MEETS, line["misses"][int(place)])
 
 
 def _joined(row: Row, supported: list[str], unsupported: list[str], rng: Random) -> Iterator[Row]:

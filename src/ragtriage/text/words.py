@@ -27,10 +27,10 @@ UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")  # Thai, Jap
 
 
 def words(text: str) -> list[str]:
-    """Lower-case words and numbers, without accents."""
+    """Lower-case words and numbers, without accents or the vowel signs of Indian scripts."""
     if not text.isascii():
         decomposed = unicodedata.normalize("NFKD", text)
-        text = "".join(char for char in decomposed if not unicodedata.combining(char))
+        text = "".join(char for char in decomposed if unicodedata.category(char)[0] != "M")
     return [word.replace(",", "") for word in _WORD.findall(text.lower())]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,17 +12,12 @@ import numpy as np
 
 from ragtriage.judges.kinds.answer import AnswerQuestion, AnswerVerdict
 from ragtriage.judges.local.passages import (
-    FEW_WINDOWS,
     Finding,
     Need,
     as_answer,
-    best_sentence,
-    best_window,
+    in_text,
     joined,
-    meeting,
     needs_after,
-    windows,
-    with_its_subject,
 )
 from ragtriage.judges.local.profile import Profile, certainty
 from ragtriage.judges.local.reading import reading
@@ -31,6 +27,7 @@ from ragtriage.judges.protocol import Verdict
 from ragtriage.text.spans import Span
 from ragtriage.text.words import share_found, terms
 
+_NAME = re.compile(r"(?<= )[A-Z]\w+")
 _HEDGES = "It hedges, and commits to nothing."
 _ASKS = "It asks back. The local judge cannot tell whether the question needed that."
 
@@ -82,19 +79,23 @@ def said_in(parts: Sequence[Statement]) -> list[Span]:
 def in_answer(need: Need, parts: Sequence[Statement], profile: Profile) -> Steps[Finding]:
     if not any(part.role in ASSERTING for part in parts):
         return Finding(0.0, (), {"meets": -9.0, "unrelated": 9.0})
-    each = windows(said := said_in(parts))
-    if len(each) > FEW_WINDOWS:  # its best sentence is read alone too
-        _, window = yield from best_window(need, said)
-        each.append([(yield from best_sentence(need, window))])
-    outputs = yield from together([meeting(need, window, as_answer) for window in each])
-    best = outputs.index(max(outputs))
-    if outputs[best][0] < 0 and (named := with_its_subject(need, each[best])):
-        [(meets, _)] = yield [("meeting", *named)]
-        outputs[best] = [max(meets, outputs[best][0]), outputs[best][1]]
-    features = {"meets": outputs[best][0], "unrelated": min(output[1] for output in outputs)}
-    [relevance] = yield [("relevance", need.query, joined(each[best]))]
-    features["high_relevance"] = max(relevance, 0.0)
-    return Finding(profile.chance("answer", features), each[best], features)
+    found = yield from in_text(need, said_in(parts), as_answer, "answer", profile)
+    if found.chance >= 0.5 or not _names_left_implied(need, found.window):
+        return found
+    again = yield from in_text(need, found.window, _with_its_subject, "answer", profile)
+    return max(found, again, key=lambda finding: finding.chance)
+
+
+def _names_left_implied(need: Need, window: Sequence[Span]) -> list[str]:
+    """An answer that takes up the question's words may leave out a name, which it then implies."""
+    text = joined(window)
+    takes_it_up = share_found(need.text, text) >= 0.5
+    return [name for name in _NAME.findall(need.text) if takes_it_up and name not in text]
+
+
+def _with_its_subject(need: Need, window: Sequence[Span]) -> tuple[str, str]:
+    names = " ".join(_names_left_implied(need, window))
+    return need.in_context, f"Answer: About {names}: {joined(window)}"
 
 
 def _closest(need: Need, finding: Finding) -> Span | None:

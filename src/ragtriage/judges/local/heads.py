@@ -13,7 +13,7 @@ from safetensors.torch import load_file
 from torch.nn.utils.rnn import pack_sequence, pad_packed_sequence, pad_sequence
 
 from ragtriage.judges.local.profile import SHIPPED, Model
-from ragtriage.judges.local.states import States
+from ragtriage.judges.local.states import OF_A_NEED, States
 
 _COST_OF_A_CHANGE = 3.0  # of role within a sentence, in nats
 _FIRST_TRUST = 0.3  # in the model's own opinion, before any training
@@ -56,13 +56,19 @@ def new_head(task: str, pinned: Model, like: States) -> Any:
 
 
 def verdicts(task: str, pinned: Model, batch: Sequence[States]) -> list[Any]:
-    """The tagger's stretches, or the log-odds of a classifier's first label and of its last."""
+    """The tagger's stretches, or the log-odds of a classifier's first label and of its last.
+
+    Those about a need are followed by the public model's own opinion.
+    """
     head = _loaded(task, pinned, batch[0].tokens.shape[1:], len(batch[0].opinion))
     with torch.inference_mode():
         scores = head(batch).double().log_softmax(-1)
     if task == "roles":
         return [_stretches(s, one, pinned) for s, one in zip(scores.numpy(), batch, strict=True)]
-    return list(scores[:, [0, -1]].exp().logit(1e-4).round(decimals=2).tolist())
+    odds = scores[:, [0, -1]].exp().logit(1e-4)
+    if task in OF_A_NEED:
+        odds = torch.cat([odds, torch.stack([one.opinion for one in batch]).double()], 1)
+    return list(odds.round(decimals=2).tolist())
 
 
 @lru_cache(maxsize=16)

@@ -58,12 +58,13 @@ def _judge_aspects(question: AspectsQuestion, profile: Profile) -> Steps[Verdict
 
 
 _CHECKING = ("roles", "support", "embedding")
+_MEETING = ("meeting", "rereading")
 _SUPPORT = ("claim", "reference", "verdict")
 _HANDLERS: dict[type[Question], _Handler] = {
     AspectsQuestion: _Handler(_judge_aspects, (), (), 2),
-    ChunksQuestion: _Handler(judge_chunks, ("relevance", "meeting"), ("passage",), 2),
+    ChunksQuestion: _Handler(judge_chunks, ("relevance", *_MEETING), ("passage",), 3),
     AnswerQuestion: _Handler(
-        judge_answer, ("roles", "meeting", "relevance", "embedding"), ("answer", "unrelated"), 2
+        judge_answer, ("roles", *_MEETING, "embedding"), ("answer", "unrelated"), 3
     ),
     ClarityQuestion: _Handler(judge_clarity, ("roles", "fluency"), ("clarity",), 2),
     ClaimsQuestion: _Handler(judge_claims, _CHECKING, _SUPPORT, 2),

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -11,15 +10,12 @@ from ragtriage.judges.local.reading import cost, reading
 from ragtriage.judges.local.steps import Steps
 from ragtriage.text.conversation import Turn
 from ragtriage.text.spans import Span
-from ragtriage.text.words import share_found, terms
+from ragtriage.text.words import terms
 
-_NAME = re.compile(r"(?<= )[A-Z]\w+")
 WINDOW_COST = 1200
-FEW_WINDOWS = 4
 _LONGEST_EARLIER = 160
 _FEWEST_TERMS_ALONE = 4
-_ALWAYS_READ = 500  # in cost
-_HOPELESS = -4.0  # the log-odds given to a window that is not worth reading
+_SURE = 2.5  # log-odds
 
 
 @dataclass(frozen=True)
@@ -40,6 +36,9 @@ class Need:
         return (self.in_context if is_thin else self.text).rstrip("?")
 
 
+Form = Callable[[Need, Sequence[Span]], tuple[str, str]]
+
+
 @dataclass(frozen=True)
 class Finding:
     """The chance that the text meets the need, its best window, and what the fitted model saw."""
@@ -57,46 +56,26 @@ def needs_after(history: Sequence[Turn], aspects: Sequence[str]) -> list[Need]:
 
 
 def in_passage(need: Need, sentences: Sequence[Span], profile: Profile) -> Steps[Finding]:
-    """The reranker reads every window of the text, and the trained model the best one.
-
-    The reranker misses some paraphrases, so a low score of its counts for nothing, and only a long
-    window is skipped for one.
-    """
-    relevance, window = yield from best_window(need, sentences)
-    found = yield from _in_window(need, window, relevance, profile)
-    if found.chance < 0.5 and len(windows(sentences)) > FEW_WINDOWS:
-        # One sentence among many that are beside the point is easily missed.
-        relevance, alone = yield from best_window(need, [(yield from best_sentence(need, window))])
-        again = yield from _in_window(need, alone, relevance, profile)
-        return max(found, again, key=lambda finding: finding.chance)
-    return found
+    return (yield from in_text(need, sentences, as_passage, "passage", profile))
 
 
-def _in_window(
-    need: Need, window: Sequence[Span], relevance: float, profile: Profile
+def in_text(
+    need: Need, sentences: Sequence[Span], form: Form, decision: str, profile: Profile
 ) -> Steps[Finding]:
-    features = {"relevance": relevance, "high_relevance": max(relevance, 0.0), "meets": _HOPELESS}
-    is_hopeless = relevance <= profile.thresholds["passage"]["hopeless_relevance"]
-    if not is_hopeless or cost(joined(window)) <= _ALWAYS_READ:
-        features["meets"], _ = yield from meeting(need, window, as_passage)
-    return Finding(profile.chance("passage", features), window, features)
+    """A small model reads every window. If it is in doubt of the best, a larger one reads that too.
 
-
-def meeting(
-    need: Need, window: Sequence[Span], form: Callable[[Need, Sequence[Span]], tuple[str, str]]
-) -> Steps[list[float]]:
-    """The turn before can mislead the model as well as help it, so a miss is read again without."""
-    [(meets, unrelated)] = yield [("meeting", *form(need, window))]
-    if meets < 0 and need.earlier:
-        [(alone, _)] = yield [("meeting", *form(Need(need.text), window))]
-        meets = max(meets, alone)
-    return [meets, unrelated]
-
-
-def best_window(need: Need, sentences: Sequence[Span]) -> Steps[tuple[float, Sequence[Span]]]:
+    Each gives our head's log-odds, and then the public model's own opinion.
+    """
     parts = windows(sentences)
-    logits = yield [("relevance", need.query, joined(window)) for window in parts]
-    return max(logits), parts[logits.index(max(logits))]
+    outputs = yield [("meeting", *form(need, window)) for window in parts]
+    meets, _, relevance = max(outputs)
+    window = parts[outputs.index(max(outputs))]
+    unrelated = min(output[1] for output in outputs)
+    if "rereading" in profile.models and abs(meets) < _SURE:
+        [(meets_too, unrelated_too, _)] = yield [("rereading", *form(need, window))]
+        meets, unrelated = (meets + meets_too) / 2, (unrelated + unrelated_too) / 2
+    features = {"meets": meets, "unrelated": unrelated, "relevance": relevance}
+    return Finding(profile.chance(decision, features), window, features)
 
 
 def best_sentence(need: Need, window: Sequence[Span]) -> Steps[Span]:
@@ -113,15 +92,6 @@ def as_passage(need: Need, window: Sequence[Span]) -> tuple[str, str]:
 def as_answer(need: Need, window: Sequence[Span]) -> tuple[str, str]:
     """An answer, unlike a passage, need not name what it is about."""
     return need.in_context, f"Answer: {joined(window)}"
-
-
-def with_its_subject(need: Need, window: Sequence[Span]) -> tuple[str, str] | None:
-    """An answer that takes up the question's words may leave out a name, which it then implies."""
-    text = joined(window)
-    names = [word for word in _NAME.findall(need.text) if word not in text]
-    if not names or share_found(need.text, text) < 0.5:
-        return None
-    return need.in_context, f"Answer: About {' '.join(names)}: {text}"
 
 
 def joined(window: Sequence[Span]) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from statistics import fmean
 from typing import NamedTuple
 
 from ragtriage.judges.kinds.chunks import ChunksQuestion, ChunksVerdict
@@ -24,11 +25,15 @@ from ragtriage.text.spans import Span
 from ragtriage.text.units import Unit
 from ragtriage.text.words import share_found
 
+_LEAST_TO_CONTEND = 0.1
+
 
 class Coverage(NamedTuple):
-    """Of one need: each chunk's chance of serving it, all that was read, and the sentence that meets it."""
+    """Of one need: each chunk's chance of serving it, the chance that any does, the findings
+    on which that rests, and the sentence that meets it."""
 
     chances: list[float]
+    chance: float
     findings: list[Finding]
     support: Span | None
 
@@ -40,7 +45,7 @@ def judge_chunks(question: ChunksQuestion, profile: Profile) -> Steps[Verdict]:
     return ChunksVerdict(
         tuple(map(_as_relevance, chances)),
         tuple(one.support for one in covered),
-        confidence=min(certainty(max(one.chances, default=0.0)) for one in covered),
+        confidence=min(certainty(one.chance) for one in covered),
     )
 
 
@@ -55,16 +60,28 @@ def by_chunk(texts: Sequence[str]) -> list[list[Unit]]:
 def coverage(need: Need, texts: Sequence[str], profile: Profile) -> Steps[Coverage]:
     """If no chunk meets the need alone, short ones may do so together."""
     findings = yield from together([in_passage(need, chunk, profile) for chunk in by_chunk(texts)])
-    if max((one.chance for one in findings), default=1) < 0.5 and (pool := _pool(need, findings)):
-        findings.append((yield from in_passage(need, pool, profile)))
     chances = [0.0] * len(texts)
-    for finding in findings:
+    if not findings:
+        return Coverage(chances, 0.0, [], None)
+    read, chance = list(findings), chance_that_one_meets([one.chance for one in findings])
+    if chance < 0.5 and (pool := _pool(need, findings)):
+        read.append(pooled := (yield from in_passage(need, pool, profile)))
+        if pooled.chance > chance:
+            findings, chance = [pooled], pooled.chance
+    for finding in read:
         for chunk in {span.chunk or 0 for span in finding.window}:
             chances[chunk] = max(chances[chunk], finding.chance)
-    best = max(findings, key=lambda finding: finding.chance, default=None)
-    if best is None or best.chance < 0.5:
-        return Coverage(chances, findings, None)
-    return Coverage(chances, findings, (yield from best_sentence(need, best.window)))
+    best = max(findings, key=lambda finding: finding.chance)
+    support = (yield from best_sentence(need, best.window)) if chance >= 0.5 else None
+    return Coverage(chances, chance, findings, support)
+
+
+def chance_that_one_meets(chances: Sequence[float]) -> float:
+    """The best of many chunks on the topic looks good by luck. So this takes the mean odds of those
+    that contend, which is Bayes's rule if any one of them may be the one."""
+    contending = [one for one in chances if one >= _LEAST_TO_CONTEND] or [max(chances)]
+    odds = fmean(one / max(1 - one, 1e-6) for one in contending)
+    return odds / (1 + odds)
 
 
 def _pool(need: Need, findings: Sequence[Finding]) -> list[Span]:

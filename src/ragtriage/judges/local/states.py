@@ -11,6 +11,7 @@ from ragtriage.judges.local.deberta import states_by_layer
 from ragtriage.judges.local.profile import Model
 
 _LONGEST_SPAN = 30  # tokens
+OF_A_NEED = ("meeting", "rereading")
 
 
 class States(NamedTuple):
@@ -25,7 +26,7 @@ class States(NamedTuple):
 
 
 def states_of(task: str, pinned: Model, model: Any, encoded: Any) -> list[States]:
-    if task == "meeting":
+    if task in OF_A_NEED:
         output = model(**encoded, output_hidden_states=True)
         layers, opinions = output.hidden_states, _answerable(output, encoded)
     else:
@@ -43,7 +44,7 @@ def states_of(task: str, pinned: Model, model: Any, encoded: Any) -> list[States
 
 def _kept(task: str, texts: list[int | None]) -> list[int]:
     """The first token stands for the whole input. Of a premise and a claim, only the claim is kept."""
-    wanted = {"roles": (0,), "meeting": (0, 1)}.get(task, (1,))
+    wanted = {"roles": (0,), "support": (1,)}.get(task, (0, 1))
     return [0, *(token for token, text in enumerate(texts) if text in wanted)]
 
 
