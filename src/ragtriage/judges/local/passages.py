@@ -15,6 +15,7 @@ from ragtriage.text.words import terms
 WINDOW_COST = 1200
 _LONGEST_EARLIER = 160
 _FEWEST_TERMS_ALONE = 4
+_FEW_WINDOWS = 4
 _SURE = 2.5  # log-odds
 
 
@@ -68,6 +69,12 @@ def in_text(
     """
     parts = windows(sentences)
     outputs = yield [("meeting", *form(need, window)) for window in parts]
+    if len(parts) > _FEW_WINDOWS:
+        # One sentence among many that are beside the point is easily missed, so it is read alone.
+        alone = [[sentence] for sentence in parts[_most_relevant(outputs)]]
+        of_each = yield [("meeting", *form(need, one)) for one in alone]
+        best = _most_relevant(of_each)
+        parts, outputs = [*parts, alone[best]], [*outputs, of_each[best]]
     meets, _, relevance = max(outputs)
     window = parts[outputs.index(max(outputs))]
     unrelated = min(output[1] for output in outputs)
@@ -76,6 +83,10 @@ def in_text(
         meets, unrelated = (meets + meets_too) / 2, (unrelated + unrelated_too) / 2
     features = {"meets": meets, "unrelated": unrelated, "relevance": relevance}
     return Finding(profile.chance(decision, features), window, features)
+
+
+def _most_relevant(outputs: Sequence[Sequence[float]]) -> int:
+    return max(range(len(outputs)), key=lambda place: outputs[place][2])
 
 
 def best_sentence(need: Need, window: Sequence[Span]) -> Steps[Span]:
