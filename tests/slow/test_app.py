@@ -20,6 +20,7 @@ CSV = (
 
 @pytest.fixture
 def app(tmp_path):
+    """Name it before `page`, so that the page closes before its server does."""
     url = f"http://127.0.0.1:{(port := free_port())}"
     with (tmp_path / "log").open("w") as log:
         command = ["ragtriage", "ui", "--port", str(port)]
@@ -50,7 +51,7 @@ def type_in(page, label, text):
     page.keyboard.press("Enter")
 
 
-def test_from_an_upload_to_a_downloaded_report(page, app, server, tmp_path):
+def test_from_an_upload_to_a_downloaded_report(app, page, server, tmp_path):
     key = f"sk-{uuid.uuid4().hex}"
     page.goto(app)
     page.get_by_role("button", name="Use my own file").click()
@@ -101,7 +102,7 @@ def test_from_an_upload_to_a_downloaded_report(page, app, server, tmp_path):
     expect(report.get_by_role("heading", name="Paired differences")).to_be_attached()
 
 
-def test_the_example_is_one_click(page, app):
+def test_the_example_is_one_click(app, page):
     page.goto(app)
     page.get_by_role("button", name="Try the example").click()
     count = page.frame_locator("iframe").locator("#count")
