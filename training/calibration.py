@@ -45,6 +45,8 @@ class Case(NamedTuple):
 def calibrated(workshop: Workshop, language: str, split: Split) -> Profile:
     """The split's heads, with weights fitted on the rows that it does not keep apart."""
     profile = workshop.profile(language, split, workshop.part.tasks)
+    if language not in workshop.languages:
+        return profile
     known = [c for c in cases_of(workshop, language) if not split.keeps_apart(c.set, c.group)]
     return _fitted(known, profile, workshop.part.decisions)
 

@@ -1,4 +1,4 @@
-"""The two parts of the local judge, each of which can be trained and measured without the other."""
+"""The parts of the local judge, each of which can be trained and measured without the rest."""
 
 from __future__ import annotations
 
@@ -13,16 +13,16 @@ class Part(NamedTuple):
     metrics: tuple[str, ...]
 
 
-PARTS = {
-    "claims": Part(
-        ("roles", "support"),
-        ("claim", "reference", "verdict"),
-        ("strict_faithfulness", "citation_precision", "factual_correctness"),
-    ),
-    "needs": Part(
-        ("meeting", "rereading"),
-        ("passage", "answer", "unrelated"),
-        ("retrieval_coverage", "retrieval_relevance", "answer_completeness", "answer_relevance"),
-    ),
-}
-WHOLE = Part(*(first + second for first, second in zip(*PARTS.values(), strict=True)))
+_CHECKING = Part(
+    ("support",),
+    ("claim", "reference", "verdict"),
+    ("strict_faithfulness", "citation_precision", "factual_correctness"),
+)
+_CLAIMS = _CHECKING._replace(tasks=("roles", "support"))
+_NEEDS = Part(
+    ("meeting", "rereading"),
+    ("passage", "answer", "unrelated"),
+    ("retrieval_coverage", "retrieval_relevance", "answer_completeness", "answer_relevance"),
+)
+PARTS = {"claims": _CLAIMS, "support": _CHECKING, "needs": _NEEDS}
+WHOLE = Part(*(first + second for first, second in zip(_CLAIMS, _NEEDS, strict=True)))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import shutil
 from pathlib import Path
 
-from ragtriage.judges.local.profile import SHIPPED, Profile, Profiles
+from ragtriage.judges.local.profile import SHIPPED, Profile
 from training.calibration import calibrated
 from training.rows import SPLITS, Split
 from training.workshop import Workshop, from_the_command_line
@@ -13,9 +13,9 @@ from training.workshop import Workshop, from_the_command_line
 
 def train(workshop: Workshop) -> None:
     """The heads of the folds are needed too: a head is too sure of the rows that it was trained on."""
-    for language in Profiles._fields:
+    for language in workshop.languages:
         workshop.train(language, "roles", [Split()])
-    for language in Profiles._fields:
+    for language in workshop.languages:
         for task in ("meeting", "rereading", "support"):
             workshop.train(language, task, [Split(), *SPLITS])
         ship(language, calibrated(workshop, language, Split()))

@@ -43,13 +43,14 @@ _TEXTS_A_JOB = 250
 class Workshop:
     """Empty `work` after any change to the data, the examples, the profiles or the judge's code.
 
-    What is outside `part` stays as it is shipped.
+    What is outside `part` or `languages` stays as it is shipped.
     """
 
     data: Path
     work: Path
     jobs: int
     part: Part = WHOLE
+    languages: tuple[str, ...] = Profiles._fields
 
     @property
     def store(self) -> Store:
@@ -107,6 +108,8 @@ class Workshop:
         return [one for one in found if teaches(language, task, one.set, one.group)]
 
     def _tasks(self, language: str) -> set[str]:
+        if language not in self.languages:
+            return set()
         return set(self.part.tasks) & set(getattr(shipped_profiles(), language).models)
 
     def _new_examples(self, task: str) -> list[Example]:
@@ -121,7 +124,7 @@ class Workshop:
                 (inputs.answer_examples, self.answer_rows),
             ],
         }[task]:
-            for language in Profiles._fields:
+            for language in Profiles._fields if "multilingual" in self.languages else ["english"]:
                 own = [row for row in rows() if language_of(row.set) == language]
                 found += self.run(step, own, self.profile(language, Split(), ()))
         return found
@@ -165,9 +168,11 @@ def from_the_command_line(description: str | None) -> Workshop:
     parser.add_argument("data", type=Path, help="the folder of the public sets")
     parser.add_argument("work", type=Path, help="a folder for what is made on the way")
     parser.add_argument("--jobs", type=int, default=2, help="how many processes to use")
-    parser.add_argument("--only", choices=PARTS, help="leave the other part as it is shipped")
+    parser.add_argument("--only", choices=PARTS, help="leave the rest as it is shipped")
+    parser.add_argument("--english", action="store_true", help="leave the multilingual judge too")
     given = parser.parse_args()
-    return Workshop(given.data, given.work, given.jobs, PARTS.get(given.only, WHOLE))
+    languages = ("english",) if given.english else Profiles._fields
+    return Workshop(given.data, given.work, given.jobs, PARTS.get(given.only, WHOLE), languages)
 
 
 @cache
