@@ -38,6 +38,7 @@ stages:
     params:
       - generator
       - metrics
+      - judge
     outs:
       - data/descriptions/system.digest
 
@@ -171,6 +172,7 @@ stages:
       - stages/stats.py
       - data/samples.parquet
       - data/scores
+      - ragtriage-labels.jsonl
       - src/ragtriage/samples
       - src/ragtriage/runs
       - src/ragtriage/analysis

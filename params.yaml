@@ -13,6 +13,7 @@ generator:
 judge:
   name: local
   replicate: 0
+  profile: null
 ragas:
   metrics: []
 engine:

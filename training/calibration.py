@@ -4,28 +4,26 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise, product
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit
 
 from ragtriage.base.files import write_text
+from ragtriage.judges.local import logistic
 from ragtriage.judges.local.answers import in_answer
 from ragtriage.judges.local.claims import check_statements
 from ragtriage.judges.local.profile import Profile, Profiles
-from ragtriage.judges.local.retrieval import chance_that_one_meets, coverage
+from ragtriage.judges.local.retrieval import coverage
 from ragtriage.judges.local.statements import VERDICTS, statements
 from ragtriage.judges.local.steps import Steps
 from training.rows import SPLITS, UNRELATED, Row, Split, language_of
 from training.workshop import Step, Workshop, teaches
 
 _OUTPUTS = ("support", "meets", "unrelated")
-_WHOLE_OF: dict[str, Callable[[list[float]], float]] = {"passage": chance_that_one_meets}
 _FEWEST = 10
-_SHRINKAGE = 1e-3
+_ROWS_IN_ALL = 500  # what the rows count for together, against a prior of 0 for each weight
 _WEIGHT_OF_WRITTEN = 0.5  # of all the written sets together, where a public one has 1
 
 
@@ -127,7 +125,7 @@ def _fitted(cases: Sequence[Case], profile: Profile, decisions: Sequence[str]) -
         if own := [
             case for case in own if min(sizes[case.set, True], sizes[case.set, False]) >= _FEWEST
         ]:
-            weights[decision] = _fit(own, list(weights[decision]), _WHOLE_OF.get(decision, min))
+            weights[decision] = _fit(own, list(weights[decision]), decision)
     return profile.model_copy(update={"weights": weights})
 
 
@@ -135,25 +133,15 @@ def _cases(decision: str, row: Row, parts: list[dict[str, float]]) -> list[Case]
     return [Case(decision, row.set, row.group, row.is_good, parts)] if parts else []
 
 
-def _fit(
-    cases: Sequence[Case], names: list[str], whole_of: Callable[[list[float]], float]
-) -> dict[str, float]:
-    """`whole_of` gives a row's chance from those of its parts. A set's good and bad rows weigh the
-    same. The written examples are made to mislead, far more often than real text does."""
-    parts = [{"bias": 1.0, **part} for case in cases for part in case.parts]
-    features = np.array([[part[name] for name in names] for part in parts])
-    bounds = list(pairwise(np.cumsum([0, *(len(case.parts) for case in cases)]).tolist()))
+def _fit(cases: Sequence[Case], names: list[str], decision: str) -> dict[str, float]:
+    """A row passes by all of its claims, or by one of its chunks. A set's good and bad rows weigh
+    the same. The written examples are made to mislead, far more often than real text does."""
     sizes = Counter((case.set, case.is_good) for case in cases)
     written = {name for name, _ in sizes if name.startswith("written")}
     shares = np.array([1 / sizes[case.set, case.is_good] for case in cases])
     shares[[case.set in written for case in cases]] *= _WEIGHT_OF_WRITTEN / max(len(written), 1)
-    is_good = np.array([case.is_good for case in cases])
-
-    def loss(weights: Any) -> float:
-        of_parts = expit(features @ weights).tolist()
-        chances = np.array([whole_of(of_parts[start:end]) for start, end in bounds])
-        surprises = -np.log(np.where(is_good, chances, 1 - chances).clip(1e-12))
-        return float(np.average(surprises, weights=shares) + _SHRINKAGE * weights @ weights)
-
-    best = minimize(loss, np.full(len(names), 0.1), method="Powell").x
-    return {name: round(float(weight), 3) for name, weight in zip(names, best, strict=True)}
+    parts = [[c.parts] if decision == "passage" else [[one] for one in c.parts] for c in cases]
+    rows = logistic.Cases([logistic.Case(own, len(own)) for own in parts], names)
+    is_good, counts = [case.is_good for case in cases], _ROWS_IN_ALL * shares / shares.sum()
+    best = rows.fitted(is_good, counts, prior=np.zeros(len(names)), spread=1.0)
+    return dict(zip(names, best.tolist(), strict=True))

@@ -87,9 +87,7 @@ def _scored(workshop: Workshop, measure: Measure, split: Split, profiles: Profil
         for line in lines
         for metric, label in measure.labels.items()
     )
-    return labels.join(
-        scores["id", "metric", "score", "confidence"], on=["id", "metric"]
-    ).with_columns(
+    return labels.join(scores.drop("call_ids"), on=["id", "metric"]).with_columns(
         set=pl.lit(measure.set),
         is_left_out=split.leaves_out(measure.set),
     )

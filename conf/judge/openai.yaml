@@ -7,6 +7,7 @@ temperature: 0  # null leaves it to the server
 reasoning_effort: none  # or low, medium, high; null leaves it to the server
 extra_body: {}  # more fields for every chat request
 replicate: 0  # another number is an independent draw, past the cache
+profile: null  # a file that `ragtriage fit` wrote
 concurrency: 8
 requests_per_minute: null
 tokens_per_minute: null

@@ -3,6 +3,7 @@ from .api.auditing import calibrate as calibrate
 from .api.comparing import compare as compare
 from .api.evaluation import aevaluate as aevaluate
 from .api.evaluation import evaluate as evaluate
+from .api.fitting import fit as fit
 from .api.gating import gate as gate
 from .api.run import Run as Run
 from .api.run import load_run as load_run

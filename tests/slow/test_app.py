@@ -8,6 +8,7 @@ import uuid
 import pytest
 from playwright.sync_api import expect
 
+import ragtriage
 from tests.helpers import answers_at, free_port, running, wait_until
 
 expect.set_options(timeout=40_000)
@@ -93,9 +94,18 @@ def test_from_an_upload_to_a_downloaded_report(app, page, server, tmp_path):
     expect(page.get_by_text("Saved in reports/first")).to_be_visible()
     assert not [p for p in tmp_path.rglob("*") if p.is_file() and key.encode() in p.read_bytes()]
 
+    def label(id, key, headline):
+        report.locator("#list a", has_text=id).click()
+        page.keyboard.press(key)
+        report.get_by_role("button", name="Save labels").click()
+        expect(report.locator(".headline")).to_contain_text(headline)
+
+    label("orchard", "r", "2 of 2 answers pass")
     page.get_by_role("link", name="Earlier runs").click()
     choose(page, "Run", "first")
-    expect(report.locator("#count")).to_have_text("2 of 2 cases")
+    expect(report.locator(".headline")).to_contain_text("2 of 2 answers pass")
+    label("walnuts", "w", "1 of 2 answers pass")
+    assert "marked_wrong" in ragtriage.load_run(tmp_path / "reports/first").diagnoses["cause"]
     page.get_by_role("link", name="Compare").click()
     choose(page, "Run A", "first")
     choose(page, "Run B", "first")

@@ -7,28 +7,44 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
+import polars as pl
 from pydantic import BaseModel, ValidationError, model_validator
 
 from ragtriage.analysis import rules
-from ragtriage.analysis.diagnosis import diagnose
+from ragtriage.analysis.diagnosis import diagnose, obstacles
+from ragtriage.analysis.item import Item as JudgedItem
+from ragtriage.analysis.labelling import labels_around, with_labels
+from ragtriage.analysis.overruling import open_claims
 from ragtriage.analysis.pairing import Marks, marks_of, paired
 from ragtriage.analysis.scales import check_scales
 from ragtriage.base.errors import UserError
 from ragtriage.base.files import FORMAT_VERSION, read_versioned_json
 from ragtriage.config.settings import Diagnosis, Share
 from ragtriage.runs import format_1
+from ragtriage.runs.label_store import Label, as_lines
+from ragtriage.runs.labels import combined
 from ragtriage.runs.results import Results
+from ragtriage.runs.rulings import claim_key
 from ragtriage.scoring.records import Records
 
 
 class Item(BaseModel):
-    """Each list has an entry for each run. Format 1 had the scores only."""
+    """Each list has an entry for each run. Format 1 had the scores only.
+
+    The scores are the judge's, and the outcomes follow the baseline's labels. `obstacles` and
+    `open_claims` say which later labels would make the item pass.
+    """
 
     fingerprint: str
     scores: dict[str, list[Share | None]]  # null is not applicable
     contents: list[str] = []
     outcomes: list[str] = []
     causes: list[str] = []
+    obstacles: list[list[str] | None] = []
+    open_claims: list[list[str]] = []
+
+    def open_claims_in(self, run: int) -> list[str]:
+        return self.open_claims[run] if self.open_claims else []
 
 
 class Diagnosed(BaseModel):
@@ -44,6 +60,7 @@ class Baseline(BaseModel):
     metrics: Records
     diagnosed: Diagnosed | None = None
     items: dict[str, Item]
+    labels: list[Label] = []  # without their notes, and with a key in the place of each claim
 
     @model_validator(mode="after")
     def _whole(self) -> Baseline:
@@ -64,7 +81,8 @@ class Baseline(BaseModel):
 def make_baseline(runs: dict[str, Results]) -> Baseline:
     """`runs` are keyed by their folders, as the user named them."""
     _check_independent(runs)
-    return baseline_of(list(runs.items()))
+    labels = labels_around(*runs.values())
+    return baseline_of([(name, with_labels(run, labels)) for name, run in runs.items()])
 
 
 def baseline_of(runs: Sequence[tuple[str, Results]]) -> Baseline:
@@ -94,6 +112,7 @@ def baseline_of(runs: Sequence[tuple[str, Results]]) -> Baseline:
         metrics=first.records,
         diagnosed=Diagnosed(version=rules.VERSION, limits=limits),
         items=items,
+        labels=_without_text(combined(run.extras.get("labels") for _, run in runs), items),
     )
 
 
@@ -125,6 +144,21 @@ def _add_run(items: dict[str, Item], run: Results, limits: Diagnosis) -> None:
     for id, outcome, cause in diagnose(run, limits).select("id", "outcome", "cause").iter_rows():
         items[id].outcomes.append(outcome)
         items[id].causes.append(cause)
+    ours = run.only(run.about("system"))
+    for sample, rows in ours.items():
+        judged, item = JudgedItem(sample, rows, ours, limits), items[sample.id]
+        is_open = item.outcomes[-1] != "pass"
+        item.obstacles.append(obstacles(judged, run.rulings.get(sample.id)) if is_open else [])
+        item.open_claims.append(open_claims(judged))
+
+
+def _without_text(labels: pl.DataFrame, items: dict[str, Item]) -> list[Label]:
+    held = {content for item in items.values() for content in item.contents}
+    return [
+        label.model_copy(update={"note": None, "claim": label.claim and claim_key(label.claim)})
+        for label in as_lines(labels)
+        if label.content in held
+    ]
 
 
 def _check_independent(runs: dict[str, Results]) -> None:

@@ -49,6 +49,10 @@ CAUSES = {
         "Read your metric's explanation for these items. If it should not fail an answer at this "
         "score, set its fails_below.",
     ),
+    "marked_wrong": Cause(
+        "was marked wrong by a person",
+        "Read the person's note. If no metric looks for this fault, put it in a rule.",
+    ),
     "off_topic": Cause(
         "is about something else",
         "Check that the question reaches the prompt, and repeat it after the chunks.",

@@ -13,6 +13,7 @@ from ragtriage.analysis.diagnosis import diagnose
 from ragtriage.analysis.gating import Demands, Gated, run_gate
 from ragtriage.analysis.intervals import ROUNDING, difference_interval
 from ragtriage.analysis.inventions import FAITHFULNESS, invented, loses_credit
+from ragtriage.analysis.labelling import labels_around, with_labels
 from ragtriage.analysis.outcomes import Outcomes, counted
 from ragtriage.analysis.pairing import marks_of, paired
 from ragtriage.analysis.scales import check_scales
@@ -50,6 +51,8 @@ def differences(a: Results, b: Results) -> Differences:
         raise UserError("The runs are not comparable: they have no metric in common.")
     check_scales(a.records, b.records, shared)
     unshared = sorted(set(a.metrics) ^ set(b.metrics))
+    labels = labels_around(a, b)
+    a, b = with_labels(a, labels), with_labels(b, labels)
     gate = _as_a_gate(a, b)
     a, b = a.only(shared), b.only(shared)
     pairs = paired(marks_of(a.samples), b.samples)

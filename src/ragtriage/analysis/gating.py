@@ -13,12 +13,17 @@ from ragtriage.analysis.baseline import Baseline
 from ragtriage.analysis.diagnosis import diagnoses_of
 from ragtriage.analysis.falls import CHECKS, FLOOR
 from ragtriage.analysis.intervals import ROUNDING
+from ragtriage.analysis.labelled_baseline import relabelled
+from ragtriage.analysis.labelling import labels_around, with_labels
 from ragtriage.analysis.outcomes import PASS_RATE, Outcomes, outcomes_of
+from ragtriage.analysis.overruling import with_corrected_scores
 from ragtriage.analysis.pairing import paired
 from ragtriage.analysis.regressions import LEAST_OVERLAP, Regressions, regressions
 from ragtriage.base.errors import UserError
 from ragtriage.metrics.composites import COMPOSITES
 from ragtriage.metrics.keyword_coverage import missing_keywords
+from ragtriage.runs.label_store import as_table
+from ragtriage.runs.labels import combined
 from ragtriage.runs.results import Results
 from ragtriage.samples.table import from_frame
 
@@ -46,6 +51,7 @@ class Gated:
     failed_calls: int
     demands: Demands
     lacking_keywords: dict[str, list[str]]
+    labelled: int  # items on which people overrule the judge
 
     @property
     def too_many_errors(self) -> bool:
@@ -66,11 +72,15 @@ def run_gate(
         raise UserError(f"--min-overlap is a share from 0 to 1, not {demands.min_overlap}.")
     if baseline is None and demands.metrics:
         raise UserError("--metrics chooses what to hold to a baseline: give one with --baseline.")
+    # The run's own come last, since a baseline's labels lack their text.
+    labels = combined([as_table(baseline.labels if baseline else []), labels_around(run)])
+    run = with_labels(run, labels)
+    baseline = baseline and relabelled(baseline, labels, run)
     pairs = baseline and paired(baseline.marks, run.samples, baseline.format_version)
     added = pairs.left_out.get("added", []) if pairs else []
     diagnoses, failed = diagnoses_of(run), _failed_calls(run, added)
     outcomes = outcomes_of(diagnoses, run.samples)
-    checks, found = _floors(run, outcomes, demands.minimums), None
+    checks, found = _floors(with_corrected_scores(run), outcomes, demands.minimums), None
     if baseline and pairs:
         errors_allowed = failed <= demands.max_errors
         found = regressions(
@@ -84,7 +94,10 @@ def run_gate(
             else "There is nothing to gate. Give a --baseline, or a floor such as --min pass_rate=0.8."
         )
     lacking = _lacking_keywords(run) if demands.require_keywords else {}
-    return Gated(outcomes, run.samples, diagnoses, checks, found, failed, demands, lacking)
+    labelled = len(run.rulings)
+    return Gated(
+        outcomes, run.samples, diagnoses, checks, found, failed, demands, lacking, labelled
+    )
 
 
 def _failed_calls(run: Results, added: list[str]) -> int:

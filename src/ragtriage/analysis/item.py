@@ -20,7 +20,7 @@ from ragtriage.samples.sample import Sample
 
 # Most answers are good, and a judge's confidence does not assume that. So blame needs more of it.
 _BLAME_NEEDS = 0.7
-_A_PASS_NEEDS_OVER = 0.6
+A_PASS_NEEDS_OVER = 0.6
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,10 @@ class Item:
         return (score := self.score(metric)) is not None and score >= self.limits.high
 
     def details(self, metric: Metric) -> dict[str, Any]:
-        row = self.rows.get(metric.name, {"details": {}})
+        return self.details_of(metric.name)
+
+    def details_of(self, name: str) -> dict[str, Any]:
+        row = self.rows.get(name, {"details": {}})
         if isinstance(row["details"], str):
             row["details"] = json.loads(row["details"])
         return dict(row["details"])
@@ -58,7 +61,7 @@ class Item:
         confidence = self.rows.get(name, {}).get("confidence")
         if confidence is None:
             return False
-        return bool(confidence < _BLAME_NEEDS if blames else confidence <= _A_PASS_NEEDS_OVER)
+        return bool(confidence < _BLAME_NEEDS if blames else confidence <= A_PASS_NEEDS_OVER)
 
     @cached_property
     def failed(self) -> dict[str, str]:

@@ -1,29 +1,21 @@
-"""People's labels, from a run's columns or from a sheet, set against its scores."""
+"""People's labels, set against a run's scores."""
 
 from __future__ import annotations
 
-import re
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from ragtriage.analysis.agreement import agreement, corrected_mean
-from ragtriage.base.characters import visible
-from ragtriage.base.errors import UserError
 from ragtriage.base.files import digest
 from ragtriage.runs import labels as stored
 from ragtriage.runs.results import Results
 from ragtriage.samples.conversations import groups
-from ragtriage.samples.labels import Labels, column_labels, labels_in
-from ragtriage.samples.reading import cells
-from ragtriage.samples.reading.columns import folded
-from ragtriage.samples.reading.readers import file_rows
+from ragtriage.samples.labels import column_labels
 
 _WORST = 10
 _WIDE_GAP = 0.25
-_LONGEST_VALUE = 15  # letters and digits of a cell that may be only a number or a date
 
 
 def sampling_order(results: Results) -> list[str]:
@@ -31,17 +23,22 @@ def sampling_order(results: Results) -> list[str]:
     return sorted(results.samples["id"], key=lambda id: digest([results.settings.stats.seed, id]))
 
 
-def all_labels(results: Results, sheet: Path | None = None) -> pl.DataFrame:
-    """The stored ones, those in the `label_<metric>` columns, and those of a sheet."""
-    tables = [results.extras["labels"]] if "labels" in results.extras else []
-    tables.append(_table(results, column_labels(results.samples, results.metrics), "column"))
-    if sheet:
-        tables.append(_table(results, _in_sheet(results, sheet), "sheet"))
-    return stored.combined(tables)
+def all_labels(results: Results, given: pl.DataFrame | None = None) -> pl.DataFrame:
+    """The stored ones, those in the `label_<metric>` columns, and those just given."""
+    columns = column_labels(results.samples, results.metrics)
+    rows = [(id, metric, label) for metric, own in columns.items() for id, label in own.items()]
+    schema = {name: stored.LABELS[name] for name in ("id", "metric", "label")}
+    table = pl.DataFrame(rows, schema=schema, orient="row")
+    table = table.with_columns(source=pl.lit(stored.COLUMN), given=datetime.now(UTC), random=False)
+    new = [stored.complete(table, results.samples), *([] if given is None else [given])]
+    marked = (_with_random_ones_marked(results, labels) for labels in new)
+    return stored.combined([results.extras.get("labels"), *marked])
 
 
 def labels_of(results: Results) -> pl.DataFrame:
-    return stored.applying(all_labels(results), results.samples, results.metrics)
+    """Those that measure a metric. In a review, only the answers that are wrong name one."""
+    labels = all_labels(results).filter(pl.col("source") != stored.REVIEW)
+    return stored.applying(labels, results.samples, results.metrics)
 
 
 def audit_tables(results: Results) -> dict[str, pl.DataFrame]:
@@ -94,50 +91,10 @@ def _corrected(rows: pl.DataFrame, drawn: pl.DataFrame) -> dict[str, Any]:
     }
 
 
-def _in_sheet(results: Results, path: Path) -> Labels:
-    # A sheet shows control characters as pictures, and guards against formulas with an apostrophe.
-    ids = results.samples["id"].to_list()
-    shown = {form: id for id in ids for form in (f"'{visible(id)}", visible(id))}
-    answers = dict(results.samples.select("id", "answer").iter_rows())
-    known, rows = shown | {id: id for id in ids}, {}
-    for place, row in file_rows(path, {"id"}, results.settings.dataset.encoding):
-        fields = row.items() if isinstance(row, dict) else ()
-        cell = next((value for name, value in fields if folded(name) == "id"), None)
-        try:
-            typed = "" if cells.is_blank(cell) else cells.name(cell)
-        except ValueError as error:
-            raise UserError(f"{path.name}, {place}, id: {error}.") from error
-        if (id := known.get(typed)) is None or id in rows:
-            fault = "is there twice" if id in rows else "is not in this run"
-            raise UserError(f"{path.name}, {place}, id: {typed!r} {fault}.")
-        shown_answer = next((value for name, value in fields if folded(name) == "answer"), None)
-        if _is_another_text(shown_answer, answers[id]):
-            raise UserError(
-                f"{path.name}, {place}: the answer is not that of item {id} in this run. Export a new "
-                "sheet, or delete the answer column if its labels still hold."
-            )
-        rows[id] = (f"{path.name}, {place}", id, row)
-    if not (found := labels_in(rows.values(), results.metrics)):
-        raise UserError(
-            f"{path.name} has no labels. Fill a column such as label_{results.metrics[0]}."
-        )
-    return found
-
-
-def _is_another_text(cell: object, answer: str | None) -> bool:
-    """A spreadsheet may rewrite a number or a date, spoil accents and cut a long cell."""
-    shown, ours = (
-        re.sub("[^a-z0-9]", "", str(text or "").lower())[:2000] for text in (cell, answer)
-    )
-    return shown != ours and min(len(shown), len(ours)) > _LONGEST_VALUE
-
-
-def _table(results: Results, found: Labels, source: str) -> pl.DataFrame:
-    order = sampling_order(results) if found else []
-    rows = []
-    for metric, labels in found.items():
-        random = set(order[: len(labels)]) == set(labels)
-        rows += [(id, metric, label, random, source) for id, label in labels.items()]
-    schema = {name: stored.LABELS[name] for name in ("id", "metric", "label", "random", "source")}
-    table = pl.DataFrame(rows, schema=schema, orient="row")
-    return stored.complete(table.with_columns(given=datetime.now(UTC)), results.samples)
+def _with_random_ones_marked(results: Results, labels: pl.DataFrame) -> pl.DataFrame:
+    """A metric's labels are a random sample if they fill the first rows of an exported sheet."""
+    order = sampling_order(results) if labels.height else []
+    filled = labels.filter(pl.col("source") != stored.REVIEW).group_by("metric").agg("id")
+    random = [metric for metric, ids in filled.iter_rows() if set(ids) == set(order[: len(ids)])]
+    is_drawn = pl.col("metric").is_in(random) & (pl.col("source") != stored.REVIEW)
+    return labels.with_columns(random=pl.col("random") | is_drawn)

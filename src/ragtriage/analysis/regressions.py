@@ -19,6 +19,7 @@ from ragtriage.analysis.falls import CLEAN, Series, falls
 from ragtriage.analysis.intervals import ROUNDING, question_numbers
 from ragtriage.analysis.inventions import FAITHFULNESS, loses_credit
 from ragtriage.analysis.outcomes import PASS_RATE
+from ragtriage.analysis.overruling import with_corrected_scores
 from ragtriage.analysis.pairing import Pairs
 from ragtriage.analysis.rebuilding import how_to_rebuild
 from ragtriage.analysis.scales import off_scale
@@ -63,7 +64,8 @@ def regressions(
     _check_overlap(pairs, len(baseline.items), min_overlap)
 
     items = groups(run.samples).filter(pl.col("id").is_in(list(pairs.earlier)))
-    series = [_series(run, baseline, name, items, pairs) for name in dict.fromkeys(gated)]
+    scored = with_corrected_scores(run)
+    series = [_series(scored, baseline, name, items, pairs) for name in dict.fromkeys(gated)]
     passes, stopped = None, pl.DataFrame(schema=_STOPPED)
     if baseline.diagnosed and not no_outcomes:
         found = diagnose(run.only(behind_outcomes), baseline.diagnosed.limits)

@@ -155,7 +155,14 @@ def _incomplete(item: Item) -> Finding | None:
     missed = [a["aspect"] for a in item.details(answer_completeness)["aspects"] if not a["span"]]
     opening = "It leaves out"
     if item.score(retrieval_coverage) is not None:
-        covered = {a["aspect"] for a in item.details(retrieval_coverage)["aspects"] if a["span"]}
+        retrieved = item.details(retrieval_coverage)["aspects"]
+        covered = {a["aspect"] for a in retrieved if a["span"]}
+        if {a["aspect"] for a in retrieved}.isdisjoint(missed):
+            # Two judges of a cascade may split the question differently, so the shares must tell.
+            had_more = (item.score(retrieval_coverage) or 0) > (
+                item.score(answer_completeness) or 0
+            )
+            covered = set(missed) if had_more else set()
         missed = [aspect for aspect in missed if aspect in covered]
         opening = "The chunks cover what it leaves out"
     return Finding(f"{opening}: {'; '.join(missed)}", answer_completeness.name) if missed else None

@@ -8,10 +8,12 @@ from typing import Any
 import polars as pl
 
 from ragtriage.analysis.agreement import rank_correlation
+from ragtriage.analysis.cascade import cascade_tables
 from ragtriage.analysis.diagnosis import diagnoses_of
 from ragtriage.analysis.intervals import mean_interval
 from ragtriage.analysis.labels import audit_tables
 from ragtriage.analysis.outcomes import by_turn
+from ragtriage.analysis.review import review_tables
 from ragtriage.metrics.strict_faithfulness import strict_faithfulness
 from ragtriage.runs.results import Results
 from ragtriage.samples.conversations import groups
@@ -42,7 +44,7 @@ def statistics(results: Results) -> Tables:
         tables[f"slice_{number}"] = sliced(results, column)
     if "planted_error" in results.samples and strict_faithfulness.name in results.metrics:
         tables["planted_errors"] = planted_errors(results)
-    return tables | audit_tables(results)
+    return tables | audit_tables(results) | review_tables(results) | cascade_tables(results)
 
 
 def summary(results: Results) -> pl.DataFrame:

@@ -10,19 +10,23 @@ from typing import Any
 
 import polars as pl
 
-from ragtriage.analysis.labels import all_labels, labels_of
+from ragtriage.analysis.label_files import labels_in_file
+from ragtriage.analysis.labelling import with_known_labels, with_new_labels
+from ragtriage.analysis.labels import labels_of
 from ragtriage.analysis.scales import off_scale
 from ragtriage.api.run import Run, RunOrFolder, results_of
 from ragtriage.base.console import progress
 from ragtriage.base.errors import UserError
 from ragtriage.base.scrubbing import HIDDEN
-from ragtriage.judges.factory import set_up_own
+from ragtriage.config.settings import Engine
+from ragtriage.judges.factory import set_up, set_up_own
 from ragtriage.judges.protocol import Judge
 from ragtriage.metrics.strict_faithfulness import strict_faithfulness
 from ragtriage.runs.preparing import Metrics, as_calibration, prepare
 from ragtriage.runs.results import Results
+from ragtriage.scoring import engine
 from ragtriage.scoring.calibration import Spec
-from ragtriage.scoring.inline import Recipe, score_inline
+from ragtriage.scoring.inline import Recipe
 from ragtriage.scoring.records import records_of
 
 
@@ -60,18 +64,19 @@ def audit(
     plant: bool = False,
     judge: Judge | None = None,
 ) -> Audit:
-    """Set a run's scores against its `label_<metric>` columns, or those of the sheet `labels`.
+    """Set a run's scores against its `label_<metric>` columns, or against the file `labels`.
 
-    `random` says that the labelled rows are a random sample. With no labels, or with `plant`, errors
-    are planted in supported answers and judged by the run's judge: pass `judge` if it was your own.
+    That file is a filled sheet, or the download of a review. Its labels also overrule the judge, in
+    this run and, once it is saved, in later ones. `random` says that the labelled rows are a random
+    sample. With no labels, or with `plant`, errors are planted in supported answers and judged by
+    the run's judge: pass `judge` if it was your own.
     """
     results = results_of(run)
-    extras = dict(results.extras)
-    if (found := all_labels(results, None if labels is None else Path(labels))).height:
-        extras["labels"] = found.with_columns(random=pl.col("random") | random)
-    if plant or labels_of(replace(results, extras=extras)).is_empty():
-        extras["planted"] = _planted(results, judge)
-    return Audit(replace(results, extras=extras))
+    given = None if labels is None else labels_in_file(results, Path(labels))
+    results = with_new_labels(results, given, random)
+    if plant or (labels_of(results).is_empty() and not results.rulings):
+        results = replace(results, extras=results.extras | {"planted": _planted(results, judge)})
+    return Audit(results)
 
 
 def calibrate(
@@ -84,14 +89,15 @@ def calibrate(
 
     A judge is a preset's name, overrides such as `{"judge.temperature": 0.7}`, or your own Judge.
     """
-    return Run(as_calibration(prepare(items, metrics, overrides=overrides), judges).run())
+    job = as_calibration(prepare(items, metrics, overrides=overrides), judges)
+    return Run(with_known_labels(job.run()))
 
 
 def _planted(results: Results, own_judge: Judge | None) -> pl.DataFrame:
     from ragtriage.analysis.probing import catch_rates, spoiled_samples
 
     settings, spoiled = results.settings, spoiled_samples(results)
-    judge = results.judge if own_judge is None else set_up_own(own_judge)
+    judge = set_up(settings.judge) if own_judge is None else set_up_own(own_judge)
     today = records_of([strict_faithfulness], settings.scoring, judge)
     for difference in off_scale(results.records, today, today).values():
         raise UserError(
@@ -104,5 +110,5 @@ def _planted(results: Results, own_judge: Judge | None) -> pl.DataFrame:
         )
     recipe = Recipe([strict_faithfulness], settings.scoring, judge, settings.cache.folder)
     with progress("Scoring", spoiled.height) as advance:
-        scored = score_inline(spoiled, recipe, advance)
+        scored = engine.score(spoiled, recipe, Engine(name="inline"), advance)
     return catch_rates(spoiled, scored.scores)

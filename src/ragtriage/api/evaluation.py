@@ -7,6 +7,7 @@ import threading
 from collections.abc import Mapping
 from typing import Any
 
+from ragtriage.analysis.labelling import with_known_labels
 from ragtriage.api.run import Run
 from ragtriage.base.console import progress
 from ragtriage.judges.protocol import Judge
@@ -29,7 +30,7 @@ def evaluate(
     your own Judge, and `overrides` holds settings such as `{"judge.model": "gpt-6-luna"}`. Bad input
     raises UserError before any judge is called.
     """
-    return Run(prepare(items, metrics, judge, overrides, agentic).run())
+    return Run(with_known_labels(prepare(items, metrics, judge, overrides, agentic).run()))
 
 
 async def aevaluate(
@@ -46,7 +47,7 @@ async def aevaluate(
     def work() -> Run:
         job = prepare(items, metrics, judge, overrides, agentic)
         with progress("Scoring", job.rows) as shown:
-            return Run(job.run(_until(cancelled, shown)))
+            return Run(with_known_labels(job.run(_until(cancelled, shown))))
 
     try:
         return await asyncio.to_thread(work)

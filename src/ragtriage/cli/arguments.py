@@ -37,6 +37,7 @@ _COMMANDS = (
     Command("freeze", "freezing:freeze_file", "FILE", "run your RAG system, and keep its answers"),
     Command("calibrate", "auditing:calibrate", "FILE", "show where several judges differ"),
     Command("audit", "auditing:audit", "DIR", "check a judge against labels or planted errors"),
+    Command("fit", "fitting:fit", "DIR...", "fit a judge to your labels, or to an LLM's verdicts"),
     Command("compare", "comparing:compare", "DIR_A DIR_B", "show what changed from run A to run B"),
     Command("baseline", "comparing:baseline", "DIR DIR...", "make a gate's baseline from runs"),
     Command("gate", "comparing:gate", "DIR", "exit with 1 if a run is worse than it may be"),
@@ -126,10 +127,16 @@ def _calibrate(sub: argparse.ArgumentParser) -> None:
 def _audit(sub: argparse.ArgumentParser) -> None:
     _path(sub, "--export", "SHEET", "write random items to label, as .xlsx or .csv")
     sub.add_argument("--rows", type=int, default=50, help="how many to export; default: 50")
-    _path(sub, "--labels", "SHEET", "read a labelled sheet back")
+    _path(sub, "--labels", "FILE", "read a labelled sheet, or the download of a review")
     _switch(sub, "--random", "the labelled rows are a random sample")
     _switch(sub, "--plant", "plant errors even though there are labels")
     _path(sub, "--out", "DIR", "write the audited run here, not in place")
+
+
+def _fit(sub: argparse.ArgumentParser) -> None:
+    _path(sub, "--out", "FILE", "the profile to commit", "profile.yaml")
+    help = "leave the other judge as it is; fitting an LLM costs a request for each label"
+    sub.add_argument("--only", choices=("local", "llm"), help=help)
 
 
 def _compare(sub: argparse.ArgumentParser) -> None:
@@ -165,6 +172,7 @@ _FLAGS = {
     "freeze": _freeze,
     "calibrate": _calibrate,
     "audit": _audit,
+    "fit": _fit,
     "compare": _compare,
     "baseline": _baseline,
     "gate": _gate,

@@ -10,7 +10,10 @@ from ragtriage.base.errors import UserError
 from ragtriage.cli.outputs import Outputs, run_all
 from ragtriage.config.composing import comma_separated
 from ragtriage.report import audit_sections
+from ragtriage.report.document import Headline
 from ragtriage.report.label_sheet import export_sheet
+from ragtriage.report.lead import overruled_by_people
+from ragtriage.report.review_section import review
 from ragtriage.report.terminal import show
 from ragtriage.runs.folder import check_run_folder
 from ragtriage.runs.preparing import as_calibration, prepare
@@ -31,7 +34,10 @@ def audit(arguments: Namespace) -> None:
     check_run_folder(out)
     found = auditing.audit(folder, arguments.labels, random=arguments.random, plant=arguments.plant)
     found.save(out)
-    for section in audit_sections.audit(found._results, found._tables):
+    results, tables = found._results, found._tables
+    if results.rulings:
+        show([Headline(str(found.outcomes)), *overruled_by_people(results)])
+    for section in [*review(tables), *audit_sections.audit(results, tables)]:
         show(section.blocks)
     print(f"Report: {out}")
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ragtriage.analysis.labelling import with_known_labels
 from ragtriage.analysis.statistics import statistics
 from ragtriage.base.errors import UserError
 from ragtriage.base.files import write_text
@@ -16,6 +17,7 @@ from ragtriage.report.terminal import show
 from ragtriage.runs.draws import drawing
 from ragtriage.runs.folder import check_run_folder
 from ragtriage.runs.job import Job
+from ragtriage.runs.label_store import known_labels
 from ragtriage.runs.results import Results
 from ragtriage.runs.staging import check_writable
 
@@ -34,15 +36,17 @@ class Outputs:
         """Fail now, rather than after the judge has been paid."""
         if folder := self._folder(job):
             check_run_folder(folder)
+        known_labels(job.settings.cache.folder, folder)
         for path in self._files.values():
             check_writable(path.parent)
             if path.resolve() == self.source.resolve():
                 raise UserError(f"The export {path} would replace the input. Choose another name.")
 
     def write(self, job: Job, results: Results) -> None:
+        results = with_known_labels(results)
         tables = statistics(results)
         if folder := self._folder(job):
-            save_run(results, tables, folder)
+            results, tables = save_run(results, tables, folder)
         for name, path in self._files.items():
             write_text(path, FORMATS[name](results, tables))
         show(closing_summary(results, tables))

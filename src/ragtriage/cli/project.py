@@ -15,6 +15,7 @@ import yaml
 from ragtriage.base.errors import UserError, require_extra
 from ragtriage.base.files import write_text
 from ragtriage.config.composing import load_settings, shipped
+from ragtriage.runs import label_store
 
 _STREAMLIT = {
     "server.address": "127.0.0.1",
@@ -31,6 +32,8 @@ _STREAMLIT = {
 def init(arguments: Namespace) -> None:
     [folder] = arguments.paths
     files = _project_files()
+    if (folder / label_store.FILE_NAME).is_file():
+        del files[label_store.FILE_NAME]
     if taken := [name for name in files if (folder / name).exists()]:
         raise UserError(
             f"{folder / taken[0]} exists, and init replaces nothing. Choose another folder."
@@ -75,5 +78,6 @@ def _project_files() -> dict[str, str]:
         # The library is installed, not in the project, so DVC cannot watch its source.
         "dvc.yaml": "".join(line for line in stages if "- src/" not in line),
         "params.yaml": yaml.safe_dump(load_settings().as_written(), sort_keys=False),
+        label_store.FILE_NAME: "",
         ".dvc/.gitignore": "/config.local\n/tmp\n/cache\n",
     }

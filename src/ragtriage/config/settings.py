@@ -177,6 +177,9 @@ class JudgeSettings(Endpoint):
     price: Price = Price()
     embedding: Embedding = Embedding()
     batch: BatchSettings = BatchSettings()
+    profile: str | None = None
+    share: Share = 1
+    sample: Annotated[int, Field(ge=0)] = 0
 
     def capped(self) -> JudgeSettings:
         """With replies kept to a third of the context: some servers need prompt and cap to fit."""

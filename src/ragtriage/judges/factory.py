@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 from ragtriage.base.errors import UserError
 from ragtriage.config.settings import JudgeSettings
+from ragtriage.judges.cascade import CascadeSetup
+from ragtriage.judges.fitted import Fitted, read_profile
 from ragtriage.judges.llm.setup import LLMSetup
+from ragtriage.judges.local.judge import with_heads
 from ragtriage.judges.local.profile import shipped_profiles
 from ragtriage.judges.local.setup import LocalSetup
 from ragtriage.judges.own import OwnSetup
@@ -14,11 +19,17 @@ from ragtriage.judges.setup import JudgeSetup
 
 def set_up(settings: JudgeSettings, api_key: str | None = None) -> JudgeSetup:
     """`api_key` takes the place of the one in the environment, and is never stored."""
-    if settings.name == "local":
-        return LocalSetup(settings, shipped_profiles())
     if settings.name == "custom":
         return OwnSetup(settings)
-    return LLMSetup(settings, api_key)
+    fitted = read_profile(Path(settings.profile).expanduser()) if settings.profile else Fitted()
+    if settings.name == "local":
+        return LocalSetup(settings, with_heads(shipped_profiles(), fitted.local))
+    if settings.name == "cascade":
+        first = set_up(
+            JudgeSettings(name="local", replicate=settings.replicate, profile=settings.profile)
+        )
+        return CascadeSetup(settings, api_key, examples=fitted.examples, first=first)
+    return LLMSetup(settings, api_key, examples=fitted.examples)
 
 
 def set_up_own(judge: Judge) -> JudgeSetup:

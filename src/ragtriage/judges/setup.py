@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from ragtriage.config.settings import JudgeSettings, Price
 from ragtriage.judges.cache import cache_scope
@@ -14,6 +14,11 @@ from ragtriage.judges.kinds.kind import Kind
 from ragtriage.judges.protocol import DecidedBy, Judge
 
 Identity = dict[str, Any]
+
+
+class Tiers(NamedTuple):
+    local: JudgeSetup
+    llm: JudgeSetup
 
 
 @dataclass(frozen=True)
@@ -56,6 +61,11 @@ class JudgeSetup(ABC):
         return None
 
     @property
+    def tiers(self) -> Tiers | None:
+        """The two judges that share the work, if it is a cascade."""
+        return None
+
+    @property
     def price(self) -> Price:
         return self.settings.price
 
@@ -65,5 +75,8 @@ class JudgeSetup(ABC):
         return self.settings.model or self.settings.name
 
     def shares_verdicts_with(self, other: JudgeSetup) -> bool:
-        same_scope = cache_scope(self.settings) == cache_scope(other.settings)
-        return same_scope and self.own_code() is other.own_code()
+        ours, theirs = (
+            (type(one), cache_scope(one.settings), one.settings.profile, one.settings.share)
+            for one in (self, other)
+        )
+        return ours == theirs and self.own_code() is other.own_code()

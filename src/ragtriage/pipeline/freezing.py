@@ -45,7 +45,7 @@ def watch(dependency: Path, stamp: Path) -> None:
 def describe_system(stamps: Path, links: Path, description: Path) -> None:
     """Freeze depends on this digest and not on the settings, most of which shape no answer.
 
-    It also links to the user's code, for the system and for their own metrics, so that DVC sees edits.
+    It also links to the user's code and to the judge's profile, so that DVC sees edits.
     """
     settings = read_settings()
     generator = settings.generator
@@ -53,7 +53,9 @@ def describe_system(stamps: Path, links: Path, description: Path) -> None:
     for link in filter(Path.is_symlink, list(links.iterdir())):
         link.unlink()
     own = filter(None, [generator.function, *(name for name in settings.metrics if ":" in name)])
-    for number, file in enumerate(dict.fromkeys(f for name in own for f in files_of(name)), 1):
+    files = [file for name in own for file in files_of(name)]
+    files += [Path(profile).resolve() for profile in [settings.judge.profile] if profile]
+    for number, file in enumerate(dict.fromkeys(files), 1):
         _link(file, links / f"{number}-{file.name}.link")
     write_text(description, system_digest(generator))
 
@@ -75,7 +77,7 @@ def _link(file: Path, link: Path) -> None:
     """DVC can watch only what dvc.yaml names, so a folder that it names links to the function's file."""
     advice = (
         f"DVC will not notice an edit of {file}. If it may change, list it in generator.deps, or "
-        "for a metric run `dvc repro -f -s describe_scores` after each edit."
+        "for a metric or a profile run `dvc repro -f -s describe_scores` after each edit."
     )
     if (repository_root() or Path.cwd()) not in file.parents or Path(sys.prefix) in file.parents:
         log.warning(advice)

@@ -45,7 +45,7 @@ def report(frozen: Path, scores: Path, tables: Path, reports: Path, pointer: Pat
         {name: table for name, (table, _) in stored.items()} if is_current else statistics(results)
     )
     folder = reports / results.manifest["name"]
-    save_run(results, found, folder)
+    results, found = save_run(results, found, folder)
     write_text(pointer, f"{folder.as_posix()}\n")
     terminal.show(lead(results, found))
     offer_retry(results.scores, job.settings)
@@ -60,6 +60,8 @@ def _files(job: Job, folder: Path) -> list[tuple[Path, Path]]:
 
 
 def _results(job: Job, folder: Path) -> Results:
+    from ragtriage.analysis.labelling import with_known_labels
+
     results = job.results([read_score_set(*pair, job) for pair in _files(job, folder)])
     retry = retry_command(results.scores, job.settings)
-    return replace(results, manifest=results.manifest | {"retry": retry})
+    return with_known_labels(replace(results, manifest=results.manifest | {"retry": retry}))

@@ -39,7 +39,9 @@ def describe_scores(frozen: Path, descriptions: Path) -> None:
             rules = sorted(
                 filter(None, (metric.rule for metric in job.metrics if record.scale.rule))
             )
-            besides = digest([scopes, unlisted, *code, *rules])
+            # So are all the metrics of a cascade, which share its allowance.
+            sharing = [metric.name for metric in job.metrics if any(j.tiers for j in judges)]
+            besides = digest([scopes, unlisted, *code, *rules, *sharing])
             described = record.model_dump(mode="json") | {"besides": besides}
         write_json(descriptions / f"{stage.stem}.json", described)
 

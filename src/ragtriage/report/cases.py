@@ -10,6 +10,7 @@ from typing import Any
 import polars as pl
 
 from ragtriage.analysis.causes import CAUSES
+from ragtriage.analysis.review import drawn_at_random, queues
 from ragtriage.analysis.statistics import Tables
 from ragtriage.metrics.answer_completeness import answer_completeness
 from ragtriage.metrics.base import Metric
@@ -21,6 +22,7 @@ from ragtriage.report.cause_sections import worst_first
 from ragtriage.report.document import label
 from ragtriage.runs.results import Results
 from ragtriage.samples.conversations import asked
+from ragtriage.samples.digests import content, table_digest
 from ragtriage.samples.sample import Sample
 from ragtriage.samples.slices import group_of
 from ragtriage.samples.table import own_columns
@@ -29,6 +31,7 @@ from ragtriage.text.thinking import thoughts
 MOST_CASES = 10_000
 MOST_MEGABYTES = 20
 _MOST_COLUMNS = 30
+_OF_A_SCORE = ("score", "status", "explanation", "decided_by", "confidence")
 _FIELDS = ("id", "answer", "reference", "context_ids")
 
 
@@ -58,7 +61,7 @@ def explorer_data(results: Results, tables: Tables) -> dict[str, Any]:
         new = [
             t for t in (*(sample.contexts or ()), *(t.content for t in history)) if t not in chunks
         ]
-        case["question"] = question
+        case |= {"question": question, **_for_review(results, sample, rows, diagnosis)}
         size += len(
             json.dumps([case, own, new], ensure_ascii=False, separators=(",", ":")).encode()
         )
@@ -78,9 +81,43 @@ def explorer_data(results: Results, tables: Tables) -> dict[str, Any]:
         "causes": {name: [label(name), cause.advice] for name, cause in CAUSES.items()},
         "columns": columns,
         "tau": results.settings.scoring.tau,
+        "review": _review(results, tables, {case["id"] for case in cases}),
         "chunks": list(chunks),
         "cases": cases,
     }
+
+
+def _review(results: Results, tables: Tables, on_the_page: set[str]) -> dict[str, Any]:
+    """A page that keeps only the worst cases has no random sample to offer."""
+    found = queues(results, tables["diagnoses"])
+    is_whole = len(on_the_page) == results.samples.height
+    causes = {name: results.records[name].traits.cause for name in results.about("system")}
+    return {
+        "run": table_digest(results.samples)[:12],
+        "doubtful": [id for id in found["doubtful"] if id in on_the_page],
+        "random": found["random"] if is_whole else [],
+        "drawn": drawn_at_random(results),
+        "faults": [[m, f"fails {results.records[m].in_prose(m)}"] for m in causes if causes[m]],
+    }
+
+
+def _for_review(
+    results: Results, sample: Sample, rows: dict[str, dict[str, Any]], diagnosis: dict[str, Any]
+) -> dict[str, Any]:
+    """`suspect` is the metric that the judge blames or doubts."""
+    found: dict[str, Any] = {"content": content(sample)}
+    causes = [diagnosis["cause"], *diagnosis["other_causes"]]
+    by_cause = {results.records[name].traits.cause: name for name in reversed(rows)}
+    if suspect := next(filter(None, map(by_cause.get, causes)), None):
+        found["suspect"] = suspect
+    if ruling := results.rulings.get(sample.id):
+        given = results.extras["labels"].filter(content=found["content"])["given"].unique().sort()
+        found["labelled"] = {
+            "is_right": ruling.is_right,
+            "claims": [[ruling.texts[key], is_right] for key, is_right in ruling.claims.items()],
+            "given": [time.isoformat() for time in given],
+        }
+    return found
 
 
 def _can_filter_by(column: pl.Series) -> bool:
@@ -107,7 +144,7 @@ def _case(sample: Sample, rows: dict[str, dict[str, Any]], metrics: list[str]) -
     return {
         **{name: found for name, found in only_if_any.items() if found},
         **{name: getattr(sample, name) for name in _FIELDS},
-        "scores": [[rows[m]["score"], rows[m]["status"], rows[m]["explanation"]] for m in metrics],
+        "scores": [[rows[metric][key] for key in _OF_A_SCORE] for metric in metrics],
         "relevance": details(retrieval_relevance).get("relevance"),
         "aspects": list(aspects.values()),
         "claims": [_claim(claim) for claim in claims if claim["verdict"] != "no_claim"],

@@ -42,6 +42,11 @@ def gate_report(gated: Gated) -> Document:
     lead: list[Block] = [Headline(str(gated.outcomes))]
     lead += [Bullets(said) if said else "Every check passed.", *_checks(gated.checks)]
     lead += map(Notice, unconfirmed_refusals(gated.diagnoses, gated.samples))
+    if gated.labelled:
+        lead.append(
+            f"People's labels overrule the judge on {counted(gated.labelled, 'item')} of the run. "
+            "Every figure here follows them, for the run and for any baseline alike."
+        )
     if gated.failed_calls and not gated.too_many_errors:
         lead.append(f"{counted(gated.failed_calls, 'call')} failed, which --max-errors allows.")
     sections = []

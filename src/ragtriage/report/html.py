@@ -38,7 +38,8 @@ def render(
         finalize=lambda value: visible(value) if type(value) is str else value,
     )
     script = "\n".join(
-        (_PAGE / name).read_text(encoding="utf-8") for name in ("case.js", "explorer.js")
+        (_PAGE / name).read_text(encoding="utf-8")
+        for name in ("case.js", "review.js", "explorer.js")
     )
     return environment.get_template("page.html").render(
         document=document,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from pathlib import Path
 
 import polars as pl
 
@@ -10,6 +11,7 @@ from ragtriage.analysis.outcomes import outcomes_of
 from ragtriage.analysis.statistics import Tables
 from ragtriage.metrics.citations import cites
 from ragtriage.metrics.registry import BUILT_IN
+from ragtriage.report.cascade_section import cascade_in_brief
 from ragtriage.report.document import Block, Headline, Notice, clipped, counted
 from ragtriage.runs.results import Results
 from ragtriage.samples.conversations import conversation_count
@@ -34,15 +36,27 @@ def lead(results: Results, tables: Tables) -> list[Block]:
     return [
         Headline(str(outcomes_of(diagnoses, samples))),
         f"{counted(samples.height, 'item')} on {questions}, scored by {judge_name(results)}.",
+        *overruled_by_people(results),
+        *cascade_in_brief(results, tables),
         *map(Notice, notices),
     ]
 
 
+def overruled_by_people(results: Results) -> Iterator[str]:
+    if results.rulings:
+        yield (
+            f"People's labels overrule the judge on {counted(len(results.rulings), 'item')}. They "
+            "count in the outcomes and the causes, and the scores remain the judge's own."
+        )
+
+
 def judge_name(results: Results) -> str:
     judge = results.manifest["judge"]
-    return (
+    name = (
         f"{judge['model']} ({judge['name']})" if "model" in judge else f"the {judge['name']} judge"
     )
+    profile = results.settings.judge.profile
+    return f"{name} with the profile {Path(profile).name}" if profile else name
 
 
 def unconfirmed_refusals(diagnoses: pl.DataFrame, samples: pl.DataFrame) -> Iterator[str]:

@@ -9,6 +9,7 @@ import polars as pl
 from ragtriage.analysis.outcomes import ranked_causes
 from ragtriage.analysis.statistics import Tables
 from ragtriage.report import audit_sections, cause_sections, score_sections
+from ragtriage.report.cascade_section import cascade, savings
 from ragtriage.report.document import (
     Block,
     Bullets,
@@ -21,6 +22,7 @@ from ragtriage.report.document import (
 )
 from ragtriage.report.lead import judge_name, lead
 from ragtriage.report.ragas_section import ragas
+from ragtriage.report.review_section import review
 from ragtriage.report.trust import trust
 from ragtriage.runs.results import Results
 from ragtriage.scoring.tables import retryable
@@ -32,6 +34,7 @@ def run_report(results: Results, tables: Tables) -> Document:
         score_sections.scores(results, tables),
         trust(results, tables),
     ]
+    sections += [*cascade(results, tables), *review(tables)]
     sections += [*audit_sections.audit(results, tables), *audit_sections.calibration(results)]
     if results.errors:
         sections.append(_errors(results))
@@ -86,9 +89,13 @@ def estimate_summary(items: int, totals: dict[str, Any] | None) -> list[str]:
         if spent["cost"] is None
         else f"Estimated cost: {spent['cost']:.4f}."
     )
+    sending = f"{counted(spent['requests'], 'request')} to send"
+    if "cascade" in totals:
+        sending = f"at most {sending}. {savings(totals['cascade'], 'saves at least')}"
+    else:
+        sending += f", and {cold['calls'] - spent['calls']:,} already cached."
     return [
-        f"{counted(items, 'item')}: {counted(spent['requests'], 'request')} to send, and "
-        f"{cold['calls'] - spent['calls']:,} already cached.",
+        f"{counted(items, 'item')}: {sending}",
         f"About {spent['prompt_tokens']:,} prompt and {spent['completion_tokens']:,} completion "
         "tokens, at four bytes a token, without retries, hidden reasoning or RAGAS.",
         cost,

@@ -5,25 +5,33 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import Path
 
-from ragtriage.analysis.labels import audit_tables
-from ragtriage.analysis.statistics import Tables
+from ragtriage.analysis.overruling import marked
+from ragtriage.analysis.statistics import Tables, statistics
 from ragtriage.base.files import write_text
 from ragtriage.report import html, markdown, tables
 from ragtriage.report.document import Document, Figure, Table
 from ragtriage.report.drawing import rendered
 from ragtriage.report.run_report import run_report
-from ragtriage.runs.folder import saving
+from ragtriage.runs.folder import saving, write_run
 from ragtriage.runs.results import Results
 from ragtriage.runs.staging import staged
 
 
-def save_run(results: Results, statistics: Tables, folder: Path, as_update: bool = False) -> None:
-    """`as_update` says that the results add to the run in `folder`, as an audit's do."""
-    diagnosed = replace(results, extras=results.extras | {"diagnoses": statistics["diagnoses"]})
-    with saving(diagnosed, folder, as_update) as (stored, scratch):
-        if stored.extras.get("labels") is not results.extras.get("labels"):  # the folder had some
-            statistics = statistics | audit_tables(stored)
-        _write_document(run_report(stored, statistics), scratch, "report", (stored, statistics))
+def save_run(
+    results: Results, found: Tables, folder: Path, as_update: bool = False
+) -> tuple[Results, Tables]:
+    """Returns them as they are stored, which is with any labels that the folder had.
+
+    `as_update` says that the results add to the run in `folder`, as an audit's do.
+    """
+    with saving(results, folder, as_update) as (stored, scratch):
+        if "labels" in stored.extras:
+            stored = marked(stored)
+            found = statistics(stored)
+        stored = replace(stored, extras=stored.extras | {"diagnoses": found["diagnoses"]})
+        write_run(stored, scratch)
+        _write_document(run_report(stored, found), scratch, "report", (stored, found))
+    return stored, found
 
 
 def save_comparison(document: Document, folder: Path) -> None:

@@ -31,6 +31,10 @@ def trust(results: Results, tables: Tables) -> Section:
     elif not blocks:
         blocks.append(Notice("No agreement with people was measured for this judge."))
     blocks += results.judge.limits
+    if results.settings.judge.profile:
+        blocks.append(
+            "Its profile says, under “measured”, how well it agreed with the labels that it was fitted on."
+        )
     if "agreement" not in tables:
         blocks.append("The command “ragtriage audit” measures it on your own data.")
     return Section(TITLE, blocks)

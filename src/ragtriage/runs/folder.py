@@ -15,7 +15,7 @@ from pydantic import ValidationError
 from ragtriage.base import parquet
 from ragtriage.base.errors import UserError
 from ragtriage.base.files import FORMAT_VERSION, check_version, read_versioned_json, write_json
-from ragtriage.runs import format_1, labels
+from ragtriage.runs import format_1, label_store, labels
 from ragtriage.runs.results import Results
 from ragtriage.runs.staging import adopt, check_writable, settle, staged
 from ragtriage.samples.reading.loading import as_frozen
@@ -57,7 +57,7 @@ def check_run_folder(folder: Path) -> None:
 def saving(
     results: Results, folder: Path, as_update: bool = False
 ) -> Iterator[tuple[Results, Path]]:
-    """Write a run. Yield it as it is stored, and a place for its report, which moves in with it.
+    """Yield the run with what the folder keeps, and a place for its files, which move in together.
 
     `as_update` says that the results add to the run in `folder`, and must not replace a later one.
     """
@@ -72,8 +72,9 @@ def saving(
             adopt(folder, [frozen])  # they were frozen into the folder that they are scored into
         if "labels" in results.extras or "planted" in results.extras:
             _adopt_audit(folder)
-        _write(results, scratch)
         yield results, scratch
+    if "labels" in results.extras:
+        label_store.keep(results.extras["labels"], results.settings.cache.folder, folder)
 
 
 def _adopt_audit(folder: Path) -> None:
@@ -83,7 +84,7 @@ def _adopt_audit(folder: Path) -> None:
         adopt(folder, [*ours, *folder.glob("*/audit_*")])
 
 
-def _write(results: Results, folder: Path) -> None:
+def write_run(results: Results, folder: Path) -> None:
     manifest: dict[str, Any] = results.manifest | {"format_version": FORMAT_VERSION}
     stamp = {"run_id": manifest["run_id"]}
     parquet.write(folder / "samples.parquet", results.samples, manifest["samples"] | stamp)
@@ -98,10 +99,14 @@ def _write(results: Results, folder: Path) -> None:
 def _with_what_is_kept(results: Results, folder: Path) -> Results:
     """People's labels always stay. The same run again also keeps its date and its planted errors."""
     extras, manifest = dict(results.extras), results.manifest
-    if (stored := _stored_labels(folder)) is not None:
-        extras["labels"] = labels.combined(
-            [stored, *([extras["labels"]] if "labels" in extras else [])]
-        )
+    known = label_store.known_labels(results.settings.cache.folder, folder)
+    tables = [
+        _stored_labels(folder),
+        extras.get("labels"),
+        labels.carried_to(results.samples, known),
+    ]
+    if (every := labels.combined(tables)).height:
+        extras["labels"] = every
     if _stored_manifest(folder).get("key") == manifest.get("key"):
         with suppress(UserError):  # absent or damaged
             earlier, verdicts = _read(folder), ("id", "metric", "score", "status")
@@ -133,7 +138,7 @@ def _stored_labels(folder: Path) -> pl.DataFrame | None:
             f"{path} may hold people's labels, and cannot be carried over. Move it, or choose "
             f"another folder. {error}"
         ) from None
-    return labels.complete(stored.with_columns(source=pl.lit("sheet")), samples)
+    return labels.complete(stored.with_columns(source=pl.lit(labels.SHEET)), samples)
 
 
 def _holds(path: Path, samples: pl.DataFrame) -> bool:

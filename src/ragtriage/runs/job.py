@@ -24,6 +24,7 @@ from ragtriage.runs.score_set import Origin, ScoreSet
 from ragtriage.scoring import engine
 from ragtriage.scoring.agentic import composite_scores
 from ragtriage.scoring.calibration import score_with_each
+from ragtriage.scoring.cascade import if_all_were_sent
 from ragtriage.scoring.inline import Recipe, score_inline
 from ragtriage.scoring.records import Records, calibration_records, records_of
 from ragtriage.scoring.runner import Advance
@@ -106,14 +107,18 @@ class Job:
             job.settings, job._name(key), key, self.source, origins, self._totals(calls), calls
         )
         extras = {} if self.plan is None else {"plan": self.plan}
-        return Results(self.samples, scores, calls, described | {"draw": self.draw_id}, extras)
+        described |= {"draw": self.draw_id} | job._cascade(scores)
+        return Results(self.samples, scores, calls, described, extras)
 
     def estimate(self) -> dict[str, Any] | None:
         """The totals that a run would have, or None for a judge that costs nothing."""
         if (estimator := self.judge.estimator(self.cache)) is None:
             return None
         recipe = self._recipe(self.judge, self.metrics)
-        return self._totals(score_inline(self.samples, recipe, stand_in=estimator).calls)
+        found = self._totals(score_inline(self.samples, recipe, stand_in=estimator).calls)
+        return (
+            manifest.within_share(found, self.settings.judge.share) if self.judge.tiers else found
+        )
 
     @property
     def rows(self) -> int:
@@ -156,12 +161,24 @@ class Job:
         used = [mode for mode, is_used in modes.items() if is_used]
         return naming.run_name(self.data, self.source, self.settings.judge, used, key)
 
+    def _cascade(self, scores: pl.DataFrame) -> dict[str, Any]:
+        """What the LLM alone would take, and what of that no row took. Both are estimated."""
+        if not self.judge.tiers:
+            return {}
+        asked = if_all_were_sent(self.samples, self._recipe(self.judge, self.metrics))
+        sent = asked.scores.join(scores.filter(decided_by="llm"), on=["id", "metric"], how="semi")
+        saved = asked.calls.filter(~pl.col("id").is_in(sent["call_ids"].explode().implode()))
+        found = {"alone": asked.calls, "saved": saved}
+        return {"cascade": {name: self._totals(calls)["cold"] for name, calls in found.items()}}
+
     @property
     def _ragas_judge(self) -> JudgeSetup:
         return ragas_on(self.judge, self.settings.scoring.factual_mode)
 
     def _recipe(self, judge: JudgeSetup, metrics: Sequence[Metric]) -> Recipe:
-        return Recipe(metrics, self.settings.scoring, judge, self.cache, self.draw_id)
+        names = {metric.name for metric in self.metrics}
+        of_the_run = [*self.metrics, *(metric for metric in metrics if metric.name not in names)]
+        return Recipe(metrics, self.settings.scoring, judge, self.cache, self.draw_id, of_the_run)
 
     def _scored_by(
         self, judge: JudgeSetup, metrics: Sequence[Metric], advance: Advance

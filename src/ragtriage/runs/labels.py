@@ -1,4 +1,4 @@
-"""People's labels as a run folder keeps them.
+"""People's labels as a table.
 
 A label is tied to its item's content. One whose item has since changed no longer applies, but stays.
 """
@@ -12,6 +12,9 @@ import polars as pl
 from ragtriage.samples.digests import content
 from ragtriage.samples.table import from_frame
 
+OUTCOME = "outcome"  # in the place of a metric, for a label of the answer as a whole
+# A label's source. Those of the input's own columns only measure the judge. The others overrule it.
+COLUMN, SHEET, REVIEW = "column", "sheet", "review"
 LABELS = pl.Schema(
     {
         "id": pl.String(),
@@ -19,7 +22,7 @@ LABELS = pl.Schema(
         "label": pl.Float64(),
         "random": pl.Boolean(),  # whether it is part of a random sample
         "content": pl.String(),
-        "source": pl.String(),  # "sheet", or "column" for the input's own label_ columns
+        "source": pl.String(),
         "given": pl.Datetime("us", "UTC"),
         "claim": pl.String(),  # null for a label of the whole item
         "note": pl.String(),
@@ -30,28 +33,44 @@ _WHAT_IS_LABELLED = ("id", "content", "metric", "claim")
 
 def complete(labels: pl.DataFrame, samples: pl.DataFrame) -> pl.DataFrame:
     """Labels that have only some of the columns, tied to the present content of their items."""
-    tied = labels.join(_contents(samples, labels["id"]), on="id", how="left", maintain_order="left")
+    labelled = samples.filter(pl.col("id").is_in(labels["id"].implode()))
+    tied = labels.join(contents(labelled), on="id", how="left", maintain_order="left")
     return pl.concat([pl.DataFrame(schema=LABELS), tied], how="diagonal_relaxed").cast(LABELS)
 
 
-def combined(tables: Iterable[pl.DataFrame]) -> pl.DataFrame:
+def combined(tables: Iterable[pl.DataFrame | None]) -> pl.DataFrame:
     """One label for each thing and source: the latest. An item that was drawn at random stays so."""
-    labels = pl.concat([pl.DataFrame(schema=LABELS), *tables])
+    labels = pl.concat([pl.DataFrame(schema=LABELS), *(t for t in tables if t is not None)])
     labels = labels.with_columns(pl.col("random").any().over(_WHAT_IS_LABELLED))
     latest = labels.sort("given", maintain_order=True)
     return latest.unique([*_WHAT_IS_LABELLED, "source"], keep="last", maintain_order=True)
 
 
+def overruling(labels: pl.DataFrame) -> pl.DataFrame:
+    return labels.filter(pl.col("source") != COLUMN)
+
+
 def applying(labels: pl.DataFrame, samples: pl.DataFrame, metrics: Collection[str]) -> pl.DataFrame:
     """Those about these very items and metrics. A sheet's label comes before a column's."""
+    labelled = samples.filter(pl.col("id").is_in(labels["id"].implode()))
     found = labels.filter(pl.col("metric").is_in(list(metrics)), pl.col("claim").is_null()).join(
-        _contents(samples, labels["id"]), on=["id", "content"], maintain_order="left"
+        contents(labelled), on=["id", "content"], maintain_order="left"
     )
-    sheets_first = found.sort(pl.col("source") == "column", maintain_order=True)
+    sheets_first = found.sort(pl.col("source") == COLUMN, maintain_order=True)
     return sheets_first.unique(["id", "metric"], keep="first", maintain_order=True)
 
 
-def _contents(samples: pl.DataFrame, ids: pl.Series) -> pl.DataFrame:
-    labelled = from_frame(samples.filter(pl.col("id").is_in(ids.implode())))
-    rows = [(sample.id, content(sample)) for sample in labelled]
+def carried_to(samples: pl.DataFrame, labels: pl.DataFrame) -> pl.DataFrame:
+    """Labels from other runs, under the ids that their items have here.
+
+    What was a random sample there is none here, since only the unchanged answers keep their labels.
+    """
+    if labels.is_empty():
+        return labels
+    here = labels.drop("id").join(contents(samples), on="content", maintain_order="left_right")
+    return here.with_columns(random=False).select(*LABELS)
+
+
+def contents(samples: pl.DataFrame) -> pl.DataFrame:
+    rows = [(sample.id, content(sample)) for sample in from_frame(samples)]
     return pl.DataFrame(rows, schema={"id": pl.String, "content": pl.String}, orient="row")

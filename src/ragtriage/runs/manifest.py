@@ -64,6 +64,20 @@ def totals(calls: pl.DataFrame, price: Price) -> dict[str, Any]:
     return {"spent": _total(calls.filter(~pl.col("cached")), price), "cold": _total(calls, price)}
 
 
+def within_share(alone: dict[str, Any], share: float) -> dict[str, Any]:
+    """From the totals of an LLM alone, the most that a cascade would spend, and the least that it saves."""
+    cold = alone["cold"]
+    sent = int(share * cold["requests"] + 1e-9)
+
+    def part(requests: int) -> dict[str, Any]:
+        scaled = {k: v and v * requests / max(cold["requests"], 1) for k, v in cold.items()}
+        return {key: value if key == "cost" else round(value) for key, value in scaled.items()}
+
+    unpaid = part(min(sent, alone["spent"]["requests"]))
+    saved = part(cold["requests"] - sent)
+    return {"spent": unpaid, "cold": part(sent), "cascade": {"alone": cold, "saved": saved}}
+
+
 def warnings(settings: Settings, provenance: dict[str, Any]) -> list[str]:
     found = []
     judge, generator = settings.judge.model, provenance.get("generator_model")

@@ -14,6 +14,8 @@ import polars as pl
 from ragtriage.config.settings import Settings, validated
 from ragtriage.judges.factory import set_up
 from ragtriage.judges.setup import JudgeSetup
+from ragtriage.runs.labels import contents
+from ragtriage.runs.rulings import Ruling, rulings_by_content
 from ragtriage.samples.sample import Sample
 from ragtriage.samples.table import from_frame
 from ragtriage.scoring.records import Record, Records
@@ -38,7 +40,8 @@ class Results:
 
     @cached_property
     def judge(self) -> JudgeSetup:
-        return set_up(self.settings.judge)
+        """As it describes itself. Its profile is left out, since that file may be gone."""
+        return set_up(self.settings.judge.model_copy(update={"profile": None}))
 
     @cached_property
     def metrics(self) -> list[str]:
@@ -72,6 +75,19 @@ class Results:
             for row in self.scores.drop("call_ids").filter(block == number).iter_rows(named=True):
                 rows[row.pop("id")][row.pop("metric")] = row
             yield from ((sample, rows[sample.id]) for sample in from_frame(part))
+
+    def of_items(self, ids: Collection[str]) -> Results:
+        wanted = pl.col("id").is_in(list(ids))
+        return replace(self, samples=self.samples.filter(wanted), scores=self.scores.filter(wanted))
+
+    @cached_property
+    def rulings(self) -> dict[str, Ruling]:
+        """By id, for the items on which people's labels overrule the judge."""
+        if "labels" not in self.extras:
+            return {}
+        found = rulings_by_content(self.extras["labels"], self.records, self.settings.diagnosis)
+        held = contents(self.samples).iter_rows() if found else ()
+        return {id: found[content] for id, content in held if content in found}
 
     @property
     def errors(self) -> int:

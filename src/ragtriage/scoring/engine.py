@@ -7,12 +7,21 @@ import polars as pl
 from ragtriage.base.errors import require_extra
 from ragtriage.config.settings import Engine
 from ragtriage.judges.llm.setup import LLMSetup
+from ragtriage.scoring.cascade import score_in_tiers
 from ragtriage.scoring.inline import Recipe, score_inline
 from ragtriage.scoring.runner import Advance
 from ragtriage.scoring.tables import Scored
 
 
 def score(samples: pl.DataFrame, recipe: Recipe, engine: Engine, advance: Advance) -> Scored:
+    if tiers := recipe.judge.tiers:
+        return score_in_tiers(
+            samples,
+            recipe,
+            tiers,
+            lambda part, own, steps: score(part, own, engine, steps),
+            advance,
+        )
     if isinstance(recipe.judge, LLMSetup) and recipe.judge.settings.batch.is_used:
         from ragtriage.scoring.rounds import score_in_rounds
 

@@ -13,7 +13,7 @@ from ragtriage.judges.protocol import Judge
 from ragtriage.judges.setup import JudgeSetup
 from ragtriage.metrics.base import Metric
 from ragtriage.samples.table import from_frame
-from ragtriage.scoring.runner import Advance, score_partition
+from ragtriage.scoring.runner import Advance, RowKey, score_partition
 from ragtriage.scoring.tables import Scored, merged
 
 _PARTITION = 500
@@ -28,6 +28,8 @@ class Recipe:
     judge: JudgeSetup
     cache: Path
     draw: str | None = None  # set if the cache is this run's alone
+    of_the_run: Sequence[Metric] = ()  # all its metrics, where only some are scored now
+    only: frozenset[RowKey] | None = None  # the rows to score, if not all
 
 
 def score_inline(
@@ -38,9 +40,6 @@ def score_inline(
 ) -> Scored:
     """A `stand_in` answers in the place of the recipe's judge."""
     judge, decided_by = stand_in or recipe.judge.start(recipe.cache), recipe.judge.decided_by
-    return merged(
-        score_partition(
-            list(from_frame(part)), recipe.metrics, judge, decided_by, recipe.scoring, advance
-        )
-        for part in samples.iter_slices(_PARTITION)
-    )
+    how = (recipe.metrics, judge, decided_by, recipe.scoring, advance, recipe.only)
+    parts = samples.iter_slices(_PARTITION)
+    return merged(score_partition(list(from_frame(part)), *how) for part in parts)

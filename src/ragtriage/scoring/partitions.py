@@ -70,6 +70,7 @@ def _shaping(recipe: Recipe) -> list[Any]:
         recipe.judge.identity(KINDS),
         recipe.judge.settings.shaping(),
         recipe.scoring.model_dump(),
+        recipe.only and sorted(recipe.only),
         [
             _own_code(m.function, m) if m.source else [m.name, m.version, m.rule]
             for m in recipe.metrics

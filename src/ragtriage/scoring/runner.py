@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from ragtriage.base.errors import USER_CODE_FAILURES, UserError
@@ -16,6 +16,7 @@ from ragtriage.samples.sample import Sample
 from ragtriage.scoring.tables import Row, Scored, calls_frame, score_row, scores_frame
 
 Advance = Callable[[int], None]
+RowKey = tuple[str, str]  # an id and a metric
 
 
 @dataclass(slots=True)
@@ -70,9 +71,12 @@ def score_partition(
     decided_by: DecidedBy,
     scoring: Scoring,
     advance: Advance,
+    only: Container[RowKey] | None = None,
 ) -> Scored:
-    """The scores and the calls. There is one row for each sample and metric, whatever fails."""
-    tasks = [_Task(s.id, m.name, _steps(s, m, scoring)) for s in samples for m in metrics]
+    """The scores and the calls. There is one row for each sample and metric, whatever fails, or
+    one for each of those in `only`."""
+    pairs = [(s, m) for s in samples for m in metrics if only is None or (s.id, m.name) in only]
+    tasks = [_Task(s.id, m.name, _steps(s, m, scoring)) for s, m in pairs]
     waiting: dict[Question, list[_Task]] = defaultdict(list)
     calls: list[Call] = []
 

@@ -11,6 +11,7 @@ from pathlib import Path
 import streamlit as st
 
 from ragtriage.analysis.comparison import differences
+from ragtriage.analysis.labelling import with_known_labels
 from ragtriage.analysis.statistics import Tables, statistics
 from ragtriage.base.console import counting
 from ragtriage.base.errors import UserError
@@ -22,7 +23,9 @@ from ragtriage.report.run_report import estimate_summary, run_report
 from ragtriage.report.saving import page_of, save_run
 from ragtriage.runs.folder import read_run
 from ragtriage.runs.job import Job
+from ragtriage.runs.label_store import keep
 from ragtriage.runs.results import Results
+from ragtriage.ui.review import reviewed
 
 _DOWNLOADS = {"JSON": "json", "Markdown": "md", "CSV": "csv"}
 _PAGE_HEIGHT = 1400
@@ -63,7 +66,7 @@ def run(slot: str, job: Job) -> None:
     try:
         results = job.run(counting(job.rows, show))
         bar.progress(1.0, "Making the report…")
-        st.session_state[slot] = _Shown.of(results)
+        st.session_state[slot] = _Shown.of(with_known_labels(results))
     finally:
         bar.empty()
 
@@ -73,6 +76,12 @@ def result(slot: str, runs: Path) -> None:
         return
     shown = st.session_state[slot]
     st.divider()
+    with messages():
+        if labelled := reviewed(shown.results, slot):
+            shown = st.session_state[slot] = _Shown.of(labelled)
+            keep(labelled.extras["labels"], labelled.settings.cache.folder, runs)
+            if folder := st.session_state.get(f"folder of {labelled.manifest['run_id']}"):
+                save_run(labelled, shown.tables, folder, as_update=True)
     naming, saving, downloads = st.columns([3, 1, 5], vertical_alignment="bottom")
     name = naming.text_input("Save as", shown.results.manifest["name"])
     if saving.button("Save", width="stretch"):
@@ -84,7 +93,10 @@ def result(slot: str, runs: Path) -> None:
 
 
 def reopened(folder: Path) -> None:
-    shown = _Shown.of(read_run(folder))
+    results = read_run(folder)
+    if labelled := reviewed(results, "reopened"):
+        results, _ = save_run(labelled, statistics(labelled), folder, as_update=True)
+    shown = _Shown.of(results)
     _downloads(shown)
     st.iframe(shown.page, height=_PAGE_HEIGHT)
 
@@ -100,6 +112,7 @@ def _save(shown: _Shown, runs: Path, name: str) -> None:
     if (folder := runs / name).exists():
         raise UserError(f"{folder} exists. Choose another name.")
     save_run(shown.results, shown.tables, folder)
+    st.session_state[f"folder of {shown.results.manifest['run_id']}"] = folder
     st.success(escaped(f"Saved in {folder}"))
 
 

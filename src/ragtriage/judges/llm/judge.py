@@ -17,10 +17,12 @@ from ragtriage.base.files import digest
 from ragtriage.base.threads import in_order
 from ragtriage.config.settings import JudgeSettings
 from ragtriage.judges.cache import Cache, cache_scope
+from ragtriage.judges.fitted import Examples
 from ragtriage.judges.kinds.asker import Asker, FaultFinder, Reply, Request
 from ragtriage.judges.kinds.registry import kind_of
 from ragtriage.judges.kinds.schemas import enough_tokens
 from ragtriage.judges.llm.embeddings import Embedder
+from ragtriage.judges.llm.examples import showing
 from ragtriage.judges.llm.spending import accounted
 from ragtriage.judges.protocol import Call, CannotJudge, Failed, Question, Verdict
 from ragtriage.llm.batch import Batch
@@ -51,8 +53,9 @@ class LLMJudge:
         cache: Cache,
         api_key: str | None = None,
         batch: Batch | None = None,
+        examples: Examples | None = None,
     ) -> None:
-        self._settings, self._cache = settings, cache
+        self._settings, self._cache, self._examples = settings, cache, examples or {}
         self._reply_limit = settings.capped().max_tokens
         self._client = Client(settings.capped(), "judge", api_key, batch)
         self._embedder = Embedder(settings, api_key, batch)
@@ -85,6 +88,7 @@ class LLMJudge:
                 asker = Asker(
                     kind.instructions, send, cosines, limit >> halvings, self._reply_limit
                 )
+                asker = showing(self._examples.get(kind.name, ()), asker)
                 return replace(kind.ask(question, asker), calls=tuple(work.calls))
             except RequestFailed as error:
                 failure = error

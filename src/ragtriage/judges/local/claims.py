@@ -48,6 +48,11 @@ _LONGEST_QUESTION = 300
 
 def judge_claims(question: ClaimsQuestion, profile: Profile) -> Steps[ClaimsVerdict]:
     checked = yield from check_statements(question, profile)
+    confidence = confidence_in([check for _, check in checked], question.source_answers)
+    return ClaimsVerdict(claims_of(checked), confidence=confidence)
+
+
+def claims_of(checked: Sequence[tuple[Statement, Check]]) -> tuple[Claim, ...]:
     grounded = any(part.role == "claim" and check.verdict == "supported" for part, check in checked)
     claims = []
     for part, check in checked:
@@ -64,8 +69,7 @@ def judge_claims(question: ClaimsQuestion, profile: Profile) -> Steps[ClaimsVerd
                 confidence=certainty(part.chance if check.chance is None else check.chance),
             )
         )
-    confidence = confidence_in([check for _, check in checked], question.source_answers)
-    return ClaimsVerdict(tuple(claims), confidence=confidence)
+    return tuple(claims)
 
 
 def confidence_in(checks: Sequence[Check], is_a_share: bool = False) -> float | None:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
+from ragtriage.base.errors import UserError
 from ragtriage.base.files import digest
 from ragtriage.judges.cache import Cache
+from ragtriage.judges.fitted import Heads
 from ragtriage.judges.kinds.answer import AnswerQuestion
 from ragtriage.judges.kinds.aspects import AspectsQuestion, AspectsVerdict
 from ragtriage.judges.kinds.chunks import ChunksQuestion
@@ -21,15 +23,17 @@ from ragtriage.judges.local.citations import judge_citations
 from ragtriage.judges.local.claims import judge_claims
 from ragtriage.judges.local.clarity import judge_clarity
 from ragtriage.judges.local.follow_ups import standalone
-from ragtriage.judges.local.models import Inference, infer
+from ragtriage.judges.local.models import Inference, TooLong, infer
 from ragtriage.judges.local.needs import needs
 from ragtriage.judges.local.profile import Profile, Profiles
 from ragtriage.judges.local.retrieval import judge_chunks
 from ragtriage.judges.local.steps import Runner, Steps
 from ragtriage.judges.local.usefulness import judge_usefulness
-from ragtriage.judges.protocol import CannotJudge, Question, TurnQuestion, Verdict
+from ragtriage.judges.local.weighing import Weighed, weigh
+from ragtriage.judges.protocol import Call, CannotJudge, Question, TurnQuestion, Verdict
 from ragtriage.text.language import language_of
 
+T = TypeVar("T")
 _QUESTIONS_AT_ONCE = 32
 _USE_AN_LLM = "Use an LLM judge, such as judge=openai or judge=ollama."
 _TOO_DENSE = CannotJudge(f"Some text is too dense for the local models. {_USE_AN_LLM}")
@@ -80,17 +84,27 @@ class LocalJudge:
         self._runners = [(one, Runner(one, cache, replicate, infer)) for one in profiles]
 
     def judge(self, questions: Sequence[Question]) -> Iterator[Verdict]:
+        for verdict, calls in self._each(questions, _judged):
+            yield replace(verdict if isinstance(verdict, Verdict) else _TOO_DENSE, calls=calls)
+
+    def weigh(self, questions: Sequence[Question]) -> Iterator[Weighed | None]:
+        """None for a question that is too dense for the models."""
+        for found, _ in self._each(questions, weigh):
+            yield found if isinstance(found, Weighed) else None
+
+    def _each(
+        self, questions: Sequence[Question], steps: Callable[[Question, Profile], Steps[T]]
+    ) -> Iterator[tuple[T | TooLong, tuple[Call, ...]]]:
+        """In order, each by the models of its language."""
         for start in range(0, len(questions), _QUESTIONS_AT_ONCE):
             group = questions[start : start + _QUESTIONS_AT_ONCE]
             english = list(map(_in_english, group))
-            verdicts: dict[int, Verdict] = {}
+            found: dict[int, tuple[T | TooLong, tuple[Call, ...]]] = {}
             for profile, runner in self._runners:
                 places = [n for n, one in enumerate(english) if one == profile.in_english]
-                found = runner.run([_judged(group[n], profile) for n in places])
-                for place, (verdict, calls) in zip(places, found, strict=True):
-                    verdict = verdict if isinstance(verdict, Verdict) else _TOO_DENSE
-                    verdicts[place] = replace(verdict, calls=calls)
-            yield from (verdicts[place] for place in range(len(group)))
+                tasks = [steps(_on_its_own(group[n], profile), profile) for n in places]
+                found.update(zip(places, runner.run(tasks), strict=True))
+            yield from (found[place] for place in range(len(group)))
 
 
 def handles(kind: Kind) -> bool:
@@ -110,11 +124,45 @@ def version_of(kind: Kind, profiles: Profiles) -> str:
     return f"{handler.version}-{digest(used)[:8]}"
 
 
+def made_for(profile: Profile, decision: str) -> str:
+    """A name for all that a decision's weights rest on."""
+    handler = next(one for one in _HANDLERS.values() if decision in one.decisions)
+    used = profile.only(handler.tasks, [decision]).model_dump(exclude_defaults=True)
+    return f"{handler.version}-{digest(used)[:8]}"
+
+
+def with_heads(profiles: Profiles, heads: Heads) -> Profiles:
+    """With the weights that `ragtriage fit` found in the place of the shipped ones."""
+    found = profiles._asdict()
+    for language, decision, head in ((x, d, h) for x, own in heads.items() for d, h in own.items()):
+        shipped = profiles._asdict().get(language)
+        if not (
+            shipped
+            and head.weights.keys() == shipped.weights.get(decision, {}).keys()
+            and head.weights
+        ):
+            raise UserError(
+                f"judge.profile: the local judge has no head like {language}.{decision}."
+            )
+        if head.made_for != made_for(shipped, decision):
+            raise UserError(
+                "judge.profile was fitted for another release's local judge. Run `ragtriage fit` "
+                "again on the same runs."
+            )
+        weights = found[language].weights | {decision: head.weights}
+        found[language] = found[language].model_copy(update={"weights": weights})
+    return Profiles(**found)
+
+
+def _on_its_own(question: Question, profile: Profile) -> Question:
+    if isinstance(question, TurnQuestion) and question.history and profile.in_english:
+        return replace(question, question=standalone(question.question, question.history))
+    return question
+
+
 def _judged(question: Question, profile: Profile) -> Steps[Verdict]:
     if (handler := _HANDLERS.get(type(question))) is None:
         return CannotJudge(f"The local judge does not answer this kind of question. {_USE_AN_LLM}")
-    if isinstance(question, TurnQuestion) and question.history and profile.in_english:
-        question = replace(question, question=standalone(question.question, question.history))
     # A handler gets no more than it declares, so its version covers all that it can read.
     return (yield from handler.judge(question, profile.only(handler.tasks, handler.decisions)))
 

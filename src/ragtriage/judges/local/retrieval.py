@@ -25,7 +25,7 @@ from ragtriage.text.spans import Span
 from ragtriage.text.units import Unit
 from ragtriage.text.words import share_found
 
-_LEAST_TO_CONTEND = 0.1
+LEAST_TO_CONTEND = 0.1
 
 
 class Coverage(NamedTuple):
@@ -79,7 +79,7 @@ def coverage(need: Need, texts: Sequence[str], profile: Profile) -> Steps[Covera
 def chance_that_one_meets(chances: Sequence[float]) -> float:
     """The best of many chunks on the topic looks good by luck. So this takes the mean odds of those
     that contend, which is Bayes's rule if any one of them may be the one."""
-    contending = [one for one in chances if one >= _LEAST_TO_CONTEND] or [max(chances)]
+    contending = [one for one in chances if one >= LEAST_TO_CONTEND] or [max(chances)]
     odds = fmean(one / max(1 - one, 1e-6) for one in contending)
     return odds / (1 + odds)
 

@@ -16,6 +16,7 @@ const CITATIONS = {
   unverifiable: "could not be verified",
 };
 const OUTCOMES = { fail: "Fail", unsure: "Unsure", pass: "Pass" };
+const DECIDERS = { local: "local judge", llm: "LLM", custom: "your judge", code: "code", person: "a person decided" };
 const NO_SCORE = { not_applicable: "n/a", error: "error" };
 
 function make(tag, attributes, ...children) {
@@ -154,7 +155,7 @@ function answerView(item, light) {
   const view = [
     make("h4", {}, "Answer"),
     make("div", { class: "text answer" }, item.answer ? text : make("small", {}, item.answer === null ? "No answer was given." : "The answer is empty.")),
-    buttons.length && make("h4", {}, "Claims: choose one to see its evidence"),
+    buttons.length && make("h4", { class: "verdict" }, "Claims: choose one to see its evidence"),
     make("ul", { class: "claims" }, buttons.map((button) => make("li", {}, button))),
   ];
   return { view, chooseWorst: () => buttons.length && choose(worstOf(item.claims.map((_, n) => n)), false) };
@@ -169,7 +170,7 @@ function aspectsView(item, light) {
     cell(aspect.retrieved, (span) => make("button", { class: "yes", click: () => light([span], true) }, `✓ chunk ${span[2] + 1}`)),
     cell(aspect.answered, (span) => make("span", { class: "yes", title: slice(item.answer, span) }, "✓ yes"))));
   const head = make("tr", {}, ["Aspect", "Retrieved", "Answered"].map((name) => make("th", { scope: "col" }, name)));
-  return [make("h4", {}, "What the question needs"), make("table", { class: "aspects" }, make("thead", {}, head), make("tbody", {}, rows))];
+  return [make("h4", { class: "verdict" }, "What the question needs"), make("table", { class: "aspects" }, make("thead", {}, head), make("tbody", {}, rows))];
 }
 
 function caseView(data, item, link) {
@@ -182,25 +183,26 @@ function caseView(data, item, link) {
   const answer = answerView(item, light);
   const advice = item.advice ?? data.causes[item.cause][1];
   const facts = data.columns.map((name, n) => ` · ${name}: ${item.columns[n]}`).join("");
-  const scores = item.scores.map(([score, status, why], n) => make("tr", {},
+  const scores = item.scores.map(([score, status, why, by, confidence], n) => make("tr", {},
     make("th", { scope: "row" }, data.metrics[n][1]),
     make("td", { class: `number${status === "error" ? " alarm" : ""}` }, NO_SCORE[status] ?? score.toFixed(2)),
+    make("td", { class: "by" }, DECIDERS[by], confidence !== null && by !== "person" && `, ${Math.round(100 * confidence)}% sure`),
     make("td", {}, why)));
   const view = make("div", {},
     thread.view,
     make("h3", {}, item.question),
     make("small", {}, make("a", { href: link, title: "The link to this case" }, item.id), facts),
-    make("p", {}, outcomeTag(data, item), ` ${item.evidence} `,
+    make("p", { class: "verdict" }, outcomeTag(data, item), ` ${item.evidence} `,
       item.other_causes.length && make("small", {}, `Also: ${item.other_causes.map((cause) => data.causes[cause][0].toLowerCase()).join(", ")}.`)),
     advice && make("p", { class: "advice" }, make("b", {}, "Try. "), advice),
     make("div", { class: "halves" },
       make("div", {}, answer.view, item.reference && [make("h4", {}, "Reference"), make("div", { class: "text" }, item.reference)]),
       make("div", {}, make("h4", {}, "Retrieved chunks"), chunks.view, aspectsView(item, light))),
-    make("h4", {}, "Scores"),
+    make("h4", { class: "verdict" }, "Scores"),
     make("table", { class: "scores" }, make("tbody", {}, scores)));
-  function mounted() {
+  function mounted(isBlind) {
     thread.light([]);
-    answer.chooseWorst();
+    if (!isBlind) answer.chooseWorst();
   }
   return { view, mounted };
 }

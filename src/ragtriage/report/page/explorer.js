@@ -1,4 +1,4 @@
-// The list of cases: filters, sorting, and a link for each case.
+// The list of cases: filters, sorting, the queues of a review, and a link for each case.
 
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
@@ -8,6 +8,10 @@ const embedded = location.protocol === "about:"; // inside the app, where the pa
 const linkTo = (item) => `#case=${encodeURIComponent(item.id)}`;
 let matching = [];
 let current = null;
+let queue = null; // "doubtful" or "random", in the place of the filters
+let review = null;
+const cases = new Map(data.cases.map((item) => [item.id, item]));
+restoreLabels(data);
 
 function fill(select, anything, choices) {
   select.append(make("option", { value: "" }, anything), ...choices.map(([value, name]) => make("option", { value }, name)));
@@ -63,11 +67,15 @@ function sorted(items) {
   return keyed.sort((a, b) => a[0] - b[0]).map(([, item]) => item);
 }
 
+function listed(item) {
+  return make("li", {}, make("a", { href: linkTo(item) }, make("span", { class: "asked" }, item.question.slice(0, 200)),
+    make("span", { class: "line" }, labelTag(saidOf(item)) || outcomeTag(data, item),
+      make("small", {}, make("span", { class: "verdict" }, `${scoreOf(item)?.toFixed(2) ?? "no score"} · `), item.id))));
+}
+
 function showMore() {
   const shown = byId("list").children.length;
-  byId("list").append(...matching.slice(shown, shown + PAGE).map((item) => make("li", {},
-    make("a", { href: linkTo(item) }, make("span", { class: "asked" }, item.question.slice(0, 200)),
-      make("span", { class: "line" }, outcomeTag(data, item), make("small", {}, `${scoreOf(item)?.toFixed(2) ?? "no score"} · ${item.id}`))))));
+  byId("list").append(...matching.slice(shown, shown + PAGE).map(listed));
   byId("more").hidden = matching.length <= shown + PAGE;
   markCurrent();
 }
@@ -82,24 +90,79 @@ function markCurrent() {
 function openCase(item) {
   current = item;
   const shown = item && caseView(data, item, linkTo(item));
-  byId("case").replaceChildren(shown ? shown.view : make("p", {}, "No case matches."));
-  shown?.mounted();
+  byId("case").replaceChildren(shown ? shown.view : make("p", {}, queue ? "Nothing is left in this queue." : "No case matches."));
+  shown?.mounted(queue === "random");
+  review = item && reviewView(data, item, byId("case"), queue === "random", { label, skip: moveOn, undo });
+  if (review) byId("case").append(review.view);
   markCurrent();
 }
 
 function refresh() {
   const tests = filters();
-  matching = sorted(data.cases.filter((item) => tests.every((test) => test(item))));
+  matching = queue ? data.review[queue].map((id) => cases.get(id)) : sorted(data.cases.filter((item) => tests.every((test) => test(item))));
   byId("count").textContent = `${matching.length.toLocaleString("en")} of ${data.cases.length.toLocaleString("en")} cases`;
   byId("list").replaceChildren();
   showMore();
   if (!matching.includes(current)) openCase(matching[0]);
 }
 
+// An answer that was labelled elsewhere is asked again in the random queue, or the sample would have a gap.
+function isDone(item) {
+  if (queue !== "random") return queue !== null && saidOf(item) !== undefined;
+  return data.review.drawn.includes(item.id) || labels.get(labelKey(item))?.queue === "random";
+}
+
+function turnTo(item) {
+  while (matching.indexOf(item) >= byId("list").children.length) showMore();
+  openCase(item);
+  byId("list").querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
+  byId("case").focus({ preventScroll: true });
+  byId(innerWidth > 760 ? "cases" : "case").scrollIntoView();
+}
+
+function moveOn() {
+  const later = matching.slice(matching.indexOf(current) + 1).find((item) => !isDone(item));
+  turnTo(later ?? (queue ? matching.find((item) => !isDone(item)) : current));
+}
+
+function label(verdict) {
+  addLabel(data, current, { ...verdict, queue });
+  showLabels(current);
+  if (!verdict.claim) moveOn();
+}
+
+function undo() {
+  const item = undoLabel();
+  if (!item) return;
+  showLabels(item);
+  turnTo(item);
+}
+
+function showLabels(changed) {
+  byId("list").children[matching.indexOf(changed)]?.replaceWith(listed(changed));
+  markCurrent();
+  const warning = keepsLabels ? "" : " This browser will not keep them through a reload.";
+  const next = embedded ? "" : " Download them, then run: ragtriage audit RUN --labels labels.jsonl";
+  byId("given").textContent = labels.size ? `${labels.size} new label${labels.size > 1 ? "s" : ""}.${warning}${next}` : "";
+  byId("download").hidden = !labels.size;
+  byId("keep").hidden = !labels.size || !embedded;
+}
+
+function chooseQueue(name) {
+  queue = queue === name ? null : name;
+  for (const button of document.querySelectorAll("[data-queue]")) button.setAttribute("aria-pressed", button.dataset.queue === queue);
+  byId("cases").classList.toggle("blind", queue === "random");
+  byId("filters").hidden = queue !== null;
+  byId("blind").hidden = queue !== "random";
+  refresh();
+  turnTo(matching.find((item) => !isDone(item)));
+}
+
 function follow(hash) {
   if (!hash.startsWith("#case=")) return byId(hash.slice(1))?.scrollIntoView();
   const id = new URLSearchParams(hash.slice(1)).get("case");
-  const item = data.cases.find((one) => one.id === id);
+  const item = cases.get(id);
+  if (queue && !matching.includes(item)) chooseQueue(null);
   openCase(item);
   if (!item) byId("case").replaceChildren(make("p", {}, `This page has no case ${id}.`));
   byId("case").focus({ preventScroll: true });
@@ -108,13 +171,14 @@ function follow(hash) {
 
 document.addEventListener("click", (event) => {
   const hash = event.target.closest("a")?.getAttribute("href");
-  if (hash && !event.ctrlKey && !event.metaKey) {
+  if (hash?.startsWith("#") && !event.ctrlKey && !event.metaKey) {
     event.preventDefault();
     if (!embedded) history.pushState(null, "", hash);
     follow(hash);
   }
   const cause = event.target.closest("[data-cause]")?.dataset.cause;
   if (cause) {
+    if (queue) chooseQueue(null);
     byId("cause").value = cause;
     refresh();
     byId("cases").scrollIntoView();
@@ -129,11 +193,19 @@ byId("list").addEventListener("keydown", (event) => {
   next.firstChild.focus();
   openCase(matching[[...row.parentNode.children].indexOf(next)]);
 });
+for (const id of ["case", "list"]) byId(id).addEventListener("keydown", (event) => review?.pressed(event));
 byId("case").addEventListener("keydown", (event) => {
   if (event.key === "Escape") byId("list").querySelector("[aria-current], a")?.focus();
 });
 byId("filters").addEventListener("input", refresh);
 byId("more").addEventListener("click", showMore);
+byId("download").addEventListener("click", downloadLabels);
+byId("keep").addEventListener("click", () => parent.postMessage({ ragtriageLabels: [...labels.values()] }, "*"));
+for (const button of document.querySelectorAll("[data-queue]")) {
+  button.disabled = !data.review[button.dataset.queue].length;
+  button.addEventListener("click", () => chooseQueue(button.dataset.queue));
+}
 addEventListener("hashchange", () => follow(location.hash));
 refresh();
+showLabels();
 if (location.hash) follow(location.hash);

@@ -1,0 +1,115 @@
+"""Fitting a judge to labelled runs, as the library offers it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import asdict
+from importlib.util import find_spec
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from ragtriage.analysis.fitting import trial
+from ragtriage.analysis.fitting.examples import ExampleFitter, by_kind
+from ragtriage.analysis.fitting.heads import can_teach, fitted_heads
+from ragtriage.analysis.fitting.lessons import Lesson, lessons_in
+from ragtriage.analysis.fitting.trial import Trial
+from ragtriage.api.run import Run, RunOrFolder, results_of
+from ragtriage.base.console import note, progress
+from ragtriage.base.errors import UserError
+from ragtriage.judges.cache import Cache
+from ragtriage.judges.fitted import Examples, Fitted, Heads, read_profile, write_profile
+from ragtriage.judges.llm.setup import LLMSetup
+from ragtriage.judges.local.judge import LocalJudge
+from ragtriage.judges.local.profile import shipped_profiles
+from ragtriage.runs.manifest import totals
+from ragtriage.runs.results import Results
+from ragtriage.scoring.inline import Recipe
+
+_JUDGES = ("local", "llm")
+
+
+class Fit:
+    """`agreement` has a row for each thing that was tried: the balanced accuracy `before` and, by
+    cross-validation, `after`, and its `result`. The profile holds only those that are `used`."""
+
+    def __init__(self, profile: Fitted, trials: list[Trial], spent: dict[str, Any] | None) -> None:
+        self._profile, self._trials, self._spent = profile, trials, spent
+        self.agreement = pl.DataFrame(profile.measured, infer_schema_length=None)
+
+    def save(self, path: str | os.PathLike[str]) -> Path:
+        """Write the profile, for `judge.profile`. Only a profile is replaced."""
+        check_replaceable(Path(path))
+        write_profile(self._profile, Path(path))
+        return Path(path)
+
+
+def fit(runs: RunOrFolder | Sequence[RunOrFolder], *, only: str | None = None) -> Fit:
+    """Fit a profile to the labels of one run or several, and to the verdicts of their LLM judges.
+
+    The local judge gets new weights. The LLM of the last run that has one gets people's corrections
+    as examples, which costs a request for each label. `only` is "local" or "llm", to leave the other.
+    """
+    if only not in (None, *_JUDGES):
+        raise UserError(f"There is no judge {only!r} to fit: use {' or '.join(_JUDGES)}.")
+    given = [runs] if isinstance(runs, Run | str | os.PathLike) else runs
+    found = list(map(results_of, given))
+    if not (lessons := lessons_in(found)):
+        raise UserError(
+            "There is nothing to learn from. Label some items in the report and run `ragtriage audit "
+            "--labels`, add label_<metric> columns, or give a run that an LLM judged."
+        )
+    by_an_llm = [run for run in found if run.judge.sends_requests]
+    if only == "llm" and not (by_an_llm and by_kind(lessons)):
+        raise UserError("Fitting an LLM needs a run that it judged, with people's labels.")
+    if only is None and by_an_llm and by_kind(lessons) and not find_spec("torch"):
+        note("The local judge is not installed, so only the LLM is fitted.")
+        only = "llm"
+    heads, trials = ({}, []) if only == "llm" else _for_the_local_judge(lessons, found[-1])
+    examples: Examples = {}
+    spent = None
+    if by_an_llm and only != "local":
+        examples, more, spent = _for_an_llm(lessons, by_an_llm[-1])
+        trials += more
+    profile = Fitted(measured=list(map(asdict, trials)), local=heads, examples=examples)
+    return Fit(profile, trials, spent)
+
+
+def check_replaceable(path: Path) -> None:
+    if path.exists():
+        try:
+            read_profile(path)
+        except UserError:
+            raise UserError(f"{path} exists, and is no profile. Choose another name.") from None
+
+
+def _for_the_local_judge(lessons: list[Lesson], run: Results) -> tuple[Heads, list[Trial]]:
+    scoring, profiles = run.settings.scoring, shipped_profiles()
+    judge = LocalJudge(profiles, Cache(run.settings.cache.folder))
+    teaching = [lesson for lesson in lessons if can_teach(lesson, scoring)]
+    with progress("Reading", len(teaching)) as advance:
+        heads, trials = fitted_heads(teaching, judge, profiles, scoring, advance)
+    others = [one for one in lessons if one.by_a_person and not can_teach(one, scoring)]
+    others.sort(key=lambda lesson: lesson.metric.name)
+    for _, own in groupby(others, lambda lesson: lesson.metric.name):
+        labelled = list(own)
+        about = trial.about("local", labelled, np.array([one.is_good for one in labelled]))
+        trials.append(Trial(*about, trial.CANNOT_LEARN))
+    return heads, trials
+
+
+def _for_an_llm(
+    lessons: list[Lesson], run: Results
+) -> tuple[Examples, list[Trial], dict[str, Any] | None]:
+    settings, labelled = run.settings, by_kind(lessons)
+    judge = LLMSetup(settings.judge)
+    recipe = Recipe((), settings.scoring, judge, settings.cache.folder)
+    with progress("Trying examples", 2 * sum(map(len, labelled.values()))) as advance:
+        fitter = ExampleFitter(judge, recipe, advance)
+        examples, trials = fitter.fitted(labelled)
+    spent = None if fitter.calls.is_empty() else totals(fitter.calls, judge.price)["spent"]
+    return examples, trials, spent
