@@ -1,4 +1,4 @@
-# Your endpoint. It is sent a JSON object by POST, and replies with one.
+# Your endpoint. It is sent a JSON object by POST, and replies with one or with a stream.
 defaults:
   - none
   - _self_
@@ -6,7 +6,9 @@ defaults:
 name: http
 url: null
 api_key_env: null  # the NAME of the variable that holds a bearer token
-question_field: question
+headers: {}  # each header's name, and the NAME of the variable that holds its value
+params: {}  # more fields for every request
+question_field: question  # a dotted path; one that ends in messages gets the whole conversation
 history_field: history  # for the earlier turns of a follow-up; null: they are not sent
 answer_field: null  # a dotted path, needed only where the reply does not use the usual names
 contexts_field: null

@@ -19,7 +19,7 @@ from ragtriage.runs.rulings import OF_CLAIMS
 from ragtriage.samples.labels import labels_in
 from ragtriage.samples.reading import cells
 from ragtriage.samples.reading.columns import folded
-from ragtriage.samples.reading.readers import file_rows
+from ragtriage.samples.reading.readers import rows_with
 from ragtriage.samples.reading.rows import Row
 
 log = logging.getLogger(__name__)
@@ -27,7 +27,7 @@ _LONGEST_VALUE = 15  # letters and digits of a cell that may be only a number or
 
 
 def labels_in_file(results: Results, path: Path) -> pl.DataFrame:
-    rows = file_rows(path, {"id"}, results.settings.dataset.encoding)
+    rows = rows_with("id", path, results.settings.dataset.encoding)
     return labels_in_rows(results, path.name, rows)
 
 

@@ -84,6 +84,9 @@ def run_command(command: Callable[[], int | None]) -> NoReturn:
     except UserError as error:
         note(f"Error: {visible(str(error))}")
         code = 2
+    except MemoryError:
+        note("Error: There is not enough memory. Draw fewer items, as with dataset.sample=1000.")
+        code = 2
     except KeyboardInterrupt as interrupt:
         spent = getattr(interrupt, "__notes__", ())
         note(" ".join(["Interrupted.", *spent, "Run the same command to go on from here."]))

@@ -56,4 +56,7 @@ def _check_count(command: Command, given: int) -> None:
     least = len(command.paths.split())
     if given < least or (given > least and not command.paths.endswith("...")):
         takes = command.paths or "no arguments"
-        raise UserError(f"`ragtriage {command.name}` takes {takes}; it was given {given}.")
+        hint = " Put a pattern such as 'logs/*.jsonl' in quotes." * (
+            command.reads_items and given > 1
+        )
+        raise UserError(f"`ragtriage {command.name}` takes {takes}; it was given {given}.{hint}")

@@ -18,6 +18,7 @@ from ragtriage.runs.draws import drawing
 from ragtriage.runs.folder import check_run_folder
 from ragtriage.runs.job import Job
 from ragtriage.runs.label_store import known_labels
+from ragtriage.runs.reading_notes import nothing_applies
 from ragtriage.runs.results import Results
 from ragtriage.runs.staging import check_writable
 
@@ -53,6 +54,8 @@ class Outputs:
         show([f"Wrote {path}" for path in self._files.values()])
         if folder:
             show([f"Report: {folder}"])
+        if said := nothing_applies(job.samples, job.source, job.records):
+            show([said])
 
     @property
     def _files(self) -> dict[str, Path]:
@@ -83,7 +86,7 @@ def _run(work: Work, dry_run: bool) -> list[Results]:
     if dry_run:
         for job, _ in work:
             job.warn()
-            show(estimate_summary(job.samples.height, job.estimate()))
+            show([*job.reading_notes(), *estimate_summary(job.samples.height, job.estimate())])
         return []
     for job, outputs in work:
         outputs.check(job)

@@ -19,6 +19,7 @@ from ragtriage.base.errors import UserError
 from ragtriage.config.settings import Settings, validated
 
 _HYDRA = threading.Lock()
+_OPEN = ("extra_body", "params", "headers")  # the user or a provider names the keys in these
 
 
 def shipped(name: str) -> Path:
@@ -128,8 +129,8 @@ def _assign(values: dict[str, Any], key: str, value: Any) -> None:
         rules = {**rules, key.removeprefix("rules."): value}
         values["rules"] = {name: text for name, text in rules.items() if text is not None}
         return
-    if parents[1:2] == ["extra_body"] and "extra_body" in values.get(parents[0], ()):
-        section = values[parents[0]]  # the provider names these keys
+    if parents[1:] and parents[1] in _OPEN and parents[1] in values.get(parents[0], ()):
+        section = values[parents[0]]
         for parent in parents[1:]:
             section[parent] = inner = (
                 dict(own) if isinstance(own := section.get(parent), dict) else {}

@@ -49,7 +49,7 @@ def _folder_name(name: str) -> str:
 
 
 def _encoding(label: str) -> str:
-    if webencodings.lookup(label) is None:
+    if (found := webencodings.lookup(label)) is None or found.name in _NOT_OF_FILES:
         raise ValueError("give the name of an encoding, such as utf-8, windows-1252 or gbk")
     return label
 
@@ -69,17 +69,27 @@ def _rule_text(text: object) -> str:
 def _extra_body(fields: object) -> object:
     if isinstance(fields, dict) and fields.keys() & {"model", "messages", "stream"}:
         raise ValueError("it cannot set model, messages or stream")
+    return _without_keys(fields)
+
+
+def _without_keys(fields: object) -> object:
     if re.search(r"'[\w-]*(?:api.?key|secret|password|authorization)': ", repr(fields), re.I):
         raise ValueError("it is saved with the run, so it cannot hold a key")
     return {} if fields is None else fields
 
 
+_NOT_OF_FILES = ("replacement", "x-user-defined")
 _LONGEST_RULE = 2000
 RuleName = Annotated[str, AfterValidator(_rule_name)]
 RuleText = Annotated[str, BeforeValidator(_rule_text)]
 KeyVariable = Annotated[str, AfterValidator(_variable_name)]
+HeaderName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")]
 _STORED_WITHOUT_KEYS = PlainSerializer(without_url_secrets, when_used="json")
 Url = Annotated[str, AfterValidator(_address), _STORED_WITHOUT_KEYS]
+Names = Annotated[list[str], BeforeValidator(lambda one: one if isinstance(one, list) else [one])]
+Moment = Annotated[
+    str | None, BeforeValidator(lambda one: one and str(one))
+]  # YAML reads a date as one
 Share = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=1)]
 Positive = Annotated[float, Field(gt=0)]
@@ -101,11 +111,24 @@ class Dataset(Section):
     name: Literal["starter", "strategyqa", "file"]
     path: str | None
     encoding: Annotated[str, AfterValidator(_encoding)] = "utf-8"
-    columns: dict[str, str | None] = {}
+    columns: dict[str, str | list[str] | None] = {}
+    ignore: Names = []
+    rows: Names = []
+    sheet: str | None = None
+    header_row: Annotated[int, Field(ge=1, le=10_000)] | None = None
+    sample: Count | None = None
+    since: Moment = None
+    until: Moment = None
+    skip_bad_rows: bool = False
     questions: Count | None = None
     seed: int = 0
     url: Url | None = None
     sha256: str | None = None
+
+    @property
+    def changes_the_rows(self) -> bool:
+        """Whether even frozen samples must be read anew."""
+        return any([*self.columns.values(), self.ignore, self.sample, self.since, self.until])
 
 
 class Endpoint(Section):
@@ -135,10 +158,19 @@ class Generator(Endpoint):
     version: str | None = None
     function: str | None = None
     url: Url | None = None
-    question_field: str = "question"
+    params: Annotated[dict[str, JsonValue], BeforeValidator(_without_keys)] = {}
+    headers: dict[HeaderName, KeyVariable] = {}
+    question_field: str | None = None
     history_field: str | None = "history"
     answer_field: str | None = None
     contexts_field: str | None = None
+
+    def shaping(self) -> dict[str, Any]:
+        """An endpoint's question is under "question" unless another field is named."""
+        found = super().shaping()
+        if self.name == "http" and self.question_field == "question":
+            del found["question_field"]
+        return found
 
 
 class Embedding(Section):

@@ -21,18 +21,19 @@ from ragtriage.base.threads import in_order
 from ragtriage.config.settings import Generator
 from ragtriage.generators.journal import Journal, system_digest
 from ragtriage.generators.playing import Played, play
-from ragtriage.generators.replies import GENERATED, Reply, failed, reply_of
-from ragtriage.generators.systems import RECORDED, SYSTEMS
+from ragtriage.generators.replies import Reply, failed, reply_of
+from ragtriage.generators.shapes import GENERATED, RECORDED
+from ragtriage.generators.systems import SYSTEMS
 from ragtriage.samples.conversations import linked
 from ragtriage.samples.provenance import git_state
-from ragtriage.samples.reading.loading import as_frozen
+from ragtriage.samples.reading.loading import READING, as_frozen
 from ragtriage.samples.sample import Sample
 from ragtriage.samples.table import column_of, from_frame, to_frame
 
 log = logging.getLogger(__name__)
 
 _FAILURES_BETWEEN_CHECKS = 5
-_ABOUT_AN_EARLIER_ANSWER = (
+_ABOUT_AN_ANSWER = (
     "generation_prompt_tokens generation_completion_tokens generation_cost generated_at trace_id"
 ).split()
 _IN_PROVENANCE = dict(zip(RECORDED, ("generator_model", "temperature", "top_k"), strict=True))
@@ -79,6 +80,11 @@ def freeze(
     errors = [reply["generation_error"] for reply in replies if failed(reply)]
     reported: Reply = next((reply["reported"] for reply in replies if reply.get("reported")), {})
     recorded = {name: source.get(name) for name in ("source", "source_sha256")} | state
+    if read := source.get(READING):  # the file's own answers and chunks are gone
+        columns = {
+            field: names for field, names in read["columns"].items() if field not in GENERATED
+        }
+        recorded[READING] = read | {"columns": columns, "hints": {}}
     frozen = linked(to_frame([_answered(by_id[sample.id]) for sample in samples]))
     parquet.write(output, frozen, provenance(recorded | {"system": job}, settings, reported))
     journal.remove()
@@ -94,6 +100,7 @@ def provenance(
 ) -> dict[str, Any]:
     """What the system reports of itself comes before the settings, and those before the file."""
     found = {"generator": settings.name, "generator_version": settings.version} | known
+    found |= {"generator_params": settings.params} if settings.params else {}
     for name, key in _IN_PROVENANCE.items():
         values = ((reported or {}).get(name), getattr(settings, name), known.get(key))
         found[key] = next((value for value in values if value is not None), None)
@@ -165,7 +172,7 @@ def _key(sample: Sample) -> str:
 
 
 def _answered(turn: Played) -> Sample:
-    fields: Reply = {name: turn.reply.get(name) for name in (*GENERATED, *_ABOUT_AN_EARLIER_ANSWER)}
+    fields: Reply = {name: turn.reply.get(name) for name in (*GENERATED, *_ABOUT_AN_ANSWER)}
     return replace(turn.sample, **fields)
 
 
@@ -183,10 +190,8 @@ def _frozen_answers(
     reported = {name: header.get(key) for name, key in _IN_PROVENANCE.items()}
     answered = as_frozen(earlier, header)[0].filter(pl.col("generation_error").is_null())
     columns = (
-        "id",
-        "question",
-        *GENERATED,
-        pl.col(column_of("history", answered)).alias("history"),
+        *map(pl.col, ("id", "question", *GENERATED)),
+        *(pl.col(column_of(n, answered)).alias(n) for n in ("history", *_ABOUT_AN_ANSWER)),
     )
     rows = answered.select(columns).rows_by_key("id", named=True, unique=True)
     return {

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
+from ragtriage.base.characters import visible
 from ragtriage.base.console import progress
 from ragtriage.base.files import checksum, digest, write_json
 from ragtriage.base.importing import files_of
@@ -25,6 +26,7 @@ log = logging.getLogger(__name__)
 def describe_scores(frozen: Path, descriptions: Path) -> None:
     """Each stage that scores depends on its own description, so it reruns only if that changes."""
     job = read_job(frozen)
+    print(*map(visible, job.reading_notes()), sep="\n")
     job.warn()
     for stage in score_stages(job.settings):
         described = {}

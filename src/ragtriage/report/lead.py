@@ -13,10 +13,10 @@ from ragtriage.metrics.citations import cites
 from ragtriage.metrics.registry import BUILT_IN
 from ragtriage.report.cascade_section import cascade_in_brief
 from ragtriage.report.document import Block, Headline, Notice, clipped, counted
+from ragtriage.runs.reading_notes import what_is_lacking, what_was_left_out
 from ragtriage.runs.results import Results
 from ragtriage.samples.conversations import conversation_count
-from ragtriage.samples.reading.columns import listed
-from ragtriage.samples.table import column_of, from_frame, own_columns
+from ragtriage.samples.table import column_of, from_frame
 
 
 def lead(results: Results, tables: Tables) -> list[Block]:
@@ -27,6 +27,7 @@ def lead(results: Results, tables: Tables) -> list[Block]:
     mishaps = [*_errors(results), *_absent_fields(results)]
     notices = [
         *(mishaps or _why_unsure(diagnoses)),
+        *what_was_left_out(results.manifest["samples"]),
         *unconfirmed_refusals(diagnoses, samples),
         *_checks_left_out(results, diagnoses),
         *_chunks_past_k(results),
@@ -86,21 +87,9 @@ def _errors(results: Results) -> Iterator[str]:
 
 def _absent_fields(results: Results) -> Iterator[str]:
     """A column under a name that was not recognised must not pass for a run with nothing to judge."""
-    samples = results.samples
-    ours = (results.records[name] for name in results.about("system"))
-    needed = (field for record in ours if record.source is None for field in record.needs)
-    absent = [field for field in dict.fromkeys(needed) if not samples[field].count()]
-    if not absent or samples["generation_error"].count() == samples.height:
-        return
-    said = f"No item has a value for {' or '.join(absent)}, so some metrics have no score."
-    if others := own_columns(samples):
-        said += (
-            f" If it is one of your columns ({listed(others)}), name it, as in "
-            f"dataset.columns.{absent[0]}=NAME."
-        )
-    if {"answer", "contexts"} <= set(absent):
-        said += " To have your system answer the questions, run “ragtriage freeze” first."
-    yield said
+    ours = {name: results.records[name] for name in results.about("system")}
+    if said := " ".join(what_is_lacking(results.samples, results.manifest["samples"], ours)):
+        yield said
 
 
 def _why_unsure(diagnoses: pl.DataFrame) -> Iterator[str]:

@@ -24,6 +24,7 @@ from ragtriage.report.lead import judge_name, lead
 from ragtriage.report.ragas_section import ragas
 from ragtriage.report.review_section import review
 from ragtriage.report.trust import trust
+from ragtriage.runs.reading_notes import what_was_read
 from ragtriage.runs.results import Results
 from ragtriage.scoring.tables import retryable
 
@@ -126,6 +127,7 @@ def _provenance(results: Results) -> Section:
     facts = [f"Made on {manifest['created']} by ragtriage {manifest['packages'].get('ragtriage')}."]
     if source.get("source"):
         facts.append(f"Source: {source['source']}, SHA-256 {source['source_sha256']}.")
+    facts += what_was_read(results.samples, source)
     if manifest["config"]["dataset"]["name"] == "starter":
         facts.append("The starter questions are model-written and model-labelled.")
     if source.get("git_commit"):

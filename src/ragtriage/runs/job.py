@@ -12,13 +12,14 @@ from typing import Any
 
 import polars as pl
 
-from ragtriage.base.console import progress
+from ragtriage.base.characters import visible
+from ragtriage.base.console import note, progress
 from ragtriage.config.settings import Price, Settings
 from ragtriage.judges.ragas.setup import ragas_on
 from ragtriage.judges.setup import JudgeSetup
 from ragtriage.metrics.base import Metric
 from ragtriage.metrics.composites import COMPOSITES
-from ragtriage.runs import manifest, naming
+from ragtriage.runs import manifest, naming, reading_notes
 from ragtriage.runs.results import Results
 from ragtriage.runs.score_set import Origin, ScoreSet
 from ragtriage.scoring import engine
@@ -52,10 +53,15 @@ class Job:
 
     def run(self, advance: Advance | None = None) -> Results:
         """Progress goes to `advance`, or else to the terminal."""
+        for line in self.reading_notes():
+            note(visible(line))
+        self.warn()
         if advance is None:
             with progress("Calibrating" if self.panel else "Scoring", self.rows) as shown:
-                return self.run(shown)
-        self.warn()
+                return self._run(shown)
+        return self._run(advance)
+
+    def _run(self, advance: Advance) -> Results:
         if self.panel:
             return self.results(self.calibrate(self.calibrated, advance))
         sets = [self.score(self.metrics, advance)]
@@ -78,6 +84,15 @@ class Job:
                     judge.label,
                     ", ".join(declined),
                 )
+
+    def reading_notes(self) -> list[str]:
+        read = (self.samples, self.source)
+        return [
+            *filter(None, [reading_notes.nothing_applies(*read, self.records)]),
+            *reading_notes.what_was_read(*read),
+            *reading_notes.what_was_left_out(self.source),
+            *reading_notes.what_is_lacking(*read, self.records),
+        ]
 
     def score(self, metrics: Sequence[Metric], advance: Advance) -> ScoreSet:
         return self._scored_by(self.judge, metrics, advance)

@@ -11,7 +11,7 @@ from ragtriage.base.errors import UserError
 from ragtriage.base.files import cannot_write
 from ragtriage.config.settings import Share
 from ragtriage.runs.labels import LABELS, SHEET, combined, overruling
-from ragtriage.samples.reading.readers import file_rows
+from ragtriage.samples.reading.readers import rows_with
 
 FILE_NAME = "ragtriage-labels.jsonl"
 
@@ -73,7 +73,7 @@ def _of_the_project(folder: Path) -> Path | None:
 
 def _read(file: Path) -> list[Label]:
     found = []
-    for place, row in file_rows(file, {"id"}) if file.is_file() else ():
+    for place, row in rows_with("id", file) if file.is_file() else ():
         try:
             found.append(Label.model_validate(row))
         except ValidationError as error:

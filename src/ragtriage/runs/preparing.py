@@ -19,9 +19,10 @@ from ragtriage.judges.ragas.setup import ragas_on
 from ragtriage.judges.setup import JudgeSetup
 from ragtriage.metrics.base import Metric
 from ragtriage.metrics.ragas import ragas_metrics
-from ragtriage.metrics.registry import DEFAULT, resolve
+from ragtriage.metrics.registry import DEFAULT, REFERENCE_FREE, resolve
 from ragtriage.runs.job import Job
 from ragtriage.runs.naming import data_name
+from ragtriage.runs.reading_notes import what_is_lacking
 from ragtriage.samples.conversations import linked, with_histories
 from ragtriage.samples.labels import column_labels
 from ragtriage.samples.provenance import git_state
@@ -29,6 +30,7 @@ from ragtriage.samples.reading.loading import load_samples
 from ragtriage.samples.slices import check_slices
 from ragtriage.scoring import agentic as agentic_mode
 from ragtriage.scoring.calibration import Spec, panel_of
+from ragtriage.scoring.records import records_of
 
 Metrics = Sequence[str | Metric] | str | None
 
@@ -57,7 +59,11 @@ def prepare(
     if agentic:
         chosen, plan = agentic_mode.plan(samples, chosen, with_built_in=DEFAULT in wanted)
     if not chosen:
-        raise UserError("No metric applies: the items have neither answers nor contexts.")
+        usual = records_of(REFERENCE_FREE, settings.scoring, setup)
+        lacking = " ".join(what_is_lacking(samples, source, usual))
+        raise UserError(
+            f"No metric applies: the items have neither answers nor contexts. {lacking}"
+        )
     frozen_at = {} if "git_commit" in source else git_state()
     source = provenance(source | frozen_at, settings.generator)
     data = data_name(items) if isinstance(items, str | os.PathLike) else "items"

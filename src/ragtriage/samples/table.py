@@ -58,7 +58,7 @@ def without_shared_fields(samples: Sequence[Sample]) -> pl.DataFrame:
     ]
     extras = dict.fromkeys(name for sample in samples for name in sample.extra)
     return parquet.frame_of(columns, SCHEMA).with_columns(
-        _column(name, [sample.extra.get(name) for sample in samples]) for name in extras
+        own_column(name, [sample.extra.get(name) for sample in samples]) for name in extras
     )
 
 
@@ -93,7 +93,7 @@ def from_frame(frame: pl.DataFrame) -> Iterator[Sample]:
         yield Sample(**fields, extra={name: row[name] for name in own})
 
 
-def _column(name: str, values: list[Any]) -> pl.Series:
+def own_column(name: str, values: list[Any]) -> pl.Series:
     """A user's column keeps its type if it has one. Objects and mixed values become JSON text."""
     try:
         array = pa.array(values)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import tempfile
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,15 +12,18 @@ import streamlit as st
 
 from ragtriage.base.errors import UserError
 from ragtriage.config.composing import load_settings, presets
+from ragtriage.config.settings import Dataset
 from ragtriage.judges.factory import set_up
 from ragtriage.metrics.registry import BUILT_IN
 from ragtriage.runs.job import Job
 from ragtriage.runs.preparing import prepare
-from ragtriage.samples.reading.columns import names_for
+from ragtriage.samples.reading.guessing import Guesser
 from ragtriage.samples.reading.loading import load_samples
 from ragtriage.samples.reading.readers import SUFFIXES, file_rows
+from ragtriage.samples.reading.tables import layout_of
 
 _ENCODINGS = ("utf-8", "windows-1252", "gbk", "shift_jis", "windows-1251")
+_ROWS_LOOKED_AT = 200
 _FIELDS = (
     "question",
     "answer",
@@ -77,7 +81,7 @@ def _reading(path: Path, upload: str) -> dict[str, Any]:
     finally:
         with place.expander("Columns and encoding", expanded=samples is None):
             st.selectbox("Encoding", _ENCODINGS, key=f"{upload}dataset.encoding")
-            names = _column_names(path, dataset.encoding)
+            names = _column_names(path, dataset)
             for field, column in zip(_FIELDS, st.columns(4) * 2, strict=True):
                 column.selectbox(
                     field,
@@ -94,12 +98,13 @@ def _reading(path: Path, upload: str) -> dict[str, Any]:
     return chosen
 
 
-def _column_names(path: Path, encoding: str) -> list[str]:
+def _column_names(path: Path, dataset: Dataset) -> list[str]:
+    """With the paths inside them."""
     try:
-        rows = file_rows(path, names_for("question", {}), encoding)
+        rows = [row for _, row in islice(file_rows(path, layout_of(dataset)), _ROWS_LOOKED_AT)]
     except UserError:
         return []  # loading the samples has raised the same error
-    return list(dict.fromkeys(name for _, row in rows if isinstance(row, dict) for name in row))
+    return Guesser([row for row in rows if isinstance(row, dict)]).paths
 
 
 def _metrics() -> tuple[bool, list[str] | None]:

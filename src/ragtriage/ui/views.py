@@ -53,6 +53,7 @@ def messages() -> Iterator[None]:
 
 
 def estimate(job: Job) -> None:
+    st.caption(escaped(" ".join(job.reading_notes())))
     st.info(escaped(" ".join(estimate_summary(job.samples.height, job.estimate()))))
 
 

@@ -8,15 +8,16 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from ragtriage.base.errors import UserError
 from ragtriage.base.files import digest
 from ragtriage.samples.conversations import MOST_TURNS, running_digests
 from ragtriage.samples.reading import cells
-from ragtriage.samples.reading.columns import CHAT_COLUMNS, Chosen, candidates, folded
-from ragtriage.samples.reading.messages import Message, messages, spoken
+from ragtriage.samples.reading.columns import CHAT_COLUMNS, folded
+from ragtriage.samples.reading.fields import BadCell
+from ragtriage.samples.reading.messages import Message, messages, spoken, tool_results
 from ragtriage.samples.reading.rows import Row
 
 _OF_THE_LAST_TURN = ("reference", "relevant_ids", "keywords", "question_id", "context_ids")
+_SAID = {field: f"the chat's {field}" for field in ("question", "answer", "contexts")}
 _LABELS = ("label", "answerable", "referencecontexts")
 
 
@@ -30,26 +31,32 @@ class _Exchange:
     contexts: list[Any] = field(default_factory=list)
 
 
-def with_chats_opened(source: str, rows: list[Row], chosen: Chosen) -> list[Row]:
-    """A chat stands in the question's column, or in one such as `messages` if there is no question."""
-    names = list(dict.fromkeys(name for _, row in rows for name in row if isinstance(name, str)))
-    columns = candidates(names, chosen)
-    chat_columns = [name for name in names if folded(name) in CHAT_COLUMNS]
-    seen: Counter[str] = Counter()
-    whole_chats: set[str] = set()
-    opened: list[Row] = []
-    for place, row in rows:
-        asks = any(not cells.is_blank(row.get(name)) for name in columns["question"])
-        holders = columns["question"] if asks else chat_columns
+class ChatOpener:
+    """A chat stands in the question's column, or in one such as `messages` if there is no question.
+
+    `columns` are the table's, and those that were `added` for what only its chats give.
+    """
+
+    def __init__(self, names: list[str], columns: dict[str, list[str]]) -> None:
+        self._given = columns
+        self._chat_columns = [name for name in names if folded(name) in CHAT_COLUMNS]
+        self._seen: Counter[str] = Counter()
+        self._whole_chats: set[str] = set()
+        self.added = set(_SAID.values())
+        self.columns = columns | {field: [*columns[field], name] for field, name in _SAID.items()}
+
+    def turns(self, place: str, row: Mapping[str, Any]) -> list[Row]:
+        asks = any(not cells.is_blank(row.get(name)) for name in self._given["question"])
+        holders = self._given["question"] if asks else self._chat_columns
         try:
             holder, chat = _chat_in(row, holders, may_be_text=asks)
-            known = _known_messages(chat, whole_chats)
-            turns = list(_turns(row, holder, chat, known, columns, seen)) if chat else []
+            known = _known_messages(chat, self._whole_chats)
+            turns = list(_turns(row, holder, chat, known, self._given, self._seen)) if chat else []
         except ValueError as error:
-            raise UserError(f"{source}, {place}, {holders[0]}: {error}.") from error
-        numbered = [(f"{place}, turn {number}", turn) for number, turn in enumerate(turns, 1)]
-        opened += numbered if len(turns) > 1 else [(place, turns[0] if turns else row)]
-    return opened
+            raise BadCell(holders[0], error) from error
+        if len(turns) > 1:
+            return [(f"{place}, turn {number}", turn) for number, turn in enumerate(turns, 1)]
+        return [(place, turns[0] if turns else row)]
 
 
 def _chat_in(
@@ -122,7 +129,8 @@ def _turns(
             turn[columns["id"][0]] = f"{id}-{number}"
         for name, value in said.items():
             if value is not None and not (is_last and name in filled and name != "question"):
-                turn[next((c for c in columns[name] if c not in unused), name)] = value
+                turn = {key: cell for key, cell in turn.items() if key not in columns[name]}
+                turn[_SAID[name]] = value
         history = list(spoken(chat[: exchange.start])[-MOST_TURNS:])
         is_taken = not cells.is_blank(turn.get("history"))
         yield turn if is_script else turn | {"chat_history" if is_taken else "history": history}
@@ -137,18 +145,10 @@ def _exchanges(chat: list[Message], is_script: bool) -> list[_Exchange]:
         elif role == "user":
             found.append(_Exchange(place, content))
         elif found and role == "tool":
-            found[-1].contexts += _results(content)
+            found[-1].contexts += tool_results(content)
         elif found and role == "assistant":
             found[-1].answer = "\n\n".join(filter(None, (found[-1].answer, content)))
         if found and not cells.is_blank(contexts):
             listed = cells.written_list(contexts)
             found[-1].contexts += listed if isinstance(listed, list | tuple) else [listed]
     return found
-
-
-def _results(content: str) -> list[Any]:
-    """A search tool gives a list of chunks. Whatever else a tool gives is one chunk."""
-    with suppress(ValueError):
-        if isinstance(listed := cells.written_list(content), list) and cells.chunks(listed)[0]:
-            return listed
-    return [content]

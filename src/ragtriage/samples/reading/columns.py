@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping
-
-from ragtriage.base.errors import UserError
+from functools import lru_cache
 
 ALIASES = {
     "id": ("id",),
@@ -27,30 +26,35 @@ ALIASES = {
     "generation_error": ("generation_error",),
     "generation_seconds": ("generation_seconds",),
 }
-_LATER_ALIASES = {"history": ("chat_history", "conversation_history", "messages")}
+_LATER_ALIASES = {
+    "history": ("chat_history", "conversation_history", "messages"),
+    "generated_at": ("timestamp", "created_at", "start_time", "time", "date"),
+    "generation_prompt_tokens": ("prompt_tokens", "input_tokens", "input_token_count"),
+    "generation_completion_tokens": ("completion_tokens", "output_tokens", "output_token_count"),
+    "generation_cost": ("total_cost", "token_cost"),
+}
 CHAT_COLUMNS = ("messages", "turns", "conversation", "conversations")  # as folded
-Chosen = Mapping[str, str | None]
+Chosen = Mapping[str, str | list[str] | None]
 
 
 def folded(name: object) -> str:
     """One name for "Retrieved Contexts", "retrievedContexts" and "retrieved_contexts"."""
-    return re.sub(r"[\W_]+", "", str(name)).lower()
+    return _folded(str(name))
+
+
+@lru_cache(maxsize=4096)
+def _folded(name: str) -> str:
+    return re.sub(r"[\W_]+", "", name).lower()
 
 
 def names_for(field: str, chosen: Chosen) -> set[str]:
     return set(map(folded, [name] if (name := chosen.get(field)) else ALIASES[field]))
 
 
-def candidates(columns: Iterable[str], chosen: Chosen) -> dict[str, list[str]]:
-    """The columns that could be each field. Several are fine unless a row fills them differently."""
+def usual_columns(columns: Iterable[str]) -> dict[str, list[str]]:
+    """Those that have one of each field's usual names."""
     columns = list(columns)
-    found = {}
-    for field in ALIASES:
-        if chosen.get(field):
-            found[field] = _chosen_columns(field, columns, chosen)
-        else:
-            names = names_for(field, chosen)
-            found[field] = [c for c in columns if folded(c) in names and c not in chosen.values()]
+    found = {f: [c for c in columns if folded(c) in names_for(f, {})] for f in ALIASES}
     # DeepEval keeps the ideal chunks in `context`, beside the retrieved ones.
     if any(folded(column) == "retrievalcontext" for column in found["contexts"]):
         found["contexts"] = [column for column in found["contexts"] if folded(column) != "context"]
@@ -59,19 +63,11 @@ def candidates(columns: Iterable[str], chosen: Chosen) -> dict[str, list[str]]:
 
 def column_named(field: str, columns: list[str], chosen: Chosen) -> str | None:
     """For a field whose column also stays the user's. Another name counts only if its own is absent."""
-    if chosen.get(field):
-        return _chosen_columns(field, columns, chosen)[0]
-    names = (field, *_LATER_ALIASES.get(field, ()))
-    return next((column for name in names for column in _alike(name, columns)), None)
+    names = [str(name)] if (name := chosen.get(field)) else [field, *_LATER_ALIASES.get(field, ())]
+    return next((column for name in names for column in alike(name, columns)), None)
 
 
-def _chosen_columns(field: str, columns: list[str], chosen: Chosen) -> list[str]:
-    if found := _alike(name := str(chosen[field]), columns):
-        return found
-    raise UserError(f"dataset.columns.{field} is {name!r}, but the columns are: {listed(columns)}.")
-
-
-def _alike(name: str, columns: list[str]) -> list[str]:
+def alike(name: str, columns: list[str]) -> list[str]:
     return [name] if name in columns else [c for c in columns if folded(c) == folded(name)]
 
 

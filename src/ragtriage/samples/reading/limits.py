@@ -10,7 +10,8 @@ NESTING = 32
 COLUMNS = 1000
 
 TOO_DEEP = f"it is nested more than {NESTING} levels deep"
-TOO_BIG = f"is over the limit of {FILE_BYTES >> 30} GiB. Split it into several files."
+TOO_BIG = f"is over the limit of {FILE_BYTES >> 30} GiB. Split it, or draw from it with dataset.sample=1000."
+ROW_TOO_LONG = f"the row is over the limit of {ROW_CHARACTERS:,} characters"
 
 
 def measured(value: Any, depth: int = 1) -> int:

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ragtriage.samples.reading import cells
+from ragtriage.samples.reading.chunks import chunks
 from ragtriage.samples.reading.columns import folded, names_for
 from ragtriage.text.conversation import written_turns
 
@@ -15,8 +18,9 @@ _ROLES = {
     **dict.fromkeys(("tool", "function"), "tool"),
     **dict.fromkeys(("system", "developer"), "system"),
 }
+_RESULTS = ("tool_result", "tool_call_response")
 _SPEAKER_KEYS = ("role", "type", "from", "speaker")
-_TEXT_KEYS = ("content", "text", "value", "parts", "message", "refusal")
+_TEXT_KEYS = ("content", "text", "value", "parts", "contents", "blocks", "message", "refusal")
 
 
 class Message(NamedTuple):
@@ -36,6 +40,25 @@ def messages(value: Any) -> list[Message]:
     return [message for entry in value for message in _read(cells.plain(entry))]
 
 
+def is_a_chat(value: Any) -> bool:
+    """Whether it is a list of messages as objects."""
+    with suppress(ValueError):
+        listed = cells.written_list(cells.plain(value))
+        are_objects = isinstance(listed, list | tuple) and all(
+            isinstance(e, Mapping) for e in listed
+        )
+        return are_objects and bool(messages(listed))
+    return False
+
+
+def tool_results(content: str) -> list[Any]:
+    """A search tool gives a list of chunks. Whatever else a tool gives is one chunk."""
+    with suppress(ValueError):
+        if isinstance(listed := cells.written_list(content), list) and chunks(listed)[0]:
+            return listed
+    return [content]
+
+
 def turns(value: Any) -> tuple[dict[str, str], ...]:
     """What the user and the assistant said. Instructions and tools' results are no turns."""
     return spoken(messages(value))
@@ -53,7 +76,15 @@ def _read(entry: Any) -> list[Message]:
             return [Message(role, cells.text(entry[1]))]
         return [Message("user", cells.text(entry[0])), Message("assistant", cells.text(entry[1]))]
     given = entry.items() if isinstance(entry, Mapping) else ()
-    fields = {folded(key): cells.plain(value) for key, value in given if value is not None}
+    # OpenInference has message.role and message.content, and LangChain's dumps wrap them in kwargs.
+    fields = {
+        folded(str(k).removeprefix("message.")): cells.plain(v) for k, v in given if v is not None
+    }
+    if (
+        isinstance(inner := fields.get("kwargs", fields.get("message")), Mapping)
+        and "role" not in fields
+    ):
+        return _read(inner)
     if fields.get("type") in ("function_call", "reasoning"):  # OpenAI's Responses
         return []
     if fields.get("type") == "function_call_output":
@@ -71,9 +102,12 @@ def _read(entry: Any) -> list[Message]:
     )
     parts = content if isinstance(content, list | tuple) else ()
     # Anthropic's tools answer in a message of the user's.
-    results = [p for p in parts if isinstance(p, Mapping) and p.get("type") == "tool_result"]
+    results = [p for p in parts if isinstance(p, Mapping) and p.get("type") in _RESULTS]
     said = Message(role, _text("" if content is None else content), contexts)
-    found = [Message("tool", _text(result.get("content", ""))) for result in results]
+    given_back = (
+        next((p[k] for k in ("content", "response", "result") if k in p), "") for p in results
+    )
+    found = [Message("tool", _result(result)) for result in given_back]
     return found if found and not said.content else [*found, said]
 
 
@@ -81,5 +115,22 @@ def _text(content: Any) -> str:
     """Content may be a list of parts, of which only the texts can be judged."""
     if not isinstance(content, list | tuple):
         return cells.text(content)
-    parts = (part.get("text") if isinstance(part, Mapping) else part for part in content)
+    parts = (_text_of_a_part(part) if isinstance(part, Mapping) else part for part in content)
     return "\n".join(cells.text(part) for part in parts if part is not None)
+
+
+def _text_of_a_part(part: Mapping[str, Any]) -> Any:
+    keys = ("text", "message_content.text", *["content"] * (part.get("type") == "text"))
+    return next((part[key] for key in keys if key in part), None)
+
+
+def _result(result: Any) -> str:
+    """A tool may give back any JSON, of which only parts of text are read as they are."""
+    is_parts = isinstance(result, list) and all(
+        isinstance(p, Mapping) and "type" in p for p in result
+    )
+    return (
+        _text(result)
+        if isinstance(result, str) or is_parts
+        else json.dumps(result, ensure_ascii=False, default=str)
+    )

@@ -1,51 +1,82 @@
-"""The rows of a file of any kind, or of a frame."""
+"""The rows of a file of any kind, or of a frame, and the files that a folder or a pattern names."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+import glob
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
-import webencodings
 
 from ragtriage.base.errors import UserError
 from ragtriage.samples.reading import limits
+from ragtriage.samples.reading.columns import folded
 from ragtriage.samples.reading.json_rows import json_rows
-from ragtriage.samples.reading.rows import Row, check_header, numbered
-from ragtriage.samples.reading.sheets import delimited_rows, workbook_rows
+from ragtriage.samples.reading.rows import BadRow, Layout, Row, check_header, numbered
+from ragtriage.samples.reading.sheets import delimited_rows
+from ragtriage.samples.reading.workbooks import workbook_rows
 
-SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".txt", ".xlsx", ".parquet")
+_OF_TEXT = {
+    **dict.fromkeys((".jsonl", ".ndjson", ".json"), json_rows),
+    **dict.fromkeys((".csv", ".tsv", ".txt"), delimited_rows),
+}
+SUFFIXES = (*_OF_TEXT, ".xlsx", ".parquet", ".gz")
 
 
-def file_rows(path: Path, key: set[str], encoding: str = "utf-8") -> list[Row]:
-    """`key` holds the folded names of a column that every table has: it marks the header."""
-    suffix = path.suffix.lower()
+def files_named(path: Path) -> list[Path]:
+    """A file, the tables in a folder and below it, or those that a pattern such as logs/*.csv finds."""
+    if path.is_dir():
+        # A folder's notes are no table, and neither is the lock file of an open workbook.
+        inside = (
+            file for file in path.rglob("*") if _kind(file) in SUFFIXES and _kind(file) != ".txt"
+        )
+        found = [f for f in inside if not any(p[0] in ".~" for p in f.relative_to(path).parts)]
+    elif glob.escape(str(path)) != str(path) and not path.exists():
+        found = list(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207
+    else:
+        return [path]
+    if not (files := sorted(filter(Path.is_file, found))):
+        raise UserError(f"{path} has no file that ends in {', '.join(SUFFIXES)}.")
+    return files
+
+
+def check_size(source: Path, files: Iterable[Path]) -> None:
     try:
-        if path.stat().st_size > limits.FILE_BYTES:
-            raise UserError(f"{path} {limits.TOO_BIG}")
-        if suffix not in SUFFIXES or path.is_dir():
+        if sum(file.stat().st_size for file in files) > limits.FILE_BYTES:
+            raise UserError(f"{source} {limits.TOO_BIG}")
+    except OSError as error:
+        raise UserError(f"Cannot read {error.filename}: {error.strerror}.") from error
+
+
+def file_rows(path: Path, layout: Layout) -> Iterator[Row]:
+    try:
+        if _kind(path) in _OF_TEXT:
+            yield from _OF_TEXT[_kind(path)](path, layout)
+        elif path.suffix.lower() == ".parquet":
+            yield from numbered(_parquet(path, layout))
+        elif path.suffix.lower() == ".xlsx":
+            yield from workbook_rows(path, layout)
+        else:
             raise UserError(f"Cannot read {path}: give a file that ends in {', '.join(SUFFIXES)}.")
-        if suffix == ".parquet":
-            return _parquet(path)
-        if suffix == ".xlsx":
-            return workbook_rows(path, key)
-        text, _ = webencodings.decode(path.read_bytes(), encoding, errors="strict")
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror or error}.") from error
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise UserError(
-            f"{path.name}, line {line}: the text is not in the encoding {encoding}. Save the file "
-            "as UTF-8, or name its encoding, as in dataset.encoding=windows-1252."
-        ) from error
-    if "\0" in text[:100]:
-        raise UserError(
-            f"{path.name} is not {encoding} text. Save it as UTF-8, or set dataset.encoding."
-        )
-    return (json_rows if "json" in suffix else delimited_rows)(path.name, text, key)
+
+
+def rows_with(column: str, path: Path, encoding: str = "utf-8") -> Iterator[Row]:
+    """Of a table that has this column, and in which no row may be bad."""
+
+    def is_key(name: str) -> bool:
+        return folded(name) == folded(column)
+
+    check_size(path, [path])
+    layout = Layout([is_key], lambda row: isinstance(row, dict) and any(map(is_key, row)), encoding)
+    for place, row in file_rows(path, layout):
+        if isinstance(row, BadRow):
+            raise UserError(row.at(f"{path}, {place}"))
+        yield place, row
 
 
 def object_rows(items: Any) -> list[Row]:
@@ -53,22 +84,28 @@ def object_rows(items: Any) -> list[Row]:
     if isinstance(items, pl.DataFrame | pl.LazyFrame):
         items = items.lazy().collect().to_dicts()
     elif hasattr(items, "reset_index"):
-        frame = items.reset_index() if any(items.index.names) else items
+        is_named = any(name and name not in items.columns for name in items.index.names)
+        frame = items.reset_index() if is_named else items
         check_header("The frame", list(map(str, frame.columns)))
         items = frame.astype(object).where(frame.notna(), None).to_dict("records")
     elif isinstance(items, Mapping) or not isinstance(items, Iterable):
         raise UserError("Give a list of dicts, a path, or a polars or pandas frame.")
-    return numbered(items)
+    return list(numbered(items))
 
 
-def _parquet(path: Path) -> list[Row]:
+def _kind(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def _parquet(path: Path, layout: Layout) -> Iterator[dict[str, Any]]:
     try:
-        with pq.ParquetFile(path) as file:
-            rows, size = [], 0
+        with pq.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
+            size = 0
             for batch in file.iter_batches(batch_size=64):  # a small file can unpack to any size
-                if (size := size + batch.nbytes) > limits.FILE_BYTES:
+                if (size := size + batch.nbytes) > limits.FILE_BYTES and not layout.is_sampled:
                     raise UserError(f"{path}, unpacked, {limits.TOO_BIG}")
-                rows += batch.to_pylist()
-    except pa.ArrowException as error:
+                yield from batch.to_pylist()
+    except MemoryError:
+        raise
+    except (pa.ArrowException, ValueError) as error:
         raise UserError(f"{path} is not a readable Parquet file: {error}") from error
-    return numbered(rows)

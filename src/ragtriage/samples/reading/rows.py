@@ -2,22 +2,55 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import Any
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from ragtriage.base.errors import UserError
 from ragtriage.samples.reading import limits
 
-Row = tuple[str, Any]  # "row 3" and its fields
+Row = tuple[str, Any]  # "row 3", and its fields or a BadRow
 
 
-def numbered(items: Iterable[Any]) -> list[Row]:
-    return [(f"row {number}", item) for number, item in enumerate(items, 1)]
+class BadRow(NamedTuple):
+    """A row that cannot be read, where those after it can. `column` is the one at fault, if any."""
+
+    why: str
+    column: str | None = None
+
+    def at(self, place: str) -> str:
+        return f"{', '.join(filter(None, (place, self.column)))}: {self.why}."
 
 
-def check_header(source: str, header: list[str]) -> None:
-    names = [name for name in header if name]
-    if len(names) > limits.COLUMNS:
+@dataclass(frozen=True)
+class Layout:
+    """Where in a file its rows are.
+
+    `keys` each tell whether a column's name marks a header, and the surest comes first. `holds_an_item`
+    tells a list of items from the other lists of a JSON file. With `is_sampled`, no file is too big.
+    """
+
+    keys: Sequence[Callable[[str], bool]]
+    holds_an_item: Callable[[Any], bool]
+    encoding: str = "utf-8"
+    sheet: str | None = None
+    header_row: int | None = None
+    lists: Sequence[str] = ()
+    is_ignored: Callable[[str], bool] = lambda name: False
+    is_sampled: bool = False
+
+
+def numbered(items: Iterable[Any]) -> Iterator[Row]:
+    return ((f"row {number}", item) for number, item in enumerate(items, 1))
+
+
+def check_header(source: str, header: Sequence[str]) -> None:
+    names = Counter(name for name in header if name)
+    if names.total() > limits.COLUMNS:
         raise UserError(f"{source} has more than the limit of {limits.COLUMNS} columns.")
-    if twice := [name for name in names if names.count(name) > 1]:
-        raise UserError(f"{source} has two columns named {twice[0]!r}. Rename or remove one.")
+    if twice := [name for name, count in names.items() if count > 1]:
+        raise UserError(
+            f"{source} has two columns named {twice[0]!r}. Rename or remove one, or leave out both "
+            f"with dataset.ignore={twice[0]}."
+        )

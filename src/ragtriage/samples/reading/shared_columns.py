@@ -12,6 +12,7 @@ import polars as pl
 from ragtriage.base.errors import UserError
 from ragtriage.samples.conversations import History, continued, linked
 from ragtriage.samples.reading import cells
+from ragtriage.samples.reading.chunks import chunks
 from ragtriage.samples.reading.columns import Chosen, column_named, folded
 from ragtriage.samples.reading.messages import turns
 from ragtriage.samples.table import AS_READ, SCHEMA, SHARED, with_shared_fields
@@ -22,7 +23,7 @@ _PARSERS: dict[str, Callable[[Any], Any]] = {
     "history": turns,
     "conversation_id": cells.name,
     "answerable": cells.yes_or_no,
-    "reference_contexts": lambda value: cells.chunks(value)[0],
+    "reference_contexts": lambda value: chunks(value)[0],
     "generation_prompt_tokens": cells.count,
     "generation_completion_tokens": cells.count,
     "generation_cost": cells.number,
@@ -51,7 +52,8 @@ def read_shared_fields(samples: pl.DataFrame, chosen: Chosen) -> pl.DataFrame:
         except ValueError as error:
             if chosen.get(field):
                 raise UserError(f"dataset.columns.{field}: {error}.") from error
-            if not _means_something_else(samples, str(column)):
+            is_a_guess = field != "history" and folded(column) != folded(field)
+            if not (is_a_guess or _means_something_else(samples, str(column))):
                 log.warning("The column %s is not used as %s: %s.", column, field, error)
     if "history" in fields:
         now = samples["question", "answer"].iter_rows()

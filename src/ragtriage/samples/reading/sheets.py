@@ -1,113 +1,97 @@
-"""Rows under a header: CSV and xlsx, as people and spreadsheets save them."""
+"""Rows under a header, as people and spreadsheets save them."""
 
 from __future__ import annotations
 
 import csv
-import io
-import zipfile
-import zlib
-from collections.abc import Sequence
-from contextlib import closing
-from itertools import islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from ragtriage.base.errors import UserError
 from ragtriage.samples.reading import cells, limits
-from ragtriage.samples.reading.columns import CHAT_COLUMNS, folded
-from ragtriage.samples.reading.rows import Row, check_header
+from ragtriage.samples.reading.rows import BadRow, Layout, Row, check_header
+from ragtriage.samples.reading.text_files import UNDECODED, not_in_the_encoding, opened
 
-_ROWS_ABOVE_A_HEADER = 20
-_DAMAGED = (
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    KeyError,
-    ValueError,
-    SyntaxError,
-    RuntimeError,
-)
+ROWS_ABOVE_A_HEADER = 20
+Cells = Sequence[Any]
+_SPAN_ID = "context.span_id"  # Phoenix has it as the index, and as a column too
 
 
-def workbook_rows(path: Path, key: set[str]) -> list[Row]:
-    import openpyxl
-
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(entry.file_size for entry in archive.infolist()) > limits.FILE_BYTES:
-                raise UserError(f"{path}, unpacked, {limits.TOO_BIG}")
-        with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book:
-            sheets = {}
-            for sheet in book.worksheets:
-                sheet.reset_dimensions()  # some programs record a wrong size
-                sheets[sheet.title] = list(sheet.iter_rows(values_only=True))
-    except _DAMAGED as error:
-        raise UserError(f"{path} is not a readable xlsx workbook: {error}") from error
-    with_header = [title for title, table in sheets.items() if _header_at(table, key) is not None]
-    if len(with_header) > 1:
-        raise UserError(
-            f"{path.name} has items in several sheets ({', '.join(with_header)}). Save the one "
-            "that you want as a file of its own."
-        )
-    return _table(path.name, sheets[(with_header or list(sheets))[0]], key)
-
-
-def delimited_rows(source: str, text: str, key: set[str]) -> list[Row]:
+def delimited_rows(path: Path, layout: Layout) -> Iterator[Row]:
     """The delimiter is the one under which the header has the key column and the most others."""
-    top = text[:200_000].splitlines()[:_ROWS_ABOVE_A_HEADER]
     csv.field_size_limit(max(csv.field_size_limit(), limits.ROW_CHARACTERS))
+    with opened(path, layout) as file:
+        top = file.read(200_000).splitlines()[: ROWS_ABOVE_A_HEADER + (layout.header_row or 0)]
 
     def fit(delimiter: str) -> tuple[bool, int]:
         table = [next(csv.reader([line], delimiter=delimiter), []) for line in top] or [[]]
-        at = _header_at(table, key)
+        at = header_at(table, layout)
         return at is not None, len(table[at or 0])
 
     delimiter = max(",;\t|", key=fit)
     # Someone who types a space after each comma of the header does so before quoted cells too.
     padded = any(
-        f"{delimiter} " in line and _header_at([line.split(delimiter)], key) == 0 for line in top
+        f"{delimiter} " in line and _marked_at([line.split(delimiter)], layout) == 0 for line in top
     )
-    stream = io.StringIO(text, newline="")
-    reader = csv.reader(stream, delimiter=delimiter, strict=True, skipinitialspace=padded)
-    table: list[list[str]] = []
+    with opened(path, layout) as file:
+        reader = csv.reader(file, delimiter=delimiter, strict=True, skipinitialspace=padded)
+        yield from table_rows(path.name, _checked(path.name, reader, layout), layout)
+
+
+def header_at(table: Sequence[Cells], layout: Layout) -> int | None:
+    if layout.header_row is None:
+        return _marked_at(table[:ROWS_ABOVE_A_HEADER], layout)
+    return layout.header_row - 1 if layout.header_row <= len(table) else None
+
+
+def table_rows(source: str, table: Iterable[Cells | BadRow], layout: Layout) -> Iterator[Row]:
+    """A blank cell is the empty string. A column with no name, such as pandas' index, is dropped."""
+    table = iter(table)
+    top = list(islice(table, layout.header_row or ROWS_ABOVE_A_HEADER))
+    if layout.header_row and len(top) < layout.header_row:
+        raise UserError(f"dataset.header_row is {layout.header_row}, but {source} ends before it.")
+    at = header_at([() if isinstance(row, BadRow) else row for row in top], layout) or 0
+    written = top[at] if top else ()
+    if isinstance(written, BadRow):
+        raise UserError(written.at(f"{source}, line {at + 1}"))
+    header = ["" if cell is None else str(cell).strip() for cell in written]
+    header = ["" if layout.is_ignored(name) else name for name in header]
+    if header[:1] == [_SPAN_ID] and _SPAN_ID in header[1:]:
+        header[0] = ""
+    check_header(source, header)
+    for number, row in enumerate(chain(top[at + 1 :], table), at + 2):
+        if isinstance(row, BadRow):
+            yield f"line {number}", row
+        elif not all(map(cells.is_blank, row[len(header) :])):
+            why = f"it has more cells than the header's {len(header)}"
+            yield (
+                f"row {number}",
+                BadRow(f"{why}. Put quotation marks around a cell that holds the delimiter"),
+            )
+        elif not all(map(cells.is_blank, row)) and list(row) != list(written):
+            filled = chain(("" if cell is None else cell for cell in row), [""] * len(header))
+            yield f"row {number}", {n: cell for n, cell in zip(header, filled, strict=False) if n}
+
+
+def _checked(source: str, rows: Iterable[list[str]], layout: Layout) -> Iterator[Cells | BadRow]:
+    """After a stray quotation mark nobody knows where the next row begins, so none can be skipped."""
+    number = 0
     try:
-        for row in reader:
-            table.append(row)  # one at a time, to know the row of an error
+        for number, row in enumerate(rows, 1):  # noqa: B007
+            is_spoiled = any(not cell.isascii() and UNDECODED.search(cell) for cell in row)
+            yield not_in_the_encoding(layout) if is_spoiled else row
     except csv.Error as error:
         raise UserError(
-            f"{source}, row {len(table) + 1}: {error}. Check its quotation marks."
+            f"{source}, row {number + 1}: {error}. Check its quotation marks."
         ) from error
-    return _table(source, table, key)
 
 
-def _header_at(table: Sequence[Sequence[Any]], key: set[str]) -> int | None:
+def _marked_at(top: Sequence[Cells], layout: Layout) -> int | None:
     """A title may stand above the header. Of the rows that could be it, take the first full one."""
-    top = list(islice(table, _ROWS_ABOVE_A_HEADER))
-    found = _rows_with(key, top) or _rows_with(set(CHAT_COLUMNS), top)
-    full = [n for n in found if sum(not cells.is_blank(cell) for cell in top[n]) > 1]
-    return next(iter(full + found), None)
-
-
-def _rows_with(names: set[str], rows: Sequence[Sequence[Any]]) -> list[int]:
-    return [n for n, row in enumerate(rows) if any(folded(cell) in names for cell in row if cell)]
-
-
-def _table(source: str, table: Sequence[Sequence[Any]], key: set[str]) -> list[Row]:
-    """A blank cell is the empty string. A column with no name, such as pandas' index, is dropped."""
-    at = _header_at(table, key) or 0
-    header = ["" if cell is None else str(cell).strip() for cell in (table[at] if table else [])]
-    check_header(source, header)
-    rows = []
-    for number, row in enumerate(table[at + 1 :], at + 2):
-        if all(map(cells.is_blank, row)) or list(row) == list(table[at]):
-            continue
-        if not all(map(cells.is_blank, row[len(header) :])):
-            raise UserError(
-                f"{source}, row {number}: it has more cells than the header's {len(header)}. "
-                "Put quotation marks around a cell that holds the delimiter."
-            )
-        filled = ["" if cell is None else cell for cell in row] + [""] * len(header)
-        rows.append(
-            (f"row {number}", {n: cell for n, cell in zip(header, filled, strict=False) if n})
-        )
-    return rows
+    for is_key in layout.keys:
+        found = [n for n, row in enumerate(top) if any(is_key(str(c)[:200]) for c in row if c)]
+        if found:
+            full = [n for n in found if sum(not cells.is_blank(cell) for cell in top[n]) > 1]
+            return (full + found)[0]
+    return None

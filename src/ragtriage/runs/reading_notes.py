@@ -1,0 +1,101 @@
+"""What a run says of how its input was read, and of the metrics that lack what they need."""
+
+from __future__ import annotations
+
+import shlex
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import polars as pl
+
+from ragtriage.samples.reading.columns import listed
+from ragtriage.samples.reading.loading import READING
+from ragtriage.samples.table import SCHEMA, own_columns
+from ragtriage.scoring.records import Records
+
+_SHAPES = {
+    "traces": "with an item for each trace",
+    "passages": "with the passages of each answer joined",
+}
+
+
+def what_was_read(samples: pl.DataFrame, source: Mapping[str, Any]) -> Iterator[str]:
+    read = source.get(READING, {})
+    origin = f" from {source['source']}" if source.get("source") else ""
+    origin += f" ({read['files']:,} files)" if read.get("files", 1) > 1 else ""
+    shapes = "".join(f", {_SHAPES[shape]}" for shape in read.get("shapes", ()))
+    columns = {
+        field: [field] for field in SCHEMA if field != "question_id" and samples[field].count()
+    }
+    columns |= read.get("columns", {})
+    if "id" not in read.get("columns", columns):
+        del columns["id"]
+    fields = (
+        f if names == [f] else f"{f} from {' or '.join(names)}" for f, names in columns.items()
+    )
+    yield f"Read {samples.height:,} item{'s' * (samples.height != 1)}{origin}{shapes}: {'; '.join(fields)}."
+    for field, path in read.get("hints", {}).items():
+        if samples[field].count() and field in read["columns"]:
+            yield f"{path} might be the {field} instead. If it is, add {_setting(field, path)}."
+
+
+def what_was_left_out(source: Mapping[str, Any]) -> Iterator[str]:
+    read = source.get(READING, {})
+    if skipped := read.get("skipped"):
+        reasons = (f"{one['rows']:,} like {one['first']}: {one['why']}" for one in skipped)
+        total = sum(one["rows"] for one in skipped)
+        yield f"Skipped {total:,} bad row{'s' * (total > 1)}. {' '.join(reasons)}"
+    if count := read.get("outside_the_dates"):
+        yield f"Left out {count:,} of the items, which lie outside the dates."
+    if count := read.get("other_traces"):
+        yield f"Left out {count:,} of the traces, which call no model and no retriever."
+    if count := read.get("drawn_from"):
+        yield f"The items are a random sample from {count:,}."
+
+
+def what_is_lacking(
+    samples: pl.DataFrame, source: Mapping[str, Any], records: Records
+) -> Iterator[str]:
+    """For each field that no item has: the metrics that need it, and the setting that may help."""
+    if samples["generation_error"].count() == samples.height:
+        return
+    lacking = _lacking(samples, records)
+    for field, metrics in lacking.items():
+        said = f"No item has a value for {field}, so there is no score for {', '.join(metrics)}."
+        if path := source.get(READING, {}).get("hints", {}).get(field):
+            said += f" If it is {path}, add {_setting(field, path)}."
+        elif others := own_columns(samples):
+            said += f" If it is one of your columns ({listed(others)}), add dataset.columns.{field}=NAME."
+        yield said
+    if {"answer", "contexts"} <= lacking.keys():
+        yield "To have your system answer the questions, run “ragtriage freeze” first."
+
+
+def nothing_applies(
+    samples: pl.DataFrame, source: Mapping[str, Any], records: Records
+) -> str | None:
+    lacking = _lacking(samples, records)
+    idle = {metric for metrics in lacking.values() for metric in metrics}
+    if samples["generation_error"].count() == samples.height or not idle >= records.keys():
+        return None
+    hints = source.get(READING, {}).get("hints", {})
+    settings = " ".join(_setting(field, hints.get(field, "NAME")) for field in lacking)
+    return (
+        f"Nothing can be judged, since no item has {' or '.join(lacking)}. If the file has them under "
+        f"other names, add {settings}."
+    )
+
+
+def _lacking(samples: pl.DataFrame, records: Records) -> dict[str, list[str]]:
+    """A user's metric may need a column of their own, which is theirs to look after."""
+    found = defaultdict(list)
+    for name, record in records.items():
+        for field in record.needs:
+            if field in SCHEMA and not samples[field].count():
+                found[field].append(name)
+    return found
+
+
+def _setting(field: str, path: str) -> str:
+    return shlex.quote(f"dataset.columns.{field}={path}")

@@ -1,0 +1,105 @@
+"""The rows of an xlsx workbook, as its sheet shows them."""
+
+from __future__ import annotations
+
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from ragtriage.base.errors import UserError
+from ragtriage.samples.reading import limits
+from ragtriage.samples.reading.cells import Shown
+from ragtriage.samples.reading.rows import Layout, Row
+from ragtriage.samples.reading.sheets import ROWS_ABOVE_A_HEADER, Cells, header_at, table_rows
+
+_DAMAGED = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    KeyError,
+    ValueError,
+    SyntaxError,
+    RuntimeError,
+)
+_NUMBER_FORMAT = re.compile(
+    r'"?(?:\[\$)?(?P<sign>[$€£¥]?)(?:-\w+\])?"?(?P<commas>#,##)?(?P<digits>0+)'
+    r"(?:\.(?P<decimals>0+))?(?P<percent>%?)(?:_\))?(?:;.*)?"
+)
+
+
+def workbook_rows(path: Path, layout: Layout) -> Iterator[Row]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > limits.FILE_BYTES:
+                raise UserError(f"{path}, unpacked, {limits.TOO_BIG}")
+        with ExitStack() as stack:
+            sheet = _chosen_sheet(path.name, _book(path, stack, with_formulas=True), layout)
+            yield from table_rows(path.name, _cells(path, sheet, stack), layout)
+    except _DAMAGED as error:
+        raise UserError(f"{path} is not a readable xlsx workbook: {error}") from error
+
+
+def _book(path: Path, stack: ExitStack, with_formulas: bool) -> Any:
+    import openpyxl
+
+    book = openpyxl.load_workbook(path, read_only=True, data_only=not with_formulas)
+    for sheet in book.worksheets:
+        sheet.reset_dimensions()  # some programs record a wrong size
+    return stack.enter_context(closing(book))
+
+
+def _chosen_sheet(source: str, book: Any, layout: Layout) -> Any:
+    sheets = {sheet.title: sheet for sheet in book.worksheets}
+    if layout.sheet is not None:
+        for title, sheet in sheets.items():
+            if title.strip().casefold() == layout.sheet.strip().casefold():
+                return sheet
+        raise UserError(
+            f"dataset.sheet is {layout.sheet!r}, but {source} has: {', '.join(sheets)}."
+        )
+    depth = layout.header_row or ROWS_ABOVE_A_HEADER
+    tops = {title: list(islice(sheet.values, depth)) for title, sheet in sheets.items()}
+    with_header = [title for title, top in tops.items() if header_at(top, layout) is not None]
+    if len(with_header) > 1:
+        raise UserError(
+            f"{source} has items in several sheets ({', '.join(with_header)}). Choose one, as in "
+            f"dataset.sheet={with_header[0]}."
+        )
+    return sheets[next(iter([*with_header, *sheets]), "")]
+
+
+def _cells(path: Path, sheet: Any, stack: ExitStack) -> Iterator[Cells]:
+    """A formula gives its result. One that has none, or an error, is text that began with "="."""
+    results: Iterator[tuple[int, Any]] | None = None
+    for number, row in enumerate(sheet.iter_rows()):
+        found = list(map(_value, row))
+        if formulas := [n for n, cell in enumerate(row) if cell.data_type == "f"]:
+            if results is None:
+                results = enumerate(
+                    _book(path, stack, with_formulas=False)[sheet.title].iter_rows()
+                )
+            computed = next(cells for at, cells in results if at == number)
+            for n in formulas:
+                is_text = computed[n].value is None and computed[n].data_type == "n"
+                is_text |= computed[n].value == "#NAME?"
+                if not (is_text and isinstance(found[n], str)):
+                    found[n] = _value(computed[n])
+        yield found
+
+
+def _value(cell: Any) -> Any:
+    """Someone who types 15%, $4.50 or 007 gets a number with a format, and means what they see."""
+    value = cell.value
+    shape = type(value) in (int, float) and _NUMBER_FORMAT.fullmatch(cell.number_format or "")
+    if not shape or not (shape["sign"] or shape["percent"] or len(shape["digits"]) > 1):
+        return value
+    size, decimals = abs(value) * (100 if shape["percent"] else 1), len(shape["decimals"] or "")
+    if abs(round(size, decimals) - size) > 1e-9:  # the format would hide some of its digits
+        decimals = len(f"{size:.9f}".rstrip("0").partition(".")[2])
+    digits = f"{size:0{len(shape['digits'])}{',' * bool(shape['commas'])}.{decimals}f}"
+    return Shown(value, f"{'-' * (value < 0)}{shape['sign']}{digits}{shape['percent']}")
