@@ -37,6 +37,7 @@ bench: .venv/has-dev
 	"$(BIN)/python" -m benchmarks.versus_ragas $(DATA)
 	"$(BIN)/python" -m benchmarks.limits
 	"$(BIN)/python" -m benchmarks.growth 10000
+	"$(BIN)/python" -m benchmarks.loading
 
 .venv/has-%: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: try make PYTHON=python3.11")'

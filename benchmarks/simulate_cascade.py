@@ -71,7 +71,7 @@ def _trial(setting: Setting, rng: np.random.Generator) -> tuple[bool, float] | N
     return None if low is None else (low <= llm.mean() <= high, high - low)
 
 
-def main(seed: int = 1, trials: int = 1000) -> None:
+def main(seed: int = 1, trials: int = 500) -> None:
     shares = []
     for values in product((100, 1000), (0.5, 0.8, 0.95), (0, 0.3), (1, 5)):
         covered, width = coverage(Setting(*values), trials, seed)

@@ -20,7 +20,7 @@ def test_values_that_hydra_cannot_parse_are_strings():
 @pytest.mark.parametrize(
     ("overrides", "message"),
     [
-        ({"judge": "gpt"}, "no judge 'gpt': use anthropic, azure, gemini"),
+        ({"judge": "gpt"}, "no judge 'gpt': use anthropic, azure, cascade"),
         ({"scoring.tua": 1}, "Did you mean scoring.tau"),
         ({"judge.model": "m"}, "no setting judge.model with judge=local"),
         ({"scoring.tau": 7}, "scoring.tau: Input should be less than or equal to 1"),

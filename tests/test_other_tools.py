@@ -297,7 +297,7 @@ def test_a_dry_run_says_what_was_read_and_what_is_lacking(tmp_path, capsys):
     assert "Read 1 item from a.jsonl: question from inputs.query; answer from response." in said
     assert "dataset.columns.answer=prediction" in said
     assert "no score for retrieval_relevance, retrieval_coverage, strict_faithfulness" in said
-    assert "add dataset.columns.contexts=hits" in said
+    assert "The likeliest is dataset.columns.contexts=hits" in said
 
 
 def test_a_run_in_which_nothing_applies_says_so_first_and_last(tmp_path, capsys):

@@ -18,6 +18,7 @@ from ragtriage.scoring.inline import Recipe, score_inline
 from ragtriage.scoring.partitions import Partitions
 from tests.helpers import ROOT, free_port, running, shell, wait_until
 from tests.scripted import error, stalling
+from tests.test_fit import CROPS, orchard
 
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -193,3 +194,17 @@ def test_ctrl_c_ends_a_local_cluster_with_one_line(items, server, tmp_path):
     assert process.returncode == 130
     assert said.splitlines()[-1].startswith("Interrupted.")
     assert "Traceback" not in said
+
+
+def test_a_cascade_and_its_profile_reach_a_worker_that_lacks_the_file(server, cluster, tmp_path):
+    items, metrics = orchard(CROPS[:12]), ["strict_faithfulness"]
+    file = ragtriage.fit(ragtriage.evaluate(items, metrics)).save(tmp_path / "profile.yaml")
+    overrides = server.overrides(profile=file, sample=3) | {"judge": "cascade"}
+    inline = ragtriage.evaluate(items, metrics, overrides=overrides)
+    job = prepare(items, metrics, overrides=overrides | cluster.engine)
+    file.unlink()
+    cluster.add_worker("a")
+    verdicts = ("id", "score", "decided_by")
+    assert job.run().scores[verdicts].equals(inline.scores[verdicts])
+    assert inline.scores["score"].to_list() == [0, 1] * 12
+    assert set(inline.scores["decided_by"]) == {"local", "llm"}

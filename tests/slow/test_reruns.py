@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from ragtriage.config.composing import load_settings
-from tests.helpers import clone, shell
+from tests.helpers import clone, latest, shell
 from tests.scripted import Raw
 from tests.test_library import FULL
 
@@ -24,6 +24,7 @@ SCORING = [
     ("judge.max_tokens", 2000, JUDGED),
     ("judge.reasoning_effort", "low", JUDGED),
     ("judge.extra_body", {"top_p": 0.9}, JUDGED),
+    ("judge.profile", "profile.yaml", {"score@factual_correctness"}),
     ("judge.embedding.model", "other", {"score@answer_relevancy"}),
     ("judge.embedding.base_url", "{url}/embedder", {"score@answer_relevancy"}),
     ("scoring.tau", 0.95, {"score@retrieval_relevance"}),
@@ -56,6 +57,8 @@ SYSTEM = {
     "generator.history_field": "earlier",
     "generator.answer_field": "answer",
     "generator.contexts_field": "contexts",
+    "generator.params": {"mood": "calm"},
+    "generator.headers": {"X-Path": "PATH"},
 }
 # The pipeline computes no composite, so the weights move nothing here.
 HARMLESS = {
@@ -73,6 +76,11 @@ HARMLESS = {
 }
 
 
+def profile(note):
+    example = {"question": "Why?", "check": "It is faithful.", "passes": False, "note": note}
+    return yaml.safe_dump({"format_version": 2, "examples": {"claims": [example]}})
+
+
 class Project:
     def __init__(self, folder, server, metrics):
         self.folder, self.server = clone(folder), server
@@ -80,6 +88,7 @@ class Project:
         server.script = lambda request: Raw(200, reply) if "/rag" in request.path else None
         for name in ("golden", "other"):
             (folder / f"{name}.json").write_text(json.dumps([FULL | {"id": name}]))
+        (folder / "profile.yaml").write_text(profile("The first."))
         data = {"dataset": "file", "dataset.path": "golden.json", "metrics": metrics}
         system = {"generator": "http", "generator.url": f"{server.url}/rag"}
         self.params = load_settings(server.overrides() | data | system).as_written()
@@ -134,6 +143,20 @@ def test_the_other_settings_cost_nothing_and_reach_the_report(tmp_path, server, 
     assert (
         json.loads((tmp_path / "reports/mine/run.json").read_text())["totals"]["cold"]["cost"] > 0
     )
+
+
+def test_a_new_label_or_an_edited_profile_reaches_the_report(tmp_path, server):
+    project = Project(tmp_path, server, ["strict_faithfulness", "clarity"])
+    project.rerun({"judge.profile": "profile.yaml"})
+    (tmp_path / "sheet.csv").write_text("id,label_outcome\ngolden,wrong\n")
+    shell(["ragtriage", "audit", latest(tmp_path), "--labels", "sheet.csv"], tmp_path)
+    assert project.rerun({}) == {"stats", "report"}
+    assert json.loads((tmp_path / "metrics.json").read_text())["fail"] == 1
+
+    (tmp_path / "profile.yaml").write_text(profile("The second."))
+    assert paid(project.rerun({})) == {"score@strict_faithfulness"}
+    assert ["The second." in request.user for request in server.requests] == [True]
+    assert "marked it wrong" in (latest(tmp_path) / "report.md").read_text()
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,11 @@ class CascadeSetup(LLMSetup):
 
     first: JudgeSetup = field(kw_only=True)
 
+    limits = (
+        "Wherever the LLM was not asked, the verdict is the local judge's, which can be sure and "
+        "wrong. The random sample shows how far the two differ.",
+    )
+
     @property
     def tiers(self) -> Tiers:
         return Tiers(self.first, LLMSetup(self.settings, self.api_key, examples=self.examples))

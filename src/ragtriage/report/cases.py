@@ -20,6 +20,7 @@ from ragtriage.metrics.retrieval_relevance import retrieval_relevance
 from ragtriage.metrics.strict_faithfulness import strict_faithfulness
 from ragtriage.report.cause_sections import worst_first
 from ragtriage.report.document import label
+from ragtriage.runs.labels import overruling
 from ragtriage.runs.results import Results
 from ragtriage.samples.conversations import asked
 from ragtriage.samples.digests import content, table_digest
@@ -111,7 +112,12 @@ def _for_review(
     if suspect := next(filter(None, map(by_cause.get, causes)), None):
         found["suspect"] = suspect
     if ruling := results.rulings.get(sample.id):
-        given = results.extras["labels"].filter(content=found["content"])["given"].unique().sort()
+        given = (
+            overruling(results.extras["labels"])
+            .filter(content=found["content"])["given"]
+            .unique()
+            .sort()
+        )
         found["labelled"] = {
             "is_right": ruling.is_right,
             "claims": [[ruling.texts[key], is_right] for key, is_right in ruling.claims.items()],

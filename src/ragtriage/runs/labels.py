@@ -47,7 +47,8 @@ def combined(tables: Iterable[pl.DataFrame | None]) -> pl.DataFrame:
 
 
 def overruling(labels: pl.DataFrame) -> pl.DataFrame:
-    return labels.filter(pl.col("source") != COLUMN)
+    """Those of format 1 have no time. They were given only to measure, and still do only that."""
+    return labels.filter(pl.col("source") != COLUMN, pl.col("given").is_not_null())
 
 
 def applying(labels: pl.DataFrame, samples: pl.DataFrame, metrics: Collection[str]) -> pl.DataFrame:

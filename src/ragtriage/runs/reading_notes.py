@@ -63,10 +63,13 @@ def what_is_lacking(
     lacking = _lacking(samples, records)
     for field, metrics in lacking.items():
         said = f"No item has a value for {field}, so there is no score for {', '.join(metrics)}."
+        if others := own_columns(samples):
+            said += (
+                f" If it is one of your columns ({listed(others)}), name it, as in "
+                f"dataset.columns.{field}=NAME."
+            )
         if path := source.get(READING, {}).get("hints", {}).get(field):
-            said += f" If it is {path}, add {_setting(field, path)}."
-        elif others := own_columns(samples):
-            said += f" If it is one of your columns ({listed(others)}), add dataset.columns.{field}=NAME."
+            said += f" The likeliest is {_setting(field, path)}."
         yield said
     if {"answer", "contexts"} <= lacking.keys():
         yield "To have your system answer the questions, run “ragtriage freeze” first."

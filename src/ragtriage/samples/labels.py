@@ -11,7 +11,10 @@ from ragtriage.base.errors import UserError
 from ragtriage.samples.reading import cells
 from ragtriage.samples.reading.columns import folded
 
-_WORDS = {"yes": 1.0, "true": 1.0, "pass": 1.0, "no": 0.0, "false": 0.0, "fail": 0.0}
+_WORDS = {
+    **dict.fromkeys(("yes", "true", "pass", "right"), 1.0),
+    **dict.fromkeys(("no", "false", "fail", "wrong"), 0.0),
+}
 _NO_LABEL = ("", "n/a", "na", "nan", "-", "?")
 Labels = dict[str, dict[str, float]]  # by metric, then by id
 
