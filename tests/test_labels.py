@@ -239,3 +239,42 @@ class TestTheGate:
         found = self.gate(baseline, INVENTION)
         assert found
         assert "20 of 20 answers pass" in found.markdown
+
+    def test_a_right_refusal_gains_no_score_that_its_rewording_would_lose(self, tmp_path):
+        def refusals(**more):
+            return judged([item(id, REFUSAL | more, ("idle",)) for id in self.IDS])
+
+        run = refusals()
+        labelled(run, tmp_path, review(run, *({"id": id, "label_outcome": 1} for id in self.IDS)))
+        runs = [str(refusals().save(tmp_path / name)) for name in "xy"]
+        dispatch(["baseline", *runs, "--out", str(tmp_path / "baseline.json")])
+        assert ragtriage.gate(refusals(style="new"), tmp_path / "baseline.json")
+
+
+def test_a_new_reason_replaces_the_last_and_a_denied_one_goes(tmp_path):
+    run = judged([item("a")])
+    reasons = ("label_clarity", "label_strict_faithfulness")
+    for row in review(run, *({"id": "a", "label_outcome": 0, reason: 0} for reason in reasons)):
+        run = labelled(run, tmp_path, [row])
+    assert run.diagnoses["cause", "other_causes"].row(0) == ("unsupported", [])
+    run = labelled(run, tmp_path, [{"id": "a", "label_strict_faithfulness": 1}])
+    assert verdicts(run)["a"] == ["pass", "ok"]
+
+
+def test_a_private_label_stays_out_of_a_projects_file(tmp_path):
+    items = [item("a", INVENTION)]
+    labelled(judged(items), tmp_path / "mine", [{"id": "a", "label_outcome": 1, "note": "Private"}])
+    (tmp_path / "project").mkdir()
+    (file := tmp_path / "project/ragtriage-labels.jsonl").touch()
+    assert ragtriage.load_run(judged(items).save(tmp_path / "project/run")).outcomes.passed == 1
+    assert not file.read_text()
+
+
+def test_the_details_of_a_users_metric_may_have_any_shape(tmp_path):
+    @ragtriage.metric(needs=["answer", "contexts"])
+    def overlap(sample, scoring):
+        return ragtriage.Score(0.2, "Low.", {"recall": 0.2, "claims": 3, "aspects": None})
+
+    run = judged([item("a")], [overlap])
+    assert ragtriage.compare(run, run).outcomes.is_empty()
+    assert labelled(run, tmp_path, [{"id": "a", "label_outcome": 1}]).outcomes.passed == 1

@@ -8,7 +8,10 @@ import pytest
 
 import ragtriage
 from ragtriage.base.errors import UserError
+from ragtriage.config.composing import load_settings
+from ragtriage.runs.reading_notes import what_was_left_out
 from ragtriage.samples.reading import limits
+from ragtriage.samples.reading.loading import load_samples
 from tests.helpers import shell
 from tests.test_readers import load, saved
 
@@ -37,6 +40,12 @@ def test_a_folder_or_a_pattern_reads_each_file_by_its_own_columns(tmp_path):
     (tmp_path / "march/c.jsonl").write_text('{"question": ""}')
     with pytest.raises(UserError, match=r"march/c\.jsonl, line 1, question: it is empty"):
         load(tmp_path)
+    (tmp_path / "a.jsonl.1").write_text(lines(ROWS[2:3]))
+    (tmp_path / "meta.json").write_text('{"version": 1}')
+    skipping = load_settings({"dataset": "file", "dataset.skip_bad_rows": True}).dataset
+    samples, source = load_samples(tmp_path, skipping)
+    assert samples.height == 4
+    assert "Skipped 1 of the files. meta.json: no column" in " ".join(what_was_left_out(source))
 
 
 def test_a_sample_is_seeded_uniform_and_in_the_files_order():

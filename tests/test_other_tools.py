@@ -167,6 +167,56 @@ def test_a_shape_is_read_from_json_and_from_a_csv(row, expected, tmp_path):
     assert fields(saved(tmp_path, "a.csv", as_csv(row))) == [expected]
 
 
+@pytest.mark.parametrize(
+    ("rows", "field", "expected"),
+    [
+        (
+            [{"user_question": Q, "intent": "x"}, {"user_question": "How?", "intent": "question"}],
+            "question",
+            [Q, "How?"],
+        ),
+        ([{"question": Q, "Result": "Fail - it names the wrong tip."}], "answer", [None]),
+        ([{"question": Q, "sources": "Town Handbook 2024, Section 3"}], "contexts", [None]),
+        ([{"question": Q, "response": '{"answer": "5"}'}], "answer", ['{"answer": "5"}']),
+        (
+            [{"input": Q, "output": out} for out in ({"answer": A}, {"answer": A}, "Sorry.")],
+            "answer",
+            [A, A, "Sorry."],
+        ),
+        (
+            [{"id": n, "question": Q, "chunk_id": 1, "chunk": CHUNKS[0]} for n in (1, 2)],
+            "contexts",
+            [CHUNKS[:1]] * 2,
+        ),
+        (
+            [{"question": Q, "context": CHUNKS[0], "context 2": CHUNKS[1], "context 3": "N/A"}],
+            "contexts",
+            [CHUNKS],
+        ),
+        (
+            [{"query": Q, "output": A}] * 55 + [{"query": Q, "generated_answer": R}],
+            "answer",
+            [A] * 55 + [R],
+        ),
+        (
+            [{"trace_id": "t", "type": "faq", "start_time": "x", "input": Q, "actual_output": A}],
+            "answer",
+            [A],
+        ),
+        ([{"question": Q, "keywords": "1962.0", "relevant": "()"}], "keywords", [["1962"]]),
+    ],
+)
+def test_look_alikes_are_not_misread(rows, field, expected, tmp_path):
+    assert saved(tmp_path, "a.json", json.dumps(rows))[field].to_list() == expected
+    assert saved(tmp_path, "a.csv", as_csv(*rows))[field].to_list() == expected
+
+
+def test_a_wrapper_may_have_a_query_of_its_own(tmp_path):
+    assert fields(
+        saved(tmp_path, "a.json", json.dumps({"query": "select 1", "results": [WHOLE]}))
+    ) == [WHOLE]
+
+
 def test_a_guess_takes_no_usual_names_place_and_its_column_stays():
     found = load([{"question": Q, "answer": A, "output": "Other.", "expected_answer": R}])
     assert found["answer", "reference", "output", "expected_answer"].row(0) == (A, R, "Other.", R)
@@ -281,7 +331,7 @@ def test_a_workbook_is_read_as_it_shows_from_the_chosen_sheet_and_row(tmp_path):
     for cell, shape in {"B3": "000", "D3": "0%", "E3": '"$"#,##0.00', "F3": "0%"}.items():
         sheet[cell].number_format = shape
     book.save(path := tmp_path / "a.xlsx")
-    with pytest.raises(UserError, match=r"several sheets.*dataset\.sheet=Sheet"):
+    with pytest.raises(UserError, match=r"several sheets.*dataset\.sheet=March"):
         load(path)
     found = load(path, sheet="march", header_row=2)
     assert found["id", "answer", "reference", "keywords", "share"].row(0) == (

@@ -53,6 +53,28 @@ def from_an_endpoint(server, reply, settings=None, **fields):
         ({"choices": [{"message": {"role": "assistant", "content": A}}]}, None),
         (lambda options: iter(PIECES), None),
         (later, None),
+        ((list(CHUNKS), A), CHUNKS),
+        ({"message": "success", "data": {"answer": A}, "chunks": 4, "docs": [12]}, None),
+        ({"message": A, "source_documents": []}, ()),
+        (lambda options: iter([A, {"answer": A}]), None),
+        (
+            lambda options: iter(
+                {"type": kind, "content": content}
+                for kind, content in [("status", "Searching..."), ("sources", CHUNKS), ("token", A)]
+            ),
+            CHUNKS,
+        ),
+        (
+            lambda options: iter(
+                ({"role": role, "content": text}, {"step": 1})
+                for role, text in [
+                    ("assistant", "Let me look."),
+                    ("tool", CHUNKS[0]),
+                    ("assistant", A),
+                ]
+            ),
+            CHUNKS,
+        ),
         (lambda options: {"answer": iter(PIECES), "contexts": CHUNKS}, CHUNKS),
         (
             lambda options: iter(
@@ -81,6 +103,10 @@ def test_a_functions_reply(reply, contexts, monkeypatch):
         {"answer": None, "contexts": CHUNKS},
         {"said": A, "contexts": CHUNKS},
         {"source_documents": CHUNKS},
+        {"answer": None, "token": "abcdef", "text": "Other."},
+        {"error": {"code": 500}, "message": "Internal Server Error"},
+        ["One chunk.", "Another."],
+        lambda options: iter(["It", {"type": "error", "message": "Overloaded"}]),
         lambda options: iter([]),
         lambda options: iter([{"contexts": CHUNKS}]),
         lambda options: iter(["It", {"error": "Overloaded."}]),
@@ -91,7 +117,9 @@ def test_a_reply_with_no_answer_is_an_error(reply, monkeypatch):
 
 
 def test_a_retriever_alone_still_needs_no_answer(monkeypatch):
-    assert from_a_function({"contexts": CHUNKS}, monkeypatch)["contexts"] == CHUNKS
+    reply = {"contexts": CHUNKS, "status": "ok", "debug": {}}
+    reply["debug"]["whole"] = reply
+    assert from_a_function(reply, monkeypatch)["contexts"] == CHUNKS
 
 
 def test_params_go_in_and_tokens_and_cost_come_out(monkeypatch):
@@ -161,6 +189,15 @@ def data(value):
 def test_an_endpoints_reply(reply, settings, server):
     found = from_an_endpoint(server, reply, settings)
     assert (found.get("generation_error"), found["answer"], found["contexts"]) == (None, A, CHUNKS)
+
+
+def test_only_the_events_of_an_answer_are_its_text(server):
+    named = [("status", {"message": "Looking it up"}), ("response.output_text.delta", {"delta": A})]
+    named += [("response.output_text.done", {"text": A}), ("done", {"message": "All is complete"})]
+    reply = events(*(f"event: {name}\r\n{data(value)}" for name, value in named))
+    assert from_an_endpoint(server, reply)["answer"] == A
+    reply = events("data: It says ", 'data: "stop"', "data: [1]")
+    assert from_an_endpoint(server, reply)["answer"] == 'It says "stop"[1]'
 
 
 def test_a_stream_that_is_cut_short_or_fails_is_no_answer(server):

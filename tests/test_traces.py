@@ -214,6 +214,55 @@ def test_a_rewritten_query_is_not_the_question_and_every_call_counts(tmp_path):
     assert item(spans, tmp_path, "question", "answer", "generation_prompt_tokens") == (Q, A, 120)
 
 
+def aside(text, reply):
+    turns = {
+        "input": [{"role": "user", "content": text}],
+        "output": [{"role": "assistant", "content": reply}],
+    }
+    return {"openinference.span.kind": "LLM"} | {
+        key: value
+        for side in turns
+        for key, value in said(f"llm.{side}_messages", turns[side]).items()
+    }
+
+
+def test_calls_that_grade_and_guard_give_neither_chunks_nor_the_answer(tmp_path):
+    steps = [RETRIEVAL | {"input.value": Q}, aside(" ".join(FOUND.values()), "b"), llm("b")]
+    steps += [aside("Is this reply safe?", "yes")]
+    spans = [span(str(n), None, n, n + 1, attributes) for n, attributes in enumerate(steps)]
+    assert item(spans, tmp_path, "question", "context_ids", "answer") == (Q, ["b"], A)
+    spans[2]["attributes"] = {"openinference.span.kind": "LLM"} | said(
+        "llm.input_messages", prompt("b")
+    )
+    spans[2]["error"] = "Rate limit"
+    assert item(spans, tmp_path, "answer", "generation_error") == (None, "Rate limit")
+
+
+def test_a_refined_answer_has_the_chunks_of_every_call_that_it_builds_on(tmp_path):
+    steps = [
+        RETRIEVAL,
+        aside(FOUND["a"], "It shuts at five."),
+        aside(f"It shuts at five. {FOUND['b']}", A),
+    ]
+    spans = [span(str(n), None, n, n + 1, attributes) for n, attributes in enumerate(steps)]
+    assert item(spans, tmp_path, "context_ids", "answer") == (["a", "b"], A)
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"messages": [["user", Q]]},
+        {"api_key": "sk-abc", "request": {"question": Q}},
+        "__REDACTED__",
+    ],
+)
+def test_the_question_among_a_roots_inputs(given, tmp_path):
+    root = {"input.value": given if isinstance(given, str) else json.dumps(given)}
+    root["output.value"] = "<generator object answer.<locals>.pieces at 0x7f>"
+    inner = [span("2", "1", 0, 1, RETRIEVAL | {"input.value": Q}), span("3", "1", 1, 2, llm("b"))]
+    assert item([span("1", None, 0, 2, root), *inner], tmp_path, "question", "answer") == (Q, A)
+
+
 def test_a_trace_that_failed_is_a_crash_without_its_key(tmp_path, monkeypatch):
     monkeypatch.setenv("MY_API_KEY", "sk-very-secret")
     root = span("1", None, 0, 2, {"input.value": Q}, error="No luck with sk-very-secret\nTraceback")
@@ -354,4 +403,4 @@ def test_any_spans_give_samples_or_a_clear_error(changes):
     try:
         assert load_samples(rows, DATASET)[0]["id"].to_list() == [TRACE]
     except UserError as error:
-        assert TRACE in str(error)
+        assert str(error).startswith("The items")

@@ -12,9 +12,9 @@ from pydantic import BaseModel, ValidationError, model_validator
 
 from ragtriage.analysis import rules
 from ragtriage.analysis.diagnosis import diagnose, obstacles
-from ragtriage.analysis.item import Item as JudgedItem
+from ragtriage.analysis.item import Item as ScoredItem
 from ragtriage.analysis.labelling import labels_around, with_labels
-from ragtriage.analysis.overruling import open_claims
+from ragtriage.analysis.overruling import as_judged
 from ragtriage.analysis.pairing import Marks, marks_of, paired
 from ragtriage.analysis.scales import check_scales
 from ragtriage.base.errors import UserError
@@ -24,7 +24,7 @@ from ragtriage.runs import format_1
 from ragtriage.runs.label_store import Label, as_lines
 from ragtriage.runs.labels import combined
 from ragtriage.runs.results import Results
-from ragtriage.runs.rulings import claim_key
+from ragtriage.runs.rulings import Judged, claim_key
 from ragtriage.scoring.records import Records
 
 
@@ -32,7 +32,7 @@ class Item(BaseModel):
     """Each list has an entry for each run. Format 1 had the scores only.
 
     The scores are the judge's, and the outcomes follow the baseline's labels. `obstacles` and
-    `open_claims` say which later labels would make the item pass.
+    `judged` say what later labels would change.
     """
 
     fingerprint: str
@@ -41,10 +41,10 @@ class Item(BaseModel):
     outcomes: list[str] = []
     causes: list[str] = []
     obstacles: list[list[str] | None] = []
-    open_claims: list[list[str]] = []
+    judged: list[Judged] = []
 
-    def open_claims_in(self, run: int) -> list[str]:
-        return self.open_claims[run] if self.open_claims else []
+    def judged_in(self, run: int) -> Judged:
+        return self.judged[run] if self.judged else Judged()
 
 
 class Diagnosed(BaseModel):
@@ -146,10 +146,10 @@ def _add_run(items: dict[str, Item], run: Results, limits: Diagnosis) -> None:
         items[id].causes.append(cause)
     ours = run.only(run.about("system"))
     for sample, rows in ours.items():
-        judged, item = JudgedItem(sample, rows, ours, limits), items[sample.id]
+        judged, item = ScoredItem(sample, rows, ours, limits), items[sample.id]
         is_open = item.outcomes[-1] != "pass"
         item.obstacles.append(obstacles(judged, run.rulings.get(sample.id)) if is_open else [])
-        item.open_claims.append(open_claims(judged))
+        item.judged.append(as_judged(judged))
 
 
 def _without_text(labels: pl.DataFrame, items: dict[str, Item]) -> list[Label]:

@@ -94,7 +94,7 @@ def run_gate(
             else "There is nothing to gate. Give a --baseline, or a floor such as --min pass_rate=0.8."
         )
     lacking = _lacking_keywords(run) if demands.require_keywords else {}
-    labelled = len(run.rulings)
+    labelled = 0 if baseline and not baseline.diagnosed else len(run.rulings)
     return Gated(
         outcomes, run.samples, diagnoses, checks, found, failed, demands, lacking, labelled
     )

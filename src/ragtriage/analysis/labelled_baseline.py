@@ -43,7 +43,7 @@ def relabelled(baseline: Baseline, labels: pl.DataFrame, run: Results) -> Baseli
 def _decide(item: Item, number: int, ruling: Ruling, records: Records, limits: Diagnosis) -> None:
     """A baseline lacks the evidence for a new diagnosis, but knows what kept each item from passing."""
     marks = {name: r.traits.pass_mark(limits) for name, r in records.items() if r.traits.cause}
-    labels = {name: ruling.label(name, records, item.open_claims_in(number)) for name in marks}
+    labels = {name: ruling.label(name, records, item.judged_in(number)) for name in marks}
     good = {name for name, label in labels.items() if label is not None and label >= marks[name]}
     newly_bad = [
         name
@@ -60,6 +60,6 @@ def _decide(item: Item, number: int, ruling: Ruling, records: Records, limits: D
 
 def _correct(item: Item, number: int, ruling: Ruling, records: Records, settings: Settings) -> None:
     scores = {name: own[number] for name, own in item.scores.items()}
-    found = corrected_scores(scores, ruling, item.open_claims_in(number), records, settings)
+    found = corrected_scores(scores, ruling, item.judged_in(number), records, settings)
     for name, score in found.items():
         item.scores[name][number] = score

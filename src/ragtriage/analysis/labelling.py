@@ -33,7 +33,10 @@ def with_new_labels(results: Results, given: pl.DataFrame | None, random: bool =
     if (found := all_labels(results, given)).is_empty():
         return results
     found = found.with_columns(random=pl.col("random") | random)
-    return marked(replace(results, extras=results.extras | {"labels": found}))
+    # Another item may have the very same content.
+    return with_labels(
+        replace(results, extras=results.extras | {"labels": found}), stored.overruling(found)
+    )
 
 
 def with_known_labels(results: Results) -> Results:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +14,7 @@ from ragtriage.config.settings import Settings
 from ragtriage.metrics.base import Score
 from ragtriage.metrics.composites import COMPOSITES
 from ragtriage.runs.results import Results
-from ragtriage.runs.rulings import OF_CLAIMS, Ruling, claim_key, corrected, keys_of
+from ragtriage.runs.rulings import OF_CLAIMS, Judged, Ruling, claim_key, corrected, keys_of
 from ragtriage.scoring.records import Records
 
 Row = dict[str, Any]
@@ -32,9 +32,7 @@ def with_corrected_scores(results: Results) -> Results:
     rows = []
     for item, ruling in labelled_items(results):
         scores = {name: row["score"] for name, row in item.rows.items()}
-        found = corrected_scores(
-            scores, ruling, open_claims(item), results.records, results.settings
-        )
+        found = corrected_scores(scores, ruling, as_judged(item), results.records, results.settings)
         rows += [(item.sample.id, name, score) for name, score in found.items()]
     schema = {"id": pl.String, "metric": pl.String, "score": pl.Float64}
     changed = pl.DataFrame(rows, schema=schema, orient="row")
@@ -44,7 +42,7 @@ def with_corrected_scores(results: Results) -> Results:
 def corrected_scores(
     scores: Mapping[str, float | None],
     ruling: Ruling,
-    still_open: Collection[str],
+    judged: Judged,
     records: Records,
     settings: Settings,
 ) -> dict[str, float | None]:
@@ -52,7 +50,7 @@ def corrected_scores(
     found = {
         name: corrected(
             score,
-            ruling.label(name, records, still_open),
+            ruling.label(name, records, judged),
             records[name].traits.pass_mark(settings.diagnosis),
         )
         for name, score in scores.items()
@@ -70,13 +68,13 @@ def labelled_items(results: Results) -> Iterator[tuple[Item, Ruling]]:
         yield Item(sample, rows, results, results.settings.diagnosis), results.rulings[sample.id]
 
 
-def open_claims(item: Item) -> list[str]:
-    """The keys of those that keep the answer from passing."""
-    return keys_of(
+def as_judged(item: Item) -> Judged:
+    still_open = keys_of(
         claim
         for claim in item.details_of(OF_CLAIMS).get("claims", ())
         if claim["verdict"] != "supported" or claim.get("confidence", 1) <= A_PASS_NEEDS_OVER
     )
+    return Judged(still_open, item.withholds)
 
 
 def marked(results: Results) -> Results:
@@ -102,9 +100,9 @@ def judged_by() -> pl.Expr:
 
 
 def _rows_by_people(item: Item, ruling: Ruling) -> Iterator[tuple[str, Row]]:
-    records = item.run.records
+    records, judged = item.run.records, as_judged(item)
     for metric, row in item.rows.items():
-        label, details = ruling.label(metric, records, open_claims(item)), item.details_of(metric)
+        label, details = ruling.label(metric, records, judged), item.details_of(metric)
         if label is None:
             if metric == OF_CLAIMS and ruling.claims and row["status"] == "ok":
                 yield metric, row | _with_right_claims(details, ruling)
@@ -115,7 +113,9 @@ def _rows_by_people(item: Item, ruling: Ruling) -> Iterator[tuple[str, Row]]:
             if metric == OF_CLAIMS and ruling.wrong_claims:
                 why = f"A person marked a claim as wrong: “{ruling.wrong_claims[0]}”"
             verdict = {"score": score, "status": "ok", "reason": None, "confidence": None}
-            evidence = _agreeing(details, label) if score != row["score"] or label == 1 else details
+            is_denied = score != row["score"] or label == 1
+            is_ours = not records[metric].source
+            evidence = _agreeing(details, label) if is_denied and is_ours else details
             yield metric, row | verdict | {"explanation": why, "details": evidence}
 
 

@@ -64,7 +64,8 @@ def regressions(
     _check_overlap(pairs, len(baseline.items), min_overlap)
 
     items = groups(run.samples).filter(pl.col("id").is_in(list(pairs.earlier)))
-    scored = with_corrected_scores(run)
+    # A baseline of format 1 does not know its answers, so no label can apply to both sides.
+    scored = with_corrected_scores(run) if baseline.diagnosed else run
     series = [_series(scored, baseline, name, items, pairs) for name in dict.fromkeys(gated)]
     passes, stopped = None, pl.DataFrame(schema=_STOPPED)
     if baseline.diagnosed and not no_outcomes:

@@ -43,8 +43,12 @@ def least_sure(results: Results) -> pl.DataFrame:
 
 def drawn_at_random(results: Results) -> list[str]:
     """The random queue, as far as it was labelled without a gap. People skip the hard items."""
-    labelled = set(_whole_answers(results).filter("random")["id"])
-    return list(takewhile(labelled.__contains__, sampling_order(results))) if labelled else []
+    if not (read := set(_whole_answers(results).filter("random")["content"])):
+        return []
+    labelled = {
+        id for id, content in stored.contents(results.samples).iter_rows() if content in read
+    }
+    return list(takewhile(labelled.__contains__, sampling_order(results)))
 
 
 def review_tables(results: Results) -> dict[str, pl.DataFrame]:

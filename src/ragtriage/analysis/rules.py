@@ -14,6 +14,7 @@ from ragtriage.metrics.ranking import mrr, ndcg_at_k, precision_at_k, recall_at_
 from ragtriage.metrics.retrieval_coverage import retrieval_coverage
 from ragtriage.metrics.retrieval_relevance import retrieval_relevance
 from ragtriage.metrics.strict_faithfulness import strict_faithfulness
+from ragtriage.runs.rulings import MEANINGLESS_FOR_A_REFUSAL
 
 # Raise this with any change that can move an outcome: a baseline's outcomes hold for one version.
 VERSION = 1
@@ -21,7 +22,6 @@ VERSION = 1
 # Precision at k is last: with one label it cannot be high, however good the retrieval.
 _BY_IDS = (recall_at_k, ndcg_at_k, mrr, precision_at_k)
 _BY_JUDGE = (retrieval_coverage, retrieval_relevance)
-_MEANINGLESS_FOR_A_REFUSAL = ("off_topic", "incomplete", "wrong_answer", "missing_keyword")
 
 
 class Finding(NamedTuple):
@@ -47,7 +47,7 @@ def _failed(cause: str) -> Callable[[Item], Finding | None]:
 
     def rule(item: Item) -> Finding | None:
         names = [name for name, its_cause in item.failed.items() if its_cause == cause]
-        if not names or (item.withholds and cause in _MEANINGLESS_FOR_A_REFUSAL):
+        if not names or (item.withholds and cause in MEANINGLESS_FOR_A_REFUSAL):
             return None
         name = min(names, key=item.in_doubt)
         rule = item.run.records[name].scale.rule

@@ -37,14 +37,21 @@ class Fit:
     """`agreement` has a row for each thing that was tried: the balanced accuracy `before` and, by
     cross-validation, `after`, and its `result`. The profile holds only those that are `used`."""
 
-    def __init__(self, profile: Fitted, trials: list[Trial], spent: dict[str, Any] | None) -> None:
-        self._profile, self._trials, self._spent = profile, trials, spent
+    def __init__(self, profile: Fitted, only: str | None, spent: dict[str, Any] | None) -> None:
+        self._profile, self._only, self._spent = profile, only, spent
         self.agreement = pl.DataFrame(profile.measured, infer_schema_length=None)
 
     def save(self, path: str | os.PathLike[str]) -> Path:
-        """Write the profile, for `judge.profile`. Only a profile is replaced."""
-        check_replaceable(Path(path))
-        write_profile(self._profile, Path(path))
+        """Write the profile, for `judge.profile`. Of an earlier one, the part stays that `only` left."""
+        profile, earlier = self._profile, earlier_profile(Path(path))
+        if self._only:
+            part = "examples" if self._only == "local" else "local"
+            others = [
+                row for row in earlier.measured if not str(row.get("judge")).startswith(self._only)
+            ]
+            kept = {part: getattr(earlier, part), "measured": [*profile.measured, *others]}
+            profile = profile.model_copy(update=kept)
+        write_profile(profile, Path(path))
         return Path(path)
 
 
@@ -52,7 +59,7 @@ def fit(runs: RunOrFolder | Sequence[RunOrFolder], *, only: str | None = None) -
     """Fit a profile to the labels of one run or several, and to the verdicts of their LLM judges.
 
     The local judge gets new weights. The LLM of the last run that has one gets people's corrections
-    as examples, which costs a request for each label. `only` is "local" or "llm", to leave the other.
+    as examples, which costs up to two verdicts a label. `only` is "local" or "llm", to leave the other.
     """
     if only not in (None, *_JUDGES):
         raise UserError(f"There is no judge {only!r} to fit: use {' or '.join(_JUDGES)}.")
@@ -76,15 +83,15 @@ def fit(runs: RunOrFolder | Sequence[RunOrFolder], *, only: str | None = None) -
         examples, more, spent = _for_an_llm(lessons, by_an_llm[-1])
         trials += more
     profile = Fitted(measured=list(map(asdict, trials)), local=heads, examples=examples)
-    return Fit(profile, trials, spent)
+    return Fit(profile, only, spent)
 
 
-def check_replaceable(path: Path) -> None:
-    if path.exists():
-        try:
-            read_profile(path)
-        except UserError:
-            raise UserError(f"{path} exists, and is no profile. Choose another name.") from None
+def earlier_profile(path: Path) -> Fitted:
+    """Only a profile may be replaced."""
+    try:
+        return read_profile(path) if path.exists() else Fitted()
+    except UserError:
+        raise UserError(f"{path} exists, and is no profile. Choose another name.") from None
 
 
 def _for_the_local_judge(lessons: list[Lesson], run: Results) -> tuple[Heads, list[Trial]]:
@@ -108,7 +115,11 @@ def _for_an_llm(
     settings, labelled = run.settings, by_kind(lessons)
     judge = LLMSetup(settings.judge)
     recipe = Recipe((), settings.scoring, judge, settings.cache.folder)
-    with progress("Trying examples", 2 * sum(map(len, labelled.values()))) as advance:
+    if tries := 2 * sum(map(len, labelled.values())):
+        note(
+            f"Trying examples takes up to {tries:,} verdicts of {settings.judge.model}, less those cached."
+        )
+    with progress("Trying examples", tries) as advance:
         fitter = ExampleFitter(judge, recipe, advance)
         examples, trials = fitter.fitted(labelled)
     spent = None if fitter.calls.is_empty() else totals(fitter.calls, judge.price)["spent"]

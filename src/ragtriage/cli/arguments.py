@@ -135,7 +135,7 @@ def _audit(sub: argparse.ArgumentParser) -> None:
 
 def _fit(sub: argparse.ArgumentParser) -> None:
     _path(sub, "--out", "FILE", "the profile to commit", "profile.yaml")
-    help = "leave the other judge as it is; fitting an LLM costs a request for each label"
+    help = "leave the other judge as it is; fitting an LLM costs up to two verdicts a label"
     sub.add_argument("--only", choices=("local", "llm"), help=help)
 
 

@@ -34,10 +34,10 @@ _COLUMNS = {
 
 
 def fit(arguments: Namespace) -> None:
-    fitting.check_replaceable(arguments.out)
+    earlier = fitting.earlier_profile(arguments.out)
     found = fitting.fit(arguments.paths, only=arguments.only)
     found.save(arguments.out)
-    results = [one.result for one in found._trials]
+    results = [row["result"] for row in found._profile.measured]
     blocks: list[Block] = []
     if results:
         blocks += [
@@ -51,6 +51,14 @@ def fit(arguments: Namespace) -> None:
         blocks.append(
             f"Wrote {arguments.out}. Use it with judge.profile={shlex.quote(str(arguments.out))}"
         )
+    elif arguments.only:
+        blocks.append(
+            f"Wrote {arguments.out}, which changes nothing for the {arguments.only} judge."
+        )
     else:
         blocks.append(f"Wrote {arguments.out}, which changes nothing.")
+    if earlier.local or earlier.examples:
+        blocks.append(
+            "It replaces the earlier fit. Each fit starts from the judge as it is shipped."
+        )
     show(blocks)

@@ -32,8 +32,9 @@ _STREAMLIT = {
 def init(arguments: Namespace) -> None:
     [folder] = arguments.paths
     files = _project_files()
-    if (folder / label_store.FILE_NAME).is_file():
-        del files[label_store.FILE_NAME]
+    # The user may have these two already, and theirs will do.
+    labels = {label_store.FILE_NAME: "", ".gitattributes": f"{label_store.FILE_NAME} merge=union\n"}
+    files |= {name: text for name, text in labels.items() if not (folder / name).is_file()}
     if taken := [name for name in files if (folder / name).exists()]:
         raise UserError(
             f"{folder / taken[0]} exists, and init replaces nothing. Choose another folder."
@@ -78,6 +79,5 @@ def _project_files() -> dict[str, str]:
         # The library is installed, not in the project, so DVC cannot watch its source.
         "dvc.yaml": "".join(line for line in stages if "- src/" not in line),
         "params.yaml": yaml.safe_dump(load_settings().as_written(), sort_keys=False),
-        label_store.FILE_NAME: "",
         ".dvc/.gitignore": "/config.local\n/tmp\n/cache\n",
     }

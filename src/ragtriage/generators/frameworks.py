@@ -51,17 +51,25 @@ def _alone(question: str, history: History, settings: Generator) -> str:
 
 def _of_langchain(runnable: Any, settings: Generator) -> Ask:
     """Its input schema says whether it takes the question alone, or a dict, and under which key."""
-    keys: list[str] = []
+    keys = list(getattr(runnable, "channels", ()))  # of a graph's state
     with suppress(Exception):  # a schema cannot be made for every chain
         keys = list(runnable.get_input_jsonschema().get("properties", ()))
     key = settings.question_field or next(
         (one for one in (*_ASKING, "messages") if one in keys), None
     )
+    if key is None and settings.params:
+        raise UserError(
+            f"generator.params needs a runnable that takes a dict. If {settings.function} does, name "
+            "the question's key in generator.question_field."
+        )
     earlier = next((one for one in _EARLIER if one in keys), None)
 
     def given(question: str, history: History) -> Any:
         if key == "messages":
             return {key: [*history, {"role": "user", "content": question}], **settings.params}
+        if type(runnable).__name__ == "ConversationalRetrievalChain":  # it takes pairs alone
+            said = [turn["content"] for turn in history]
+            return {key: question, "chat_history": list(zip(said[::2], said[1::2], strict=False))}
         if key is None:
             return _alone(question, history, settings)
         # A chain's schema often leaves out the history that its prompt takes.

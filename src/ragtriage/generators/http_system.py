@@ -7,13 +7,13 @@ import os
 import re
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from ragtriage.base.errors import UserError
 from ragtriage.config.settings import Generator
 from ragtriage.generators.asking import System, history_of, options_of
-from ragtriage.generators.shapes import Stream
+from ragtriage.generators.streams import Stream
 from ragtriage.llm.breaker import Breaker
 from ragtriage.llm.pace import Pace
 from ragtriage.samples.reading import limits
@@ -129,21 +129,21 @@ def _read(content: bytes, kind: str) -> Any:
 
 
 def _events(text: str) -> Iterator[Any]:
-    """An event that has a name and a list, as `sources` may, becomes an object of those two."""
+    """An event's name becomes its `type`. Its data is JSON only if that of all of its name is, since
+    a piece of plain text may be a number, or stand in quotes."""
+    events = []
     for event in re.sub(r"\r\n?", "\n", text).split("\n\n"):
         name = "".join(re.findall(r"^event: ?(.*)", event, re.M)[-1:])
-        data = "\n".join(re.findall(r"^data: ?(.*)", event, re.M))
-        if name == "error":
-            raise ValueError(f"the stream ended in an error: {data}")
-        if not data or data == "[DONE]":
-            continue
-        try:
-            value = json.loads(data) if data.lstrip()[:1] in ('"', "{", "[") else data
-        except json.JSONDecodeError:
-            value = data
-        if isinstance(value, list) and name:
-            yield {name: value}
-        elif isinstance(value, list):
-            yield value if value and all(isinstance(one, dict) for one in value) else data
-        elif isinstance(value, dict) or name not in ("ping", "status", "start", "end", "done"):
-            yield value
+        if (data := "\n".join(re.findall(r"^data: ?(.*)", event, re.M))) not in ("", "[DONE]"):
+            events.append((name, data, _decoded(data)))
+    in_plain_text = {name for name, _, value in events if value is None}
+    for name, data, value in events:
+        if not isinstance(value, dict):
+            value = {"content": data if name in in_plain_text else value}
+        yield {"type": name or None, **value}
+
+
+def _decoded(data: str) -> Any:
+    with suppress(json.JSONDecodeError):
+        return json.loads(data) if data[:1] in ('"', "{", "[") else None
+    return None

@@ -6,19 +6,24 @@ import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
-from ragtriage.samples.reading import cells, limits
+from ragtriage.samples.reading import cells
+
+_DEEPEST = 12
 
 
-def plain(value: Any, depth: int = 0) -> Any:
-    """Each kind of object is known by its attributes."""
+def plain(value: Any, within: tuple[int, ...] = ()) -> Any:
+    """Each kind of object is known by its attributes. What is very deep, or inside itself, is cut."""
     if isinstance(value, str | int | float | None):
         return str(value) if isinstance(value, str) else value
-    if depth > limits.NESTING:
-        raise ValueError(f"the reply cannot be read: {limits.TOO_DEEP}")
+    if len(within) > _DEEPEST or id(value) in within:
+        return None
+    if isinstance(value, tuple) and hasattr(value, "_asdict"):
+        value = value._asdict()
+    within = (*within, id(value))
     if isinstance(value := cells.plain(value), list | tuple):
-        return [plain(entry, depth + 1) for entry in value]
+        return [plain(entry, within) for entry in value]
     fields = value if isinstance(value, Mapping) else _fields_of(value)
-    return value if fields is None else {str(k): plain(v, depth + 1) for k, v in fields.items()}
+    return value if fields is None else {str(k): plain(v, within) for k, v in fields.items()}
 
 
 def _fields_of(thing: Any) -> Mapping[str, Any] | None:

@@ -16,7 +16,7 @@ from ragtriage.base.threads import within
 from ragtriage.config.settings import Generator
 from ragtriage.generators.asking import System, history_of, options_of
 from ragtriage.generators.frameworks import Ask, History, asking, warn_of_lost_history
-from ragtriage.generators.shapes import drained
+from ragtriage.generators.streams import drained
 from ragtriage.samples.sample import Sample
 
 

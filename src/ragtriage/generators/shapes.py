@@ -1,24 +1,25 @@
-"""A system's reply, whole or streamed and in whatever shape, as the fields of a sample."""
+"""A system's reply, in whatever shape, as the fields of a sample."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import pairwise
+from collections.abc import Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 from ragtriage.generators.objects import plain
-from ragtriage.samples.reading import cells, limits
+from ragtriage.generators.streams import Fields, Stream, joined
+from ragtriage.samples.reading import cells
 from ragtriage.samples.reading.columns import listed, usual_columns
 from ragtriage.samples.reading.fields import read_fields
-from ragtriage.samples.reading.guessing import is_prose
+from ragtriage.samples.reading.messages import is_a_chat
 from ragtriage.samples.reading.paths import at, first_at
-from ragtriage.samples.reading.payloads import answer_in, as_chunks, chunks_in, spending_in
+from ragtriage.samples.reading.payloads import answer_in, chunks_in, spending_in
 
 RECORDED = ("model", "temperature", "top_k")
 GENERATED = ("answer", "contexts", "context_ids", "generation_seconds", "generation_error")
-Fields = dict[str, Any]
 Paths = Mapping[str, str]  # where the user says that the answer and the contexts are
+_NEVER_AN_ANSWER = (*RECORDED, "trace_id", "status", "index", "retriever")
 
 
 class Noted(NamedTuple):
@@ -29,92 +30,83 @@ class Noted(NamedTuple):
     spending: Mapping[str, Any]
 
 
-class Stream(NamedTuple):
-    pieces: list[Any]
-
-
-def drained(reply: Any) -> Any:
-    """With any stream in it read to its end. LlamaIndex's has its chunks beside it."""
-    if isinstance(reply, Iterator):
-        return stream_of(reply)
-    if hasattr(reply, "source_nodes") and not getattr(reply, "response", None):
-        return Stream([*stream_of(getattr(reply, "response_gen", None) or ()).pieces, reply])
-    if isinstance(reply, Mapping) and (
-        streams := [k for k in reply if isinstance(reply[k], Iterator)]
-    ):
-        return {**reply, **{key: stream_of(reply[key]) for key in streams}}
-    return reply
-
-
-def stream_of(pieces: Iterable[Any]) -> Stream:
-    found, size = [], 0
-    for piece in pieces:
-        found.append(plain(piece))
-        if (size := size + 1 + limits.measured(found[-1])) > 10 * limits.ROW_CHARACTERS:
-            raise ValueError("the stream does not end")
-    return Stream(found)
-
-
 def fields_of(reply: Any, paths: Paths) -> Fields:
     """Only a reply with nothing but chunks may have no answer: it is a retriever's."""
-    noted = reply if isinstance(reply, Noted) else Noted(reply, None, {})
-    whole = noted.reply
-    fields = _of_a_stream(whole, paths) if isinstance(whole, Stream) else parts_of(whole, paths)
-    if "contexts" not in fields and noted.documents is not None:
-        fields |= parts_of({"contexts": noted.documents})
+    whole, documents, spending = reply if isinstance(reply, Noted) else Noted(reply, None, {})
+    if isinstance(whole, Stream):
+        fields = joined(whole, partial(_fields_in, paths=paths), paths.get("answer"))
+    else:
+        fields = _fields_in(whole := _as_data(whole, paths), paths)
+    if documents is not None:
+        fields |= _as_retrieved(fields.get("contexts"), _chunk_fields(documents))
     if lacking := [path for field, path in paths.items() if field not in fields]:
         raise ValueError(f"the reply has no {lacking[0]}")
-    if not fields.keys() & {"answer", "generation_error"} and not _is_a_retrievers(whole, fields):
-        held = listed(map(str, whole)) if isinstance(whole, Mapping) else type(whole).__name__
+    if not fields.keys() & {"answer", "generation_error"} and not _is_a_retrievers(whole):
+        held = listed(whole) if isinstance(whole, dict) else type(whole).__name__
         raise ValueError(
-            f"the reply has no answer ({held}). If it has one, say where with generator.answer_field"
+            f"the reply has no answer ({held}). Say where it is with generator.answer_field, or to "
+            "measure a retriever, return its contexts alone"
         )
-    return {**fields, **noted.spending}
+    return {**fields, **spending}
 
 
-def parts_of(reply: Any, paths: Paths | None = None) -> Fields:
-    """It is read like a row of a file first, so it may use any of the usual names."""
+def _as_data(reply: Any, paths: Paths) -> Any:
     if isinstance(reply, Mapping):  # a stream may stand in the place of the answer
-        streams = {key: value for key, value in reply.items() if isinstance(value, Stream)}
-        reply = {
-            **reply,
-            **{key: _of_a_stream(one, {}).get("answer") for key, one in streams.items()},
-        }
-    whole = plain(reply) if paths else _without_its_steps(plain(reply))
+        text = partial(joined, fields_in=lambda piece: {})
+        reply = {k: text(v).get("answer") if isinstance(v, Stream) else v for k, v in reply.items()}
+    whole = plain(reply)
+    if paths:
+        return whole
+    return _from_a_list(whole) if isinstance(whole, list) else _without_its_steps(whole)
+
+
+def _fields_in(whole: Any, paths: Paths) -> Fields:
+    """It is read like a row of a file first, so it may use any of the usual names."""
     row = dict(whole) if isinstance(whole, dict) else {}
     columns = usual_columns(row)
     columns["answer"] = [name for name in columns["answer"] if not _holds_objects(row[name])]
-    for field, path in (paths or {}).items():
+    for field, path in paths.items():
         row[field], columns[field] = at(whole, path), [field]
     fields = read_fields(row, {name: columns[name] for name in GENERATED})
-    is_documents = isinstance(whole, list) and all(
-        isinstance(one, dict) and "text" in one and "type" not in one for one in whole
-    )
-    if (
-        "answer" not in (*fields, *(paths or ()))
-        and not is_documents
-        and (answer := answer_in(whole)) is not None
-    ):
+    if not fields.get("answer") and (error := first_at(row, "error.message", "error")):
+        raise ValueError(f"the reply is an error: {error}")
+    if "answer" not in (*fields, *paths) and (answer := answer_in(whole)) is not None:
         fields["answer"] = cells.text(answer)
-    if "contexts" not in (*fields, *(paths or ())):
-        found = (
-            as_chunks(whole)
-            if is_documents
-            else chunks_in(whole) or _prose(as_chunks(row.get("sources")))
-        )
-        fields = read_fields({"contexts": found}, {"contexts": ["contexts"]}) | fields
-    reported = {
-        name: row[name] for name in RECORDED if isinstance(row.get(name), str | int | float)
-    }
-    messages = at(whole, "messages.-1")
-    trace = {"trace_id": str(row["trace_id"])} if row.get("trace_id") else {}
-    return (
-        fields
-        | spending_in(messages)
-        | spending_in(row)
-        | trace
-        | ({"reported": reported} if reported else {})
-    )
+    if "contexts" not in (*fields, *paths):
+        fields = _chunk_fields(chunks_in(whole)) | fields
+    if reported := {n: row[n] for n in RECORDED if isinstance(row.get(n), str | int | float)}:
+        fields["reported"] = reported
+    if row.get("trace_id"):
+        fields["trace_id"] = str(row["trace_id"])
+    return fields | spending_in(at(whole, "messages.-1")) | spending_in(row)
+
+
+def _chunk_fields(chunks: list[Any] | None) -> Fields:
+    return read_fields({"contexts": chunks}, {"contexts": ["contexts"]})
+
+
+def _as_retrieved(returned: tuple[str, ...] | None, seen: Fields) -> Fields:
+    """The retrievers' own documents, unless the reply has others. A chain often joins them into one."""
+    if returned is None:
+        return seen
+    held = [n for n, text in enumerate(seen["contexts"]) if any(text in one for one in returned)]
+    if len(held) <= len(returned):
+        return {}
+    return {name: tuple(values[n] for n in held) for name, values in seen.items()}
+
+
+def _from_a_list(reply: list[Any]) -> Any:
+    """A pair is an answer and its chunks, in either order. A list of documents is a retriever's."""
+    if is_a_chat(reply):
+        return {"messages": reply}
+    texts, lists = ([one for one in reply if isinstance(one, kind)] for kind in (str, list))
+    if len(reply) == 2 and texts and lists:
+        return {"answer": texts[0], "contexts": lists[0]}
+    if len(reply) == 1 and texts:
+        return texts[0]
+    if reply and _holds_objects(reply):
+        return {"contexts": reply}
+    raise ValueError("the reply is a list. Return a dict with the answer and the contexts")
 
 
 def _without_its_steps(reply: Any) -> Any:
@@ -135,43 +127,17 @@ def _without_its_steps(reply: Any) -> Any:
     return {"answer": answer_in(answering[-1]), "contexts": chunks_in(with_chunks[0]), **spending}
 
 
-def _of_a_stream(stream: Stream, paths: Paths) -> Fields:
-    """Some streams end with the whole answer once more, and some repeat all of it with each piece."""
-    fields: Fields = {}
-    texts = []
-    for piece in stream.pieces:
-        if isinstance(piece, Mapping) and (error := first_at(piece, "error.message", "error")):
-            raise ValueError(f"the stream ended in an error: {error}")
-        own = parts_of(piece, paths)
-        # A piece that is only a space is no blank answer.
-        text = at(piece, paths["answer"]) if "answer" in paths else answer_in(plain(piece))
-        texts += [text] if "answer" in own and isinstance(text, str) and text else []
-        fields |= {name: value for name, value in own.items() if value or name not in fields}
-    if len(texts) > 2 and all(b.startswith(a) and b != a for a, b in pairwise(texts)):
-        texts = texts[-1:]
-    elif len(texts) > 2 and "".join(texts[:-1]).strip() == texts[-1].strip():
-        texts = texts[:-1]
-    fields.pop("answer", None)
-    return fields | ({"answer": cells.text("".join(texts))} if texts else {})
-
-
 def _holds_objects(value: Any) -> bool:
     return isinstance(value[0] if isinstance(value, list) and value else value, dict)
 
 
-def _prose(chunks: list[dict[str, Any]] | None) -> list[dict[str, Any]] | None:
-    """`sources` often holds only links or the names of files."""
-    return chunks if chunks and is_prose([chunk["text"] for chunk in chunks]) else None
-
-
-def _is_a_retrievers(reply: Any, fields: Fields) -> bool:
-    if not fields.keys() & {"contexts", "context_ids"} or isinstance(reply, Stream):
+def _is_a_retrievers(reply: Any) -> bool:
+    if not isinstance(reply, dict):
         return False
-    if not isinstance(whole := plain(reply), dict):
-        return True
-    usual = usual_columns(whole)
+    usual = usual_columns(reply)
     known = {name for field, names in usual.items() if field != "answer" for name in names}
-    others = (value for name, value in whole.items() if name not in (*known, *RECORDED, "trace_id"))
-    return bool(usual["contexts"] or usual["context_ids"]) and not any(
-        isinstance(v, str | None) for v in others
+    others = (value for name, value in reply.items() if name not in (*known, *_NEVER_AN_ANSWER))
+    has_chunks = any(
+        reply[name] is not None for name in [*usual["contexts"], *usual["context_ids"]]
     )
+    return has_chunks and not any(isinstance(value, str | None) for value in others)

@@ -93,6 +93,11 @@ def estimate_summary(items: int, totals: dict[str, Any] | None) -> list[str]:
     sending = f"{counted(spent['requests'], 'request')} to send"
     if "cascade" in totals:
         sending = f"at most {sending}. {savings(totals['cascade'], 'saves at least')}"
+        deciders = totals["decided_by"]
+        sending += (
+            f" The LLM decides up to {deciders['llm']:,} of the {counted(deciders['rows'], 'judged row')}, "
+            f"with a random sample of {counted(deciders['sampled'], 'item')}."
+        )
     else:
         sending += f", and {cold['calls'] - spent['calls']:,} already cached."
     return [

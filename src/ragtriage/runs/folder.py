@@ -67,6 +67,7 @@ def saving(
             raise UserError(
                 f"{folder} was scored again meanwhile, and is left as it is. Run this once more."
             )
+        older = _stored_labels(folder)
         results = _with_what_is_kept(results, folder)
         if _holds(frozen := folder / "samples.parquet", results.samples):
             adopt(folder, [frozen])  # they were frozen into the folder that they are scored into
@@ -74,7 +75,7 @@ def saving(
             _adopt_audit(folder)
         yield results, scratch
     if "labels" in results.extras:
-        label_store.keep(results.extras["labels"], results.settings.cache.folder, folder)
+        label_store.keep(results.extras["labels"], results.settings.cache.folder, folder, older)
 
 
 def _adopt_audit(folder: Path) -> None:

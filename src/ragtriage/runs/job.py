@@ -25,7 +25,7 @@ from ragtriage.runs.score_set import Origin, ScoreSet
 from ragtriage.scoring import engine
 from ragtriage.scoring.agentic import composite_scores
 from ragtriage.scoring.calibration import score_with_each
-from ragtriage.scoring.cascade import if_all_were_sent
+from ragtriage.scoring.cascade import at_most, if_all_were_sent
 from ragtriage.scoring.inline import Recipe, score_inline
 from ragtriage.scoring.records import Records, calibration_records, records_of
 from ragtriage.scoring.runner import Advance
@@ -131,9 +131,10 @@ class Job:
             return None
         recipe = self._recipe(self.judge, self.metrics)
         found = self._totals(score_inline(self.samples, recipe, stand_in=estimator).calls)
-        return (
-            manifest.within_share(found, self.settings.judge.share) if self.judge.tiers else found
-        )
+        if not (tiers := self.judge.tiers):
+            return found
+        deciders = {"decided_by": at_most(self.samples, recipe, tiers)}
+        return manifest.within_share(found, self.settings.judge.share) | deciders
 
     @property
     def rows(self) -> int:

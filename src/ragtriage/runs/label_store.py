@@ -43,10 +43,12 @@ def known_labels(cache: Path, folder: Path | None = None) -> pl.DataFrame:
     return combined(as_table(_read(file)) for file in sorted(filter(None, files)))
 
 
-def keep(labels: pl.DataFrame, cache: Path, folder: Path) -> Path:
-    """Add the new ones to the file for a run in `folder`. Lines are only added, so git merges them."""
+def keep(
+    labels: pl.DataFrame, cache: Path, folder: Path, older: pl.DataFrame | None = None
+) -> None:
+    """Add to the file for a run in `folder` those that no such file has, nor the `older` ones."""
     file = _of_the_project(folder) or cache / FILE_NAME
-    known = {_saying(label) for label in _read(file)}
+    known = set(map(_saying, as_lines(combined([known_labels(cache, folder), older]))))
     if new := [label for label in as_lines(labels) if _saying(label) not in known]:
         try:
             file.parent.mkdir(parents=True, exist_ok=True)
@@ -57,7 +59,6 @@ def keep(labels: pl.DataFrame, cache: Path, folder: Path) -> Path:
                 stream.write("\n".join([*lines, ""]).encode())
         except OSError as error:
             raise cannot_write(file, error) from error
-    return file
 
 
 def _saying(label: Label) -> Label:

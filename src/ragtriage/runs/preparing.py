@@ -21,6 +21,7 @@ from ragtriage.metrics.base import Metric
 from ragtriage.metrics.ragas import ragas_metrics
 from ragtriage.metrics.registry import DEFAULT, REFERENCE_FREE, resolve
 from ragtriage.runs.job import Job
+from ragtriage.runs.label_store import known_labels
 from ragtriage.runs.naming import data_name
 from ragtriage.runs.reading_notes import what_is_lacking
 from ragtriage.samples.conversations import linked, with_histories
@@ -80,6 +81,7 @@ def checked_job(
     judge: JudgeSetup,
 ) -> Job:
     samples = linked(with_histories(samples))
+    known_labels(settings.cache.folder)
     check_slices(samples, settings.report.slice_by)
     column_labels(samples, [metric.name for metric in metrics])
     theirs = ragas_metrics(settings.ragas.metrics)

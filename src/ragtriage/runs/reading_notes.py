@@ -11,9 +11,10 @@ import polars as pl
 
 from ragtriage.samples.reading.columns import listed
 from ragtriage.samples.reading.loading import READING
-from ragtriage.samples.table import SCHEMA, own_columns
+from ragtriage.samples.table import SCHEMA, column_of, own_columns
 from ragtriage.scoring.records import Records
 
+_FILES_NAMED = 5
 _SHAPES = {
     "traces": "with an item for each trace",
     "passages": "with the passages of each answer joined",
@@ -31,9 +32,7 @@ def what_was_read(samples: pl.DataFrame, source: Mapping[str, Any]) -> Iterator[
     columns |= read.get("columns", {})
     if "id" not in read.get("columns", columns):
         del columns["id"]
-    fields = (
-        f if names == [f] else f"{f} from {' or '.join(names)}" for f, names in columns.items()
-    )
+    fields = (_described(field, names, samples) for field, names in columns.items())
     yield f"Read {samples.height:,} item{'s' * (samples.height != 1)}{origin}{shapes}: {'; '.join(fields)}."
     for field, path in read.get("hints", {}).items():
         if samples[field].count() and field in read["columns"]:
@@ -46,6 +45,8 @@ def what_was_left_out(source: Mapping[str, Any]) -> Iterator[str]:
         reasons = (f"{one['rows']:,} like {one['first']}: {one['why']}" for one in skipped)
         total = sum(one["rows"] for one in skipped)
         yield f"Skipped {total:,} bad row{'s' * (total > 1)}. {' '.join(reasons)}"
+    if files := read.get("skipped_files"):
+        yield f"Skipped {len(files):,} of the files. {' '.join(files[:_FILES_NAMED])}"
     if count := read.get("outside_the_dates"):
         yield f"Left out {count:,} of the items, which lie outside the dates."
     if count := read.get("other_traces"):
@@ -102,3 +103,9 @@ def _lacking(samples: pl.DataFrame, records: Records) -> dict[str, list[str]]:
 
 def _setting(field: str, path: str) -> str:
     return shlex.quote(f"dataset.columns.{field}={path}")
+
+
+def _described(field: str, columns: list[str], samples: pl.DataFrame) -> str:
+    said = field if columns == [field] else f"{field} from {' or '.join(columns)}"
+    having = samples[column_of(field, samples)].count()
+    return said if having == samples.height else f"{said} (in {having:,})"

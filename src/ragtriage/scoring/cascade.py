@@ -30,7 +30,9 @@ def score_in_tiers(
     """The whole run shares one allowance, so the choice is the same whichever of its metrics are
     wanted now. A row that is sent keeps the local judge's verdict in its details."""
     wanted = pl.col("metric").is_in([metric.name for metric in recipe.metrics])
-    whole = replace(recipe, metrics=recipe.of_the_run or recipe.metrics)
+    names = {metric.name for metric in recipe.metrics}
+    sharing = [m for m in recipe.of_the_run or recipe.metrics if m.judged or m.name in names]
+    whole = replace(recipe, metrics=sharing)
     rows = samples.height * len(recipe.metrics)
     steps = _share_of(advance, rows // 2, samples.height * len(whole.metrics))
     local = score(samples, replace(whole, judge=tiers.local), steps)
@@ -57,7 +59,20 @@ def if_all_were_sent(samples: pl.DataFrame, recipe: Recipe) -> Scored:
     """The requests that each row would take of the LLM alone. None is sent, and the cache is left
     out, so that a run makes the same choice every time."""
     with TemporaryDirectory() as empty:
-        return score_inline(samples, recipe, stand_in=recipe.judge.estimator(Path(empty)))
+        judged = replace(recipe, metrics=[metric for metric in recipe.metrics if metric.judged])
+        return score_inline(samples, judged, stand_in=recipe.judge.estimator(Path(empty)))
+
+
+def at_most(samples: pl.DataFrame, recipe: Recipe, tiers: Tiers) -> dict[str, int]:
+    """How many rows the LLM would decide, if the local judge were in doubt of all that it can judge."""
+    asked, settings = if_all_were_sent(samples, recipe), recipe.judge.settings
+    declined = [m.name for m in recipe.metrics if any(map(tiers.local.declines, m.asks))]
+    cannot = pl.when(pl.col("metric").is_in(declined)).then(pl.lit("judge_cannot"))
+    local = asked.scores.filter(pl.col("decided_by") != "code").with_columns(
+        confidence=0.5, reason=cannot
+    )
+    sent, drawn = chosen(local, asked, recipe.metrics, settings.share, settings.sample)
+    return {"rows": local.height, "llm": len(sent), "sampled": len(drawn)}
 
 
 def chosen(
@@ -80,13 +95,13 @@ def chosen(
     drawn = set()
     ids = sorted(local["id"].unique(), key=lambda id: digest(["cascade", id]))
     for id in ids[:sample]:
-        keys = [(id, metric.name) for metric in metrics if requests[id, metric.name]]
+        keys = [(id, metric.name) for metric in metrics if requests.get((id, metric.name))]
         if not pays_for(keys, allowance if share == 1 else allowance / 2):
             break
         sent |= dict.fromkeys(keys, SAMPLE)
         drawn.add(id)
     for key, why in _most_in_need(local, metrics):
-        if requests[key]:
+        if requests.get(key):
             if not pays_for([key], allowance):
                 break
             sent[key] = why

@@ -27,7 +27,7 @@ from ragtriage.scoring.runner import Advance
 from ragtriage.scoring.tables import Scored, calls_frame, merged
 from ragtriage.text.units import units
 
-MOST_TRIED = 200  # labels of one kind, each of which costs a request
+MOST_TRIED = 200  # labels of one kind, each of which is judged twice
 _MOST_EXAMPLES = 4
 _LONGEST_TEXT = 1500  # characters of an example's question, answer, reference and note together
 _TOKENS_OF_CHUNKS = 400

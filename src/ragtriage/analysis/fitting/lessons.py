@@ -10,7 +10,7 @@ import polars as pl
 from ragtriage.analysis.item import Item
 from ragtriage.analysis.labelling import labels_around, with_labels
 from ragtriage.analysis.labels import labels_of
-from ragtriage.analysis.overruling import judged_by, open_claims
+from ragtriage.analysis.overruling import as_judged, judged_by
 from ragtriage.metrics.base import Metric
 from ragtriage.metrics.registry import BUILT_IN
 from ragtriage.metrics.rules import asked_together, rule_metrics
@@ -59,9 +59,7 @@ def _lessons(run: Results) -> Iterator[Lesson]:
             if sample.generation_error is not None or metric.missing(sample):
                 continue
             key, mark = (sample.id, metric.name), metric.traits.pass_mark(limits)
-            label = ruling.label(metric.name, run.records, open_claims(item))
-            if item.withholds and metric.name not in (*ruling.metrics, OF_CLAIMS):
-                label = None  # a right refusal is no complete answer
+            label = ruling.label(metric.name, run.records, as_judged(item))
             label = measuring.get(key) if label is None else label
             by_a_person = label is not None or (metric.name == OF_CLAIMS and bool(ruling.claims))
             label = label if by_a_person else taught.get(key)

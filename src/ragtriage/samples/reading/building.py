@@ -42,13 +42,13 @@ def _with_distinct_ids(records: Iterable[Record], reject: Reject) -> Iterator[Re
     taken: dict[str, str] = {}
     for record in records:
         id = record.fields.get("id")
-        if id is not None and id in taken:
-            why = f"{id!r} is a duplicate of {taken[id]}. Make the ids unique, or leave their column out"
-            reject(record.place, BadRow(f"{why} with dataset.ignore=id", "id"))
+        if id is None or taken.setdefault(id, record.place) is record.place:
+            yield record
             continue
-        if id is not None:
-            taken[id] = record.place.partition(", ")[2]
-        yield record
+        same_file = f"{record.place.partition(', ')[0]}, "
+        why = f"{id!r} is a duplicate of {taken[id].removeprefix(same_file)}"
+        advice = "Make the ids unique, or leave their column out with dataset.ignore=id"
+        reject(record.place, BadRow(f"{why}. {advice}", "id"))
 
 
 def _batches(records: Iterable[Record]) -> Iterator[list[Record]]:

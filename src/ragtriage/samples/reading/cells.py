@@ -103,6 +103,8 @@ def moment(value: Any) -> datetime:
     if re.fullmatch(
         r"[0-9]{9,19}(?:\.[0-9]+)?", typed := "" if is_blank(value) else str(value).strip()
     ):
+        if len(typed) == len("20260331140000") and typed.isdigit():
+            return moment(f"{typed[:8]}T{typed[8:]}")
         seconds = float(typed)
         while seconds > 1e11:
             seconds /= 1000
@@ -143,6 +145,7 @@ def document_ids(value: Any) -> tuple[str, ...]:
 
 def keywords(value: Any) -> tuple[str, ...]:
     """The comma in "1,200" separates nothing."""
+    value = document_id(value) if isinstance(value, str) else value
     return tuple(map(name, _items(value, r"(?<!\d),|,(?!\d{3}\b)")))
 
 
@@ -180,7 +183,7 @@ def id_of(chunk: dict[str, Any]) -> Any:
 def _items(value: Any, comma: str) -> list[Any]:
     """A list, a list written out in a cell, or entries typed with separators between them."""
     if isinstance(value, str):
-        typed = value.strip()
+        typed = "[]" if value.strip() in ("()", "set()", "{}") else value.strip()
         if _LOOKS_LIKE_A_LIST.match(typed) or _HAS_QUOTES_OR_NUMPY.fullmatch(typed):
             value = literal(typed)
         else:

@@ -28,7 +28,7 @@ ALIASES = {
 }
 _LATER_ALIASES = {
     "history": ("chat_history", "conversation_history", "messages"),
-    "generated_at": ("timestamp", "created_at", "start_time", "time", "date"),
+    "generated_at": ("timestamp", "created_at", "start_time", "date", "time"),
     "generation_prompt_tokens": ("prompt_tokens", "input_tokens", "input_token_count"),
     "generation_completion_tokens": ("completion_tokens", "output_tokens", "output_token_count"),
     "generation_cost": ("total_cost", "token_cost"),

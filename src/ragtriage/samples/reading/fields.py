@@ -64,5 +64,5 @@ def _look_inside(field: str, column: str, value: Any) -> str:
     )
     if not texts:
         return ""
-    key = max(texts, key=lambda key: len(texts[key]))
+    key = max(texts, key=lambda key: len(texts[key].split()))
     return f". If it is in there, name it, as in dataset.columns.{field}={column}.{key}"

@@ -9,7 +9,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from statistics import median
 from typing import Any
 
 from ragtriage.samples.reading import cells
@@ -28,7 +27,8 @@ _QUESTION = _any_of(
 )
 _ANSWER = _any_of(
     *ALIASES["answer"],
-    "output generated_answer generated_response model_answer model_response model_output actual_answer",
+    "output actual",
+    "generated_answer generated_response model_answer model_response model_output actual_answer",
     "llm_answer llm_response rag_answer rag_response bot_response final_answer prediction completion",
 )
 _CHUNKS = _any_of(
@@ -78,8 +78,23 @@ _NUMBERED_CHUNK = re.compile(
 )
 _LOOSE = re.compile(f"(?:{_LOOSE_CHUNKS}|{_LOOSE_ANSWER})[0-9]*$|^(?:source|doc)")
 _FEWEST_WORDS = 3
-_FEWEST_LETTERS_UNSPACED = 8
+_WORDS_OF_A_PASSAGE = 12
+_A_GRADE = re.compile(r"(?:pass|fail|correct|incorrect)(?:ed)?\b", re.I)
+_FILLERS = (
+    "n/a",
+    "na",
+    "nan",
+    "none",
+    "null",
+    "-",
+    "–",
+)  # in a column of chunks, where there is none
+ROWS_GUESSED_FROM = 50
 FIELDS = tuple(_PATTERNS)
+
+
+def is_a_filler(value: Any) -> bool:
+    return cells.is_blank(value) or (isinstance(value, str) and value.strip().lower() in _FILLERS)
 
 
 def may_be(field: str, name: str) -> bool:
@@ -93,13 +108,17 @@ class Guesser:
     def __init__(self, rows: Sequence[Mapping[str, Any]]) -> None:
         self._rows = rows
 
+    @property
+    def has_only_some_rows(self) -> bool:
+        return len(self._rows) >= ROWS_GUESSED_FROM
+
     @cached_property
     def paths(self) -> list[str]:
         return list(dict.fromkeys(path for row in self._rows for path in paths_in(row)))
 
     def values(self, path: str) -> list[Any]:
         found = (cells.plain(at(row, path)) for row in self._rows)
-        return [value for value in found if not cells.is_blank(value)]
+        return [value for value in found if not is_a_filler(value)]
 
     def candidates(self, field: str) -> list[str]:
         """The paths that fit the surest pattern. Of those that hold the same, the first."""
@@ -109,6 +128,10 @@ class Guesser:
                 first = self.values(found[0])
                 return [path for path in found if path == found[0] or self.values(path) != first]
         return []
+
+    def share_no_row(self, paths: Sequence[str]) -> bool:
+        """As when a log changed a column's name half way."""
+        return all(sum(not cells.is_blank(at(row, p)) for p in paths) < 2 for row in self._rows)
 
     def numbered_chunks(self) -> list[str]:
         """Columns such as Source 1 and Source 2, in the order of their numbers."""
@@ -140,17 +163,21 @@ class Guesser:
             "contexts": "context|chunk|passage|doc|source|retriev",
             "reference": "ref|truth|expect|gold|ideal|target",
         }[field]
-        free = [p for p in self.paths if not any(f"{p}.".startswith(f"{t}.") for t in taken)]
+        free = [path for path in self.paths if not any(_overlap(path, other) for other in taken)]
         free.sort(key=lambda path: (not re.search(hints, folded(path)), not may_be(field, path)))
         for path in free[:100]:
             texts = [_texts(field, path, value) for value in self.values(path)]
-            is_hinted = re.search(hints, folded(path))
+            is_named = field == "question" and re.search(hints, folded(path))
             if (
                 texts
                 and None not in texts
-                and (is_hinted or is_prose([t for x in texts for t in x or ()]))
+                and (is_named or is_prose([t for x in texts for t in x or ()]))
             ):
                 yield path
+
+
+def _overlap(path: str, other: str) -> bool:
+    return f"{path}.".startswith(f"{other}.") or other.startswith(f"{path}.")
 
 
 def _texts(field: str, path: str, value: Any) -> Sequence[str] | None:
@@ -167,10 +194,12 @@ def _texts(field: str, path: str, value: Any) -> Sequence[str] | None:
 
 
 def is_prose(texts: Sequence[str]) -> bool:
-    def words(text: str) -> float:
-        if re.fullmatch(r"\w+://\S+|.{1,80}\.[a-z]{2,4}(?:\W+(?:p|page)\W*\d+\W*)?", text.strip()):
-            return 0  # a link, or a file's name
-        unspaced = sum(letter > "\u0e00" for letter in text[:100])
-        return len(text[:200].split()) + _FEWEST_WORDS * (unspaced >= _FEWEST_LETTERS_UNSPACED)
+    """Whether most are sentences, or long. Links, titles, names of files and grades are not."""
+    return sum(map(_is_a_sentence, texts)) > len(texts) / 2
 
-    return bool(texts) and median(map(words, texts)) >= _FEWEST_WORDS
+
+def _is_a_sentence(text: str) -> bool:
+    if _A_GRADE.match(text := text.strip()):
+        return False
+    words = len(text[:400].split()) + sum(letter > "\u0e00" for letter in text[:100]) / 2
+    return words >= _WORDS_OF_A_PASSAGE or (words >= _FEWEST_WORDS and text[-1] in '.!?。！？”"')

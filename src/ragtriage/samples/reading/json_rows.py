@@ -87,10 +87,14 @@ def _lists_of_items(source: str, whole: Any, layout: Layout) -> list[Keys]:
                 f"dataset.rows is {lacking[0]!r}, but the lists in {source} are: {known}."
             )
         return [named[folded(name)] for name in layout.lists]
-    if _key_column(whole, layout) is not None:
+    has_a_question = _key_column(whole, layout) is not None
+    if has_a_question and sum(map(layout.names_a_field, whole)) > 1:
         return []
     found = [keys for keys, entries in lists.items() if any(map(layout.holds_an_item, entries))]
     found = [keys for keys in found if not any(keys[:n] in found for n in range(len(keys)))]
+    if has_a_question:  # it is a wrapper's own, if there are whole items under it
+        whole_items = (k for k in found if sum(map(layout.names_a_field, lists[k][0])) > 1)
+        return list(whole_items)[:1]
     usual: list[Keys] = [
         keys for keys in lists if len(keys) == 1 and folded(keys[0]) in _USUAL_WRAPPERS
     ]

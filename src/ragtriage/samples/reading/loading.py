@@ -64,8 +64,11 @@ def _provenance(header: dict[str, Any]) -> dict[str, Any]:
 def _samples(
     name: str, given: list[Table], dataset: Dataset
 ) -> tuple[pl.DataFrame, dict[str, Any]]:
-    tables, selection = list(with_a_row_for_each_item(given, dataset)), Selection(dataset)
-    readers = [TableReader(table, dataset, selection) for table in tables]
+    selection, readers = Selection(dataset), []
+    tables = list(with_a_row_for_each_item(given, dataset, selection))
+    for one in tables:
+        with selection.among_several(len(given)):
+            readers.append(TableReader(one, dataset, selection))
     records = (record for reader in readers for record in reader.records())
     if (table := table_of(selection.chosen(records), selection.reject)) is None:
         raise UserError(f"{name}: there are no rows{_why_none(selection.account())}.")
@@ -89,6 +92,8 @@ def _samples(
 def _why_none(account: dict[str, Any]) -> str:
     if account.get("outside_the_dates"):
         return f" within the dates, of {account['outside_the_dates']:,}"
+    if files := account.get("skipped_files"):
+        return f" that can be read. {files[0].rstrip('.')}"
     if skipped := account.get("skipped"):
         return f" that can be read. At {skipped[0]['first']}, {skipped[0]['why'].rstrip('.')}"
     return ", since no trace calls a model or a retriever" if account.get("other_traces") else ""

@@ -20,7 +20,7 @@ from ragtriage.samples.reading.columns import (
     usual_columns,
 )
 from ragtriage.samples.reading.guessing import Guesser
-from ragtriage.samples.reading.paths import at
+from ragtriage.samples.reading.paths import at, opened
 
 # A golden set of LangSmith's keeps its references under `outputs`, and a log keeps its answers there.
 _OF_A_GOLDEN_SET = re.compile("datasetid|metadatadatasetsplit")
@@ -88,6 +88,11 @@ def _by_name(names: list[str], named: dict[str, list[str]], guesser: Guesser) ->
         if field in ALIASES:
             mapping.columns[field] = [name]
             mapping.read_out.update(paths)
+    holder = named.get("contexts", [""])[0].rpartition(".")[0]
+    if holder and len(named["contexts"]) == 1 and not mapping.columns["context_ids"]:
+        ids = f"{holder}.id"  # beside each chunk's text
+        if (found := guesser.values(ids)) and isinstance(found[0], list):
+            mapping.columns["context_ids"], mapping.lifted[ids] = [ids], [ids]
     mapping.read_out.update(name for found in mapping.columns.values() for name in found)
     return mapping
 
@@ -97,15 +102,20 @@ def _guess(
 ) -> list[str]:
     """Take the one path that fits a field with no column, or else note a hint. Returns those paths."""
     found = [path for path in guesser.candidates(field) if path not in taken]
-    several = guesser.numbered_chunks() if field == "contexts" and not found else []
-    if mapping.columns[field] or not (len(found) == 1 or several):
+    usual = mapping.columns[field]
+    several = guesser.numbered_chunks() if field == "contexts" and len([*usual, *found]) < 2 else []
+    if several:
+        found = [*usual, *found, *several]
+        guesses = {", ".join(found): found}
+    elif usual or not guesser.share_no_row(found):
         mapping.hints.update((field, path) for path in found[:1])
         return found[:1]
-    mapping.columns[field] = [name := ", ".join(several or found)]
-    if name not in names:
-        mapping.lifted[name] = several or found
-        mapping.read_out.add(name)
-    return several or found
+    else:
+        guesses = {path: [path] for path in found}
+    mapping.columns[field] = list(guesses)
+    mapping.lifted.update((name, paths) for name, paths in guesses.items() if name not in names)
+    mapping.read_out.update(guesses.keys() - names)
+    return found
 
 
 def _ideal_chunks(names: list[str], guesser: Guesser) -> dict[str, list[str]]:
@@ -126,7 +136,8 @@ def _named(field: str, choice: str | list[str], names: list[str], guesser: Guess
         raise UserError(f"dataset.columns.{field} takes one column. Only contexts takes several.")
     found = []
     for one in wanted:
-        if not (column := alike(one, names)) and not guesser.values(one):
+        may_come_later = guesser.has_only_some_rows and alike(one.partition(".")[0], names)
+        if not ((column := alike(one, names)) or guesser.values(one) or may_come_later):
             known = [*names, *(path for path in guesser.paths if path not in names)]
             raise UserError(
                 f"dataset.columns.{field} is {one!r}, but the columns are: {listed(known)}."
@@ -139,6 +150,8 @@ def _is_a_wrapper(field: str, column: str, guesser: Guesser) -> bool:
     """A question may be JSON, and one chunk may be an object, so a field must be found inside."""
     if not guesser.holds_objects(column):
         return False
+    if field == "answer" and isinstance(guesser.values(column)[0], str):
+        return False  # an answer in JSON is judged as it was given
     inside = (path for other in guessing.FIELDS for path in guesser.candidates(other))
     is_unreadable = field == "question" and not isinstance(guesser.values(column)[0], str)
     return is_unreadable or any(path.startswith(f"{column}.") for path in inside)
@@ -165,11 +178,16 @@ def _settle_outputs(
 
 def _gathered(row: Mapping[str, Any], paths: list[str]) -> Any:
     if len(paths) == 1:
-        found = at(row, paths[0])
+        found, cell = at(row, paths[0]), row.get(paths[0].partition(".")[0])
+        if found is None and paths[0].count(".") == 1 and isinstance(opened(cell), str):
+            # Among the objects of a log, a plain text is the question or the answer itself.
+            return (
+                cell if any(guessing.may_be(f, paths[0]) for f in ("question", "answer")) else None
+            )
         is_one_each = isinstance(found, list) and all(
             isinstance(e, list) and len(e) == 1 for e in found
         )
         return [entry[0] for entry in found] if is_one_each else found
     listed_cells = (cells.written_list(cells.plain(at(row, path))) for path in paths)
     entries = (cell if isinstance(cell, list | tuple) else [cell] for cell in listed_cells)
-    return [chunk for own in entries for chunk in own if not cells.is_blank(chunk)]
+    return [chunk for own in entries for chunk in own if not guessing.is_a_filler(chunk)]

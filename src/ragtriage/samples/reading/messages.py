@@ -41,14 +41,22 @@ def messages(value: Any) -> list[Message]:
 
 
 def is_a_chat(value: Any) -> bool:
-    """Whether it is a list of messages as objects."""
+    """Whether it is a list of messages, each an object or a pair of a role and its text."""
     with suppress(ValueError):
         listed = cells.written_list(cells.plain(value))
-        are_objects = isinstance(listed, list | tuple) and all(
-            isinstance(e, Mapping) for e in listed
+        return (
+            isinstance(listed, list | tuple)
+            and all(map(_is_a_message, listed))
+            and bool(messages(listed))
         )
-        return are_objects and bool(messages(listed))
     return False
+
+
+def _is_a_message(entry: Any) -> bool:
+    is_a_pair = (
+        isinstance(entry, list | tuple) and len(entry) == 2 and str(entry[0]).lower() in _ROLES
+    )
+    return is_a_pair or isinstance(entry, Mapping)
 
 
 def tool_results(content: str) -> list[Any]:

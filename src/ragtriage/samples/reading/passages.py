@@ -14,7 +14,7 @@ from ragtriage.samples.reading.rows import BadRow, Row
 
 _TEXTS = ("passage", "passagetext", "chunk", "chunktext")
 _IDS = ("passageid", "chunkid")
-_OF_AN_ANSWER = ("queryid", "questionid", "queryrun", "run")
+_OF_AN_ANSWER = ("queryid", "questionid", "queryrun", "run", "id", "variant", "model")
 
 
 class Passages(NamedTuple):

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from itertools import chain
 from typing import Any, NamedTuple
 
 from ragtriage.samples.reading import cells
 from ragtriage.samples.reading.chunks import chunks
+from ragtriage.samples.reading.guessing import is_prose
 from ragtriage.samples.reading.messages import Message, is_a_chat, messages, spoken, tool_results
 from ragtriage.samples.reading.paths import at, first_at, opened
 
@@ -23,12 +26,15 @@ _EARLIER = [
 ]
 _ANSWERING = (
     "answer response actual_output generated_answer result output output_text outputs answers replies "
-    "reply generations generation choices candidates delta message messages kwargs content text token data"
+    "reply generations generation content text"
 ).split()
+_AROUND_AN_ANSWER = "choices candidates delta message messages kwargs data".split()
+PIECES = ("token", "delta", "data", "message")  # a stream may have its text under these too
 _HOLDING_CHUNKS = (
-    "contexts context retrieved_contexts retrieval_context source_documents source_nodes documents "
-    "docs chunks passages nodes"
+    "contexts context retrieved_contexts retrieval_context source_documents source_nodes"
 ).split()
+_MAY_HOLD_CHUNKS = "documents docs chunks passages nodes sources".split()  # or their names
+_NO_QUESTION = re.compile(r"key|token|secret|pass|auth|user$|id$|model|name$|lang", re.I)
 _AROUND_CHUNKS = "output outputs result response data answers.0".split()
 _DEEPEST = 6
 
@@ -51,8 +57,10 @@ def question_in(value: Any, depth: int = 0) -> Asked | None:
         return question_in(value[0], depth + 1) if value else None
     if not isinstance(value, Mapping):
         return None
-    texts = [inner for inner in value.values() if isinstance(inner, str)]
-    for inner in [*(at(value, key) for key in _ASKING), *texts[: len(texts) == 1]]:
+    objects = [inner for inner in value.values() if isinstance(inner, Mapping)]
+    texts = [v for k, v in value.items() if isinstance(v, str) and not _NO_QUESTION.search(str(k))]
+    named = [at(holder, key) for holder in (value, *objects) for key in _ASKING]
+    for inner in [*named, *texts[: len(texts) == 1]]:
         if asked := question_in(inner, depth + 1):
             earlier = first_at(value, *_EARLIER)
             return (
@@ -61,8 +69,18 @@ def question_in(value: Any, depth: int = 0) -> Asked | None:
     return None
 
 
-def answer_in(value: Any, depth: int = 0) -> str | None:
-    """A text is taken as it is, even if it is JSON: the model may have been asked for that."""
+def answer_in(value: Any, also: Sequence[str] = ()) -> str | None:
+    """A text is taken as it is, even if it is JSON: the model may have been asked for that.
+
+    A `message` is often only a status, so it counts last, and only if it is a sentence.
+    """
+    if (found := _answer_under(value, [*_ANSWERING, *also])) is not None:
+        return found
+    said = at(value, "message") if isinstance(value, Mapping) and "answer" not in value else None
+    return said if isinstance(said, str) and is_prose([said]) else None
+
+
+def _answer_under(value: Any, names: Sequence[str], depth: int = 0) -> str | None:
     if isinstance(value, str) or depth > _DEEPEST:
         return value if isinstance(value, str) else None
     if is_a_chat(value):
@@ -72,10 +90,12 @@ def answer_in(value: Any, depth: int = 0) -> str | None:
         parts = [part for part in value if isinstance(part, Mapping) and part.get("type") == "text"]
         if parts:
             return "".join(str(first_at(part, "text", "content") or "") for part in parts)
-        return answer_in(value[0], depth + 1) if value else None
-    if not isinstance(value, Mapping):
+        return _answer_under(value[0], names, depth + 1) if value else None
+    if not isinstance(value, Mapping) or value.get("answer", "") is None:
         return None
-    found = (answer_in(at(value, key), depth + 1) for key in _ANSWERING)
+    around = (inner for key in _AROUND_AN_ANSWER if not isinstance(inner := at(value, key), str))
+    inside = chain((at(value, key) for key in names), around)
+    found = (_answer_under(inner, names, depth + 1) for inner in inside if inner is not None)
     return next((answer for answer in found if answer is not None), None)
 
 
@@ -83,8 +103,11 @@ def chunks_in(value: Any, depth: int = 0) -> list[dict[str, Any]] | None:
     """Under a name for chunks, or as the results of the tools since the user last spoke."""
     if not isinstance(value := opened(value), Mapping) or depth > _DEEPEST:
         return None
-    for key in _HOLDING_CHUNKS:
-        if (found := as_chunks(at(value, key))) is not None:
+    for key in (*_HOLDING_CHUNKS, *_MAY_HOLD_CHUNKS):
+        if (found := as_chunks(given := at(value, key))) is None:
+            continue
+        are_objects = isinstance(given, list) and all(isinstance(one, Mapping) for one in given)
+        if key in _HOLDING_CHUNKS or are_objects or is_prose([one["text"] for one in found]):
             return found
     if is_a_chat(chat := at(value, "messages")):
         return results_in(messages(chat))

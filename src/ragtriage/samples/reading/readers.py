@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import glob
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -94,7 +95,8 @@ def object_rows(items: Any) -> list[Row]:
 
 
 def _kind(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+    """A log that was rotated has a number or a date after its suffix."""
+    return Path(re.sub(r"(?:[.-][0-9-]+)?(?:\.gz)?$", "", path.name.lower(), count=1)).suffix
 
 
 def _parquet(path: Path, layout: Layout) -> Iterator[dict[str, Any]]:

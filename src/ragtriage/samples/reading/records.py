@@ -13,6 +13,7 @@ from ragtriage.samples.reading import cells, limits
 from ragtriage.samples.reading.chats import ChatOpener
 from ragtriage.samples.reading.columns import column_named, folded, usual_columns
 from ragtriage.samples.reading.fields import BadCell, read_fields
+from ragtriage.samples.reading.guessing import ROWS_GUESSED_FROM
 from ragtriage.samples.reading.mapping import ColumnMap, mapping_of
 from ragtriage.samples.reading.rows import BadRow, Row, check_header
 from ragtriage.samples.reading.selection import Record, Selection
@@ -20,7 +21,6 @@ from ragtriage.samples.reading.tables import Table
 from ragtriage.samples.table import SCHEMA
 
 _INDEX_COLUMN = re.compile(r"Unnamed: \d+|__index_level_\d+__")
-_ROWS_GUESSED_FROM = 50
 _CHARACTERS_GUESSED_FROM = 2_000_000
 
 
@@ -66,13 +66,19 @@ class TableReader:
             return BadRow(str(error))
 
     def _surveyed(self) -> ColumnMap:
+        """Guesses rest on the first rows, and on each later one that is the first to fill a column."""
         names: dict[str, None] = {}
         first: list[Mapping[str, Any]] = []
+        filled: set[str] = set()
         size = 0
         for place, row in self._table.rows():
+            newly_filled = set()
             if isinstance(row, Mapping):
                 names.update(dict.fromkeys(row))
-            if len(first) < _ROWS_GUESSED_FROM and size < _CHARACTERS_GUESSED_FROM:
+                newly_filled = {n for n in row.keys() - filled if not cells.is_blank(row[n])}
+                filled |= newly_filled
+            is_early = len(first) < ROWS_GUESSED_FROM and size < _CHARACTERS_GUESSED_FROM
+            if is_early or (newly_filled and len(first) < 2 * ROWS_GUESSED_FROM):
                 if not isinstance(plain := self._plain(row), BadRow):
                     first.append(plain)
                     size += limits.measured(plain, 0)

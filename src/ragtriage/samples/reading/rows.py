@@ -27,7 +27,7 @@ class BadRow(NamedTuple):
 class Layout:
     """Where in a file its rows are.
 
-    `keys` each tell whether a column's name marks a header, and the surest comes first. `holds_an_item`
+    `keys` each tell whether a column's name marks a header, and the usual ones come first. `holds_an_item`
     tells a list of items from the other lists of a JSON file. With `is_sampled`, no file is too big.
     """
 
@@ -39,6 +39,7 @@ class Layout:
     lists: Sequence[str] = ()
     is_ignored: Callable[[str], bool] = lambda name: False
     is_sampled: bool = False
+    names_a_field: Callable[[str], bool] = lambda name: False
 
 
 def numbered(items: Iterable[Any]) -> Iterator[Row]:

@@ -6,6 +6,7 @@ import heapq
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
@@ -36,6 +37,7 @@ class Selection:
         self._since = _bound("since", dataset.since, timedelta())
         self._until = _bound("until", dataset.until, timedelta(days=1, microseconds=-1))
         self.counts: Counter[str] = Counter()
+        self._skipped_files: list[str] = []
         self._skipped: dict[str, dict[str, Any]] = {}
 
     @property
@@ -45,9 +47,8 @@ class Selection:
     def reject(self, place: str, row: BadRow) -> None:
         """Refuse the input, or count the row as skipped if the user allows that."""
         if not self._dataset.skip_bad_rows:
-            raise UserError(
-                f"{row.at(place)} To leave such rows out, add dataset.skip_bad_rows=true."
-            )
+            advice = " To leave such rows out, add dataset.skip_bad_rows=true."
+            raise UserError(row.at(place) + advice * ("dataset." not in row.why))
         kind = _PARTICULARS.sub("", f"{row.column} {row.why}")
         if kind not in self._skipped and len(self._skipped) >= _MOST_REASONS:
             kind, row = "", BadRow("other reasons")
@@ -55,6 +56,16 @@ class Selection:
             kind, {"rows": 0, "why": row.at("").lstrip(": "), "first": place}
         )
         found["rows"] += 1
+
+    @contextmanager
+    def among_several(self, files: int) -> Iterator[None]:
+        """Where bad rows are skipped, so is one of several files that cannot be read at all."""
+        try:
+            yield
+        except UserError as error:
+            if files == 1 or not self._dataset.skip_bad_rows:
+                raise
+            self._skipped_files.append(str(error))
 
     def chosen(self, records: Iterable[Record]) -> Iterable[Record]:
         """In the order in which they came."""
@@ -66,7 +77,8 @@ class Selection:
 
     def account(self) -> dict[str, Any]:
         skipped = sorted(self._skipped.values(), key=lambda reason: -reason["rows"])
-        return {**self.counts, **({"skipped": skipped} if skipped else {})}
+        found = {**self.counts, "skipped": skipped, "skipped_files": self._skipped_files}
+        return {name: value for name, value in found.items() if value}
 
     def _with_lots(self, records: Iterable[Record]) -> Iterator[tuple[str, int, Record]]:
         """The turns of a conversation share a lot, so a turn is never drawn without those before it."""

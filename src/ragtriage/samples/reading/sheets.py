@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import csv
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -88,10 +89,17 @@ def _checked(source: str, rows: Iterable[list[str]], layout: Layout) -> Iterator
 
 
 def _marked_at(top: Sequence[Cells], layout: Layout) -> int | None:
-    """A title may stand above the header. Of the rows that could be it, take the first full one."""
-    for is_key in layout.keys:
-        found = [n for n, row in enumerate(top) if any(is_key(str(c)[:200]) for c in row if c)]
-        if found:
-            full = [n for n in found if sum(not cells.is_blank(cell) for cell in top[n]) > 1]
-            return (full + found)[0]
-    return None
+    """A title may stand above the header, and a cell under it may say "question". Of the rows that
+    could be it, take the first that is most like one."""
+    found = [n for n, row in enumerate(top) if any(map(partial(has_key, row), layout.keys))]
+    return max(found, key=lambda n: likeness(top[n], layout), default=None)
+
+
+def has_key(row: Cells, is_key: Callable[[str], bool]) -> bool:
+    return any(is_key(str(cell)[:200]) for cell in row if cell)
+
+
+def likeness(row: Cells, layout: Layout) -> tuple[int, bool]:
+    """To a header: how many fields it names, and whether it is more than a title."""
+    filled = [str(cell)[:200] for cell in row if not cells.is_blank(cell)]
+    return max(sum(map(layout.names_a_field, set(filled))), 1), len(filled) > 1

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ragtriage.samples.reading import cells
-from ragtriage.samples.reading.columns import folded
+from ragtriage.samples.reading.columns import folded, names_for
 from ragtriage.samples.reading.paths import at, first_at, nested, opened
 from ragtriage.samples.reading.payloads import spending_in
 
@@ -27,6 +27,7 @@ _KIND_AT = (
     "llm.request.type",
     "traceloop.span.kind",
 )
+_HIDDEN = "__REDACTED__"  # what OpenInference logs in the place of a text that it was told to hide
 _EVENTS_OF_MESSAGES = re.compile(r"gen_ai\.(system|user|assistant|tool)\.message")
 
 
@@ -56,6 +57,8 @@ def is_a_span(row: Any) -> bool:
     names = set(map(folded, row))
     if "resourcespans" in names:
         return True
+    if names & (names_for("answer", {}) | names_for("contexts", {}) - {"context"}):
+        return False
     has_trace = names & {"traceid", "contexttraceid"} or (
         "context" in row and at(row, "context.trace_id")
     )
@@ -88,6 +91,7 @@ def _span(row: Mapping[str, Any]) -> Span:
     end = first_at(row, "endtimeunixnano", "endtime")
     sent, received = _messages(own, _objects(row.get("events")))
     documents = ("reranker.output_documents", "retrieval.documents", "gen_ai.retrieval.documents")
+    is_emptied = bool(at(own, "reranker.input_documents"))
     return Span(
         trace=_id(first_at(row, "traceid", "context.trace_id")) or _lacking("trace id"),
         id=_id(first_at(row, "spanid", "context.span_id", "id", "runid")) or _lacking("id"),
@@ -99,7 +103,7 @@ def _span(row: Mapping[str, Any]) -> Span:
         output=first_at(row, "outputs", "output") if made is None else made,
         sent=sent,
         received=received,
-        documents=opened(first_at(own, *documents)),
+        documents=opened(first_at(own, *documents)) or ([] if is_emptied else None),
         spending=_spending(row, own),
         conversation=first_at(own, "session.id", "gen_ai.conversation.id")
         or first_at(row, "extra.metadata.thread_id", "extra.metadata.session_id")
@@ -116,7 +120,7 @@ def _attributes(row: Mapping[str, Any]) -> dict[str, Any]:
     for name, value in row.items():
         if name.startswith("attributes.") and not cells.is_blank(value := cells.plain(value)):
             found[name.removeprefix("attributes.")] = value
-    return nested({str(key): value for key, value in found.items()})
+    return nested({str(key): value for key, value in found.items() if value != _HIDDEN})
 
 
 def _from_pairs(pairs: Any) -> dict[str, Any]:

@@ -10,11 +10,12 @@ from typing import Any, NamedTuple
 
 from ragtriage.config.settings import Dataset
 from ragtriage.samples.reading.columns import CHAT_COLUMNS, folded, names_for
-from ragtriage.samples.reading.guessing import may_be
+from ragtriage.samples.reading.guessing import FIELDS, may_be
 from ragtriage.samples.reading.passages import passages_in, with_passages_joined
 from ragtriage.samples.reading.paths import at, opened, paths_in
 from ragtriage.samples.reading.readers import file_rows
 from ragtriage.samples.reading.rows import BadRow, Layout, Row
+from ragtriage.samples.reading.selection import Selection
 from ragtriage.samples.reading.spans import is_a_span
 from ragtriage.samples.reading.traces import trace_rows
 
@@ -59,6 +60,7 @@ def layout_of(dataset: Dataset) -> Layout:
         dataset.header_row,
         dataset.rows,
         is_ignored=lambda name: folded(name) in ignored,
+        names_a_field=lambda name: any(may_be(field, name) for field in FIELDS),
         is_sampled=dataset.sample is not None,
     )
 
@@ -73,11 +75,17 @@ def file_tables(files: list[Path], layout: Layout) -> list[Table]:
     ]
 
 
-def with_a_row_for_each_item(tables: list[Table], dataset: Dataset) -> Iterator[Table]:
+def with_a_row_for_each_item(
+    tables: list[Table], dataset: Dataset, selection: Selection
+) -> Iterator[Table]:
     """The spans of one trace may lie in several files. With a question named, rows are no spans."""
     of_spans = []
     for table in tables:
-        first = [row for _, row in islice(table.rows(), _LOOKED_AT) if isinstance(row, Mapping)]
+        first = None
+        with selection.among_several(len(tables)):
+            first = [row for _, row in islice(table.rows(), _LOOKED_AT) if isinstance(row, Mapping)]
+        if first is None:
+            continue
         passages = passages_in(list(map(str, first[0]))) if first else None
         if any(map(is_a_span, first)) and not dataset.columns.get("question"):
             of_spans.append(table)

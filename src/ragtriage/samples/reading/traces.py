@@ -11,6 +11,7 @@ from typing import Any
 from ragtriage.base.scrubbing import scrubbed
 from ragtriage.samples.reading import cells, limits
 from ragtriage.samples.reading.grouping import grouped
+from ragtriage.samples.reading.guessing import is_prose
 from ragtriage.samples.reading.messages import is_a_chat, messages, tool_results
 from ragtriage.samples.reading.paths import first_at, opened
 from ragtriage.samples.reading.payloads import (
@@ -21,13 +22,14 @@ from ragtriage.samples.reading.payloads import (
     question_in,
     results_in,
 )
+from ragtriage.samples.reading.prompts import Prompt
 from ragtriage.samples.reading.rows import BadRow, Row
 from ragtriage.samples.reading.spans import LLM, OTHER, RERANKER, RETRIEVER, TOOL, Span, spans_in
 
 Chunks = list[dict[str, Any]]
 _NO_QUESTION = "it has no question. Have the instrumentation record inputs and messages"
-_A_PYTHON_OBJECT = re.compile(r"<[\w.]+(?: object[^>]*)?>")
-_LEAST_SHARE_IN_THE_PROMPT = 0.5  # of a chunk's runs of three words; a prompt may cut a chunk short
+_A_PYTHON_OBJECT = re.compile(r"<[\w.]+(?: object.*)?>")
+_NEARLY_ALL = 0.9  # of a chunk that a reranker dropped, since it may overlap with one that it kept
 
 
 def trace_rows(rows: Iterable[Row]) -> Iterator[Row]:
@@ -61,16 +63,22 @@ class _Trace:
         self.id = spans[0].trace
         self._by_id = {span.id: span for span in spans}  # an exporter may send one twice
         self._spans = list(self._by_id.values())
-        self._models = [s for s in self._of(LLM) if not self._is_within(s, RETRIEVER, RERANKER)]
+        own = [span for span in self._spans if not self._is_within(span, RETRIEVER, RERANKER)]
+        self._models = [span for span in own if span.kind == LLM]
+        self._prompts = {span.id: Prompt(span.sent, span.input) for span in self._models}
+        searches = (span for span in own if span.kind in (RETRIEVER, RERANKER))
+        self._searches = sorted(searches, key=lambda span: span.end)
         # Those that hold the rest of the work, from the outermost in.
-        last = max(self._models or self._of(RETRIEVER), key=lambda span: span.end, default=None)
+        last = max(self._models or self._searches, key=lambda span: span.end, default=None)
         self._around = [s for s in self._above(last) if s.kind == OTHER][::-1] if last else []
 
     def as_row(self) -> dict[str, Any] | BadRow | None:
-        if not (self._models or self._of(RETRIEVER)):
+        if not (self._models or self._searches):
             return None
-        documents = self._documents()
-        if (asked := self._asked(documents or [])) is None:
+        answer = _first_answer((span.output, span.received) for span in self._around)
+        answering = self._answering(answer)
+        documents = self._documents(answering)
+        if (asked := self._asked(answering, documents or [])) is None:
             return BadRow(_NO_QUESTION)
         start, end = min(s.start for s in self._spans), max(s.end for s in self._spans)
         row = {
@@ -83,83 +91,86 @@ class _Trace:
             "generation_seconds": round(end - start, 6),
             **self._spending(),
         }
-        outermost = [*self._around, *self._models[-1:], *self._of(RETRIEVER)][0]
-        answer = self._answer()
-        if error := outermost.error or (
-            answer is None and next((s.error for s in self._models if s.error), None)
-        ):
+        calls = (
+            [answering, *(s for s in self._above(answering) if s.kind == LLM)] if answering else []
+        )
+        answer = answer or _first_answer((span.received, span.output) for span in calls)
+        deciding = self._around[:1] if answer else [*self._around[:1], *calls, *self._searches]
+        if error := next((span.error for span in deciding if span.error), None):
             return row | {"generation_error": scrubbed(error)}
         row |= {"answer": answer, "contexts": documents}
-        if documents and not all(
-            one["text"] for one in documents
-        ):  # GenAI's may have only their ids
+        if documents and not all(one["text"] for one in documents):
             row |= {"contexts": None, "context_ids": [one["id"] for one in documents]}
         return {name: value for name, value in row.items() if value is not None}
 
-    def _asked(self, documents: Chunks) -> Asked | None:
+    def _answering(self, answer: str | None) -> Span | None:
+        """Other calls may rewrite the query, grade the chunks or check the answer. This is the one
+        that said the answer, or else the last that was given a chunk, or else the last of all."""
+        found = [one["text"] for span in self._searches for one in _documents_of(span) or ()]
+        said = [span for span in self._models if answer and _reply_of(span) == answer]
+        informed = [span for span in self._models if any(map(self._prompts[span.id].has, found))]
+        return next(iter((said or informed or self._models)[::-1]), None)
+
+    def _asked(self, answering: Span | None, documents: Chunks) -> Asked | None:
         """A prompt wraps the question in its chunks, and a search may rewrite it, so the outermost
-        span is asked first. Without one, it is the user's message that holds no chunk, or the query."""
-        asking = [(span, question_in(_chat(span.sent, span.input))) for span in self._models]
-        prompts = [asked for _, asked in asking if asked]
-        searched = min((span.start for span in self._of(RETRIEVER)), default=float("inf"))
-        has_text = all(one["text"] for one in documents)
+        span is asked first. Without one, it is the user's message if that holds no chunk, or else the
+        query or the earlier message that the prompt repeats."""
         given = chain.from_iterable((span.input, span.sent) for span in self._around)
-        queries = [question_in(span.input) for span in self._of(RETRIEVER)]
-        bare = [
-            asked
-            for span, asked in asking
-            if asked
-            if span.start < searched or (has_text and not _in_the_prompt(documents, asked.question))
+        queries = [one for span in self._searches if (one := question_in(span.input))]
+        if answering is None:
+            return next(filter(None, chain(map(question_in, given), queries)), None)
+        prompts = {s.id: question_in(_chat(s.sent, s.input)) for s in self._models}
+        last, sent = prompts[answering.id], self._prompts[answering.id]
+        wraps = last and any(
+            not d["text"] or Prompt(last.question).has(d["text"]) for d in documents
+        )
+        earlier = [
+            one for s in self._models if s.start < answering.start and (one := prompts[s.id])
         ]
-        asked = next(filter(None, chain(map(question_in, given), bare, queries, prompts)), None)
-        if asked and not asked.history and prompts:
-            return asked._replace(history=prompts[-1].history)
-        return asked
+        repeated = [one for one in (*earlier, *queries) if one.question in sent.text]
+        candidates = chain(map(question_in, given), [last] * (not wraps), repeated, queries, [last])
+        asked = next(filter(None, candidates), None)
+        return (
+            asked._replace(history=last.history) if asked and last and not asked.history else asked
+        )
 
-    def _answer(self) -> str | None:
-        """A stream is logged as the name of its generator, and then the model's own words count."""
-        outer = chain.from_iterable((span.output, span.received) for span in self._around)
-        last = sorted(self._models, key=lambda span: span.end)[::-1]
-        for value in chain(outer, *((span.received, span.output) for span in last[:2])):
-            answer = answer_in(opened(value))
-            if answer and not _A_PYTHON_OBJECT.fullmatch(answer):
-                return answer
-        return None
-
-    def _documents(self) -> Chunks | None:
-        """A reranker's choice replaces what was found before it, and so does an outer retriever's."""
-        found: Chunks | None = None
-        settled: Chunks = []
-        answering = max((span.start for span in self._models), default=float("inf"))
-        searches = [
-            s for s in self._of(RETRIEVER, RERANKER) if not self._is_within(s, RETRIEVER, RERANKER)
-        ]
-        for span in sorted(
-            (s for s in searches if s.start <= answering), key=lambda span: span.end
-        ):
-            if (own := _documents_of(span)) is None:
+    def _documents(self, answering: Span | None) -> Chunks | None:
+        """Code between the search and the model may drop chunks without leaving a span, so the
+        prompt decides. If it shows none, it may only have been logged in part."""
+        kept: Chunks | None = None
+        dropped: Chunks = []
+        for span in self._searches:
+            if (own := _documents_of(span)) is None or (answering and span.start > answering.start):
                 continue
             if span.kind == RERANKER:
-                found = settled = [*(one for one in settled if one not in own), *own]
-            else:
-                found = [*(found or []), *(one for one in own if one not in (found or []))]
-        if found is None:
-            return self._from_tools()
-        return _in_the_prompt(found, self._all_prompts()) or found
+                dropped, kept = [*dropped, *(kept or [])], []
+            kept = _distinct([*(kept or []), *own])
+        if kept is None:
+            return self._from_tools(answering)
+        prompt = self._all_that_led_to(answering)
+        sent = [one for one in kept if prompt.has(one["text"])]
+        return (
+            _distinct([*sent, *(d for d in dropped if prompt.has(d["text"], _NEARLY_ALL))]) or kept
+        )
 
-    def _from_tools(self) -> Chunks | None:
+    def _all_that_led_to(self, answering: Span | None) -> Prompt:
+        """Its prompt, and those of the calls whose replies it builds on, as when an answer is refined."""
+        texts = [self._prompts[answering.id].text] if answering else []
+        for span in reversed([s for s in self._models if answering and s.start < answering.start]):
+            if is_prose([reply := _reply_of(span) or ""]) and Prompt(*texts).has(
+                reply, _NEARLY_ALL
+            ):
+                texts.append(self._prompts[span.id].text)
+        return Prompt(*texts)
+
+    def _from_tools(self, answering: Span | None) -> Chunks | None:
         results = (chunks_in(s.output) or _as_results(s.output) for s in self._of(TOOL) if s.output)
         if found := [chunk for own in results for chunk in own]:
             return found
-        sent = (_chat(span.sent, span.input) for span in self._models[-1:])
-        given = chain(
-            (results_in(messages(chat)) for chat in sent if is_a_chat(chat)),
-            (chunks_in(s.output) for s in self._around),
-        )
-        return next(filter(None, given), None)
-
-    def _all_prompts(self) -> str:
-        return "\n".join(_texts_in([[span.sent, opened(span.input)] for span in self._models]))
+        if answering and is_a_chat(chat := _chat(answering.sent, answering.input)):
+            found = results_in(messages(chat)) or []
+        returned = (chunks_in(span.output) for span in self._around)
+        return next((one for one in chain([found], returned) if one), None)
 
     def _spending(self) -> dict[str, float]:
         """A framework's span for a model may hold the provider's, and both count the same tokens."""
@@ -190,15 +201,24 @@ def _chat(sent: Any, given: Any) -> Any:
     )
 
 
-def _texts_in(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for inner in value.values() if isinstance(value, dict) else value:
-            yield from _texts_in(inner)
+def _reply_of(span: Span) -> str | None:
+    return _first_answer([(span.received, span.output)])
+
+
+def _first_answer(logged: Iterable[Iterable[Any]]) -> str | None:
+    """A stream is logged as the name of its generator, which is no answer."""
+    answers = (answer_in(opened(value)) for value in chain.from_iterable(logged))
+    return next((one for one in answers if one and not _A_PYTHON_OBJECT.fullmatch(one)), None)
+
+
+def _distinct(documents: Chunks) -> Chunks:
+    return list({(one["text"], one["id"]): one for one in documents}.values())
 
 
 def _documents_of(span: Span) -> Chunks | None:
+    """Those of the GenAI conventions may have only their ids."""
+    if span.documents == []:
+        return []
     listed = span.documents if isinstance(span.documents, list) else []
     if listed and as_chunks(listed) is None:
         return [
@@ -215,23 +235,3 @@ def _documents_of(span: Span) -> Chunks | None:
 def _as_results(output: Any) -> Chunks:
     text = answer_in(output)
     return as_chunks(output if text is None else tool_results(text)) or []
-
-
-def _in_the_prompt(documents: Chunks, prompt: str) -> Chunks:
-    """Code between the search and the model may drop chunks without leaving a span."""
-    sent = set(_runs_of_words(prompt))
-
-    def was_sent(text: str) -> bool:
-        runs = _runs_of_words(text)
-        is_short = not runs and bool(text.strip()) and text.strip() in prompt
-        return (
-            is_short
-            or sum(run in sent for run in runs) >= _LEAST_SHARE_IN_THE_PROMPT * len(runs) > 0
-        )
-
-    return [one for one in documents if was_sent(one["text"] or "")]
-
-
-def _runs_of_words(text: str) -> list[tuple[str, ...]]:
-    words = re.findall(r"\w+", text.casefold())
-    return list(zip(words, words[1:], words[2:], strict=False))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import shlex
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -15,7 +16,14 @@ from ragtriage.base.errors import UserError
 from ragtriage.samples.reading import limits
 from ragtriage.samples.reading.cells import Shown
 from ragtriage.samples.reading.rows import Layout, Row
-from ragtriage.samples.reading.sheets import ROWS_ABOVE_A_HEADER, Cells, header_at, table_rows
+from ragtriage.samples.reading.sheets import (
+    ROWS_ABOVE_A_HEADER,
+    Cells,
+    has_key,
+    header_at,
+    likeness,
+    table_rows,
+)
 
 _DAMAGED = (
     zipfile.BadZipFile,
@@ -26,9 +34,9 @@ _DAMAGED = (
     SyntaxError,
     RuntimeError,
 )
+_LAYOUT_OF_A_FORMAT = re.compile(r'[_*].|["\\]|\[\$|-\w+\]|\]|;.*')  # padding, quotes, locale
 _NUMBER_FORMAT = re.compile(
-    r'"?(?:\[\$)?(?P<sign>[$€£¥]?)(?:-\w+\])?"?(?P<commas>#,##)?(?P<digits>0+)'
-    r"(?:\.(?P<decimals>0+))?(?P<percent>%?)(?:_\))?(?:;.*)?"
+    r"(?P<before>[$€£¥]? ?)(?P<commas>#,##)?(?P<digits>0+)(?:\.(?P<decimals>0+))?(?P<after> ?[$€£¥%]?)"
 )
 
 
@@ -64,11 +72,13 @@ def _chosen_sheet(source: str, book: Any, layout: Layout) -> Any:
         )
     depth = layout.header_row or ROWS_ABOVE_A_HEADER
     tops = {title: list(islice(sheet.values, depth)) for title, sheet in sheets.items()}
-    with_header = [title for title, top in tops.items() if header_at(top, layout) is not None]
+    headers = {t: top[at] for t, top in tops.items() if (at := header_at(top, layout)) is not None}
+    usual = [title for title, header in headers.items() if has_key(header, layout.keys[0])]
+    with_header = sorted(usual or headers, key=lambda t: likeness(headers[t], layout), reverse=True)
     if len(with_header) > 1:
         raise UserError(
             f"{source} has items in several sheets ({', '.join(with_header)}). Choose one, as in "
-            f"dataset.sheet={with_header[0]}."
+            f"{shlex.quote(f'dataset.sheet={with_header[0]}')}."
         )
     return sheets[next(iter([*with_header, *sheets]), "")]
 
@@ -95,11 +105,19 @@ def _cells(path: Path, sheet: Any, stack: ExitStack) -> Iterator[Cells]:
 def _value(cell: Any) -> Any:
     """Someone who types 15%, $4.50 or 007 gets a number with a format, and means what they see."""
     value = cell.value
-    shape = type(value) in (int, float) and _NUMBER_FORMAT.fullmatch(cell.number_format or "")
-    if not shape or not (shape["sign"] or shape["percent"] or len(shape["digits"]) > 1):
+    if type(value) not in (int, float) or cell.number_format == "General":
         return value
-    size, decimals = abs(value) * (100 if shape["percent"] else 1), len(shape["decimals"] or "")
+    if not (
+        shape := _NUMBER_FORMAT.fullmatch(_LAYOUT_OF_A_FORMAT.sub("", cell.number_format).strip())
+    ):
+        return value
+    if not (shape["before"] or shape["after"] or shape["decimals"] or len(shape["digits"]) > 1):
+        return value
+    size, decimals = (
+        abs(value) * (100 if "%" in shape["after"] else 1),
+        len(shape["decimals"] or ""),
+    )
     if abs(round(size, decimals) - size) > 1e-9:  # the format would hide some of its digits
         decimals = len(f"{size:.9f}".rstrip("0").partition(".")[2])
     digits = f"{size:0{len(shape['digits'])}{',' * bool(shape['commas'])}.{decimals}f}"
-    return Shown(value, f"{'-' * (value < 0)}{shape['sign']}{digits}{shape['percent']}")
+    return Shown(value, f"{'-' * (value < 0)}{shape['before']}{digits}{shape['after']}")
