@@ -64,6 +64,12 @@ def test_passages_that_a_spreadsheet_has_sorted_find_their_question(tmp_path):
     assert found["context_ids"].to_list() == [["1", "2"]] * 2
 
 
+def test_passages_under_merged_cells_find_their_question(tmp_path):
+    table = pd.read_csv(FILES / (name := "one_row_per_passage.csv"))
+    table.loc[[1, 3], ["query_id", "query", "query_run"]] = None
+    assert fields(saved(tmp_path, "a.csv", table.to_csv())) == EXPECTED[name]
+
+
 def parts(text):
     return {"content": [{"text": text}]}
 

@@ -188,6 +188,12 @@ def test_every_export_of_a_trace_gives_its_item(name, content, tmp_path):
     assert saved(tmp_path, name, content).select(*ITEM).to_dicts() == [ITEM]
 
 
+def test_a_table_of_spans_with_its_headers_retyped():
+    table = phoenix_table(OPENINFERENCE).reset_index(drop=True)
+    retyped = table.rename(columns=lambda name: name.replace("_", " ").title())
+    assert load(retyped).select(*ITEM).to_dicts() == [ITEM]
+
+
 def test_a_frame_of_spans_and_spans_in_several_files(tmp_path):
     assert load(phoenix_table(OPENINFERENCE)).select(*ITEM).to_dicts() == [ITEM]
     for n, one in enumerate(OPENINFERENCE):

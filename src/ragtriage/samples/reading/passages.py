@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from ragtriage.samples.reading import cells
 from ragtriage.samples.reading.columns import ALIASES, folded
@@ -40,15 +41,25 @@ def passages_in(names: Sequence[str]) -> Passages | None:
 
 def with_passages_joined(rows: Iterable[Row], columns: Passages) -> Iterator[Row]:
     def entries() -> Iterator[tuple[str, float, Any]]:
+        key = [""] * len(columns.keys)
         for number, (place, row) in enumerate(rows):
-            is_a_row = isinstance(row, Mapping)
-            key = [str(row.get(name)).strip() for name in columns.keys] if is_a_row else number
-            yield str(key), number, [place, dict(row) if is_a_row else _as_bad(row)]
+            if not isinstance(row, Mapping):
+                yield str(number), number, [place, _as_bad(row)]
+                continue
+            # A spreadsheet's merged cells are filled in their first row only.
+            own = (_as_a_key(row.get(name)) for name in columns.keys)
+            key = [one or above for one, above in zip(own, key, strict=True)]
+            yield str(key), number, [place, dict(row)]
 
     for group in grouped(entries()):
         place, first = group[0]
         own = [row for _, row in group]
         yield place, _joined(own, columns) if isinstance(first, dict) else BadRow(*first)
+
+
+def _as_a_key(cell: Any) -> str:
+    typed = "" if (cell := cells.plain(cell)) is None else normalize("NFKC", str(cell))
+    return typed.strip().removesuffix(".0")
 
 
 def _as_bad(row: Any) -> BadRow:

@@ -115,7 +115,7 @@ class TableReader:
     def _record(self, turn: Row) -> Record:
         (place, row), columns = turn, self._opener.columns
         fields = read_fields(row, columns)
-        if "question" not in fields:
+        if not fields.get("question", "").strip():
             raise BadCell(columns["question"][0], "it is empty")
         fields["question"] = fields["question"].strip()
         own = {

@@ -82,14 +82,13 @@ def spans_in(row: Mapping[str, Any]) -> Iterator[Span]:
 
 
 def _span(row: Mapping[str, Any]) -> Span:
-    row = {folded(key) if "." not in key else key: value for key, value in row.items()}
     own = _attributes(row)
     kind = first_at(own, *_KIND_AT) or first_at(row, "spankind", "runtype", "type")
     given = first_at(own, "input.value", "gen_ai.retrieval.query.text", "traceloop.entity.input")
     made = first_at(own, "output.value", "gen_ai.tool.call.result", "traceloop.entity.output")
     start = _seconds(first_at(row, "starttimeunixnano", "starttime"))
     end = first_at(row, "endtimeunixnano", "endtime")
-    sent, received = _messages(own, _objects(row.get("events")))
+    sent, received = _messages(own, _objects(at(row, "events")))
     documents = ("reranker.output_documents", "retrieval.documents", "gen_ai.retrieval.documents")
     is_emptied = bool(at(own, "reranker.input_documents"))
     return Span(
@@ -107,7 +106,7 @@ def _span(row: Mapping[str, Any]) -> Span:
         spending=_spending(row, own),
         conversation=first_at(own, "session.id", "gen_ai.conversation.id")
         or first_at(row, "extra.metadata.thread_id", "extra.metadata.session_id")
-        or ("runtype" not in row and row.get("sessionid"))  # LangSmith's names a project
+        or (not at(row, "runtype") and at(row, "sessionid"))  # LangSmith's names a project
         or None,
         error=_error(row),
     )
@@ -115,11 +114,12 @@ def _span(row: Mapping[str, Any]) -> Span:
 
 def _attributes(row: Mapping[str, Any]) -> dict[str, Any]:
     """OTLP lists them, the SDK and Phoenix keep them in an object, and a table has a column for each."""
-    given = opened(row.get("attributes"))
+    given = opened(at(row, "attributes"))
     found = dict(given) if isinstance(given, Mapping) else _from_pairs(given)
     for name, value in row.items():
-        if name.startswith("attributes.") and not cells.is_blank(value := cells.plain(value)):
-            found[name.removeprefix("attributes.")] = value
+        column = re.fullmatch(r"attributes[\W_](.+)", str(name).strip().lower())
+        if column and not cells.is_blank(value := cells.plain(value)):
+            found[column[1]] = value
     return nested({str(key): value for key, value in found.items() if value != _HIDDEN})
 
 
@@ -182,9 +182,7 @@ def _error(row: Mapping[str, Any]) -> str | None:
     status = str(first_at(row, "status.code", "status.status_code", "statuscode", "level"))
     said = first_at(row, "status.message", "status.description", "statusmessage", "error")
     has_failed = (
-        status == "2"
-        or status.endswith("ERROR")
-        or not cells.is_blank(cells.plain(row.get("error")))
+        status == "2" or status.endswith("ERROR") or not cells.is_blank(first_at(row, "error"))
     )
     return (
         str(said or "The trace ended in an error.").strip().partition("\n")[0][:500]
