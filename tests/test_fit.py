@@ -107,7 +107,7 @@ def test_it_learns_from_an_llms_run_with_no_further_request(server, cache, tmp_p
     paid = ragtriage.evaluate(items, FAITHFULNESS, overrides=server.overrides() | cache)
     sent, found = len(server.requests), ragtriage.fit(paid)
     assert found.agreement["judge", "taught_by", "result"].rows() == [("local", "an LLM", "used")]
-    overrides = cache | {"judge.profile": found.save(tmp_path / "p.yaml")}
+    overrides = cache | {"judge.profile": found.save(tmp_path / "p.json")}
     free = ragtriage.evaluate(items, FAITHFULNESS, overrides=overrides)
     assert free.scores["score"].equals(paid.scores["score"])
     assert len(server.requests) == sent

@@ -9,7 +9,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from ragtriage.base.errors import UserError
-from ragtriage.base.files import FORMAT_VERSION, check_version, write_text
+from ragtriage.base.files import FORMAT_VERSION, check_version, write_json, write_text
 
 _OPENING = """\
 # A judge's profile, made by `ragtriage fit`. Use it with judge.profile=FILE.
@@ -69,4 +69,7 @@ def read_profile(path: Path) -> Fitted:
 
 def write_profile(profile: Fitted, path: Path) -> None:
     values = profile.model_dump(exclude_none=True)
-    write_text(path, _OPENING + yaml.safe_dump(values, sort_keys=False, allow_unicode=True))
+    if path.suffix.lower() == ".json":  # which is YAML too
+        write_json(path, values)
+    else:
+        write_text(path, _OPENING + yaml.safe_dump(values, sort_keys=False, allow_unicode=True))
