@@ -69,6 +69,10 @@ def test_links_lead_somewhere(page):
     assert not [link for link in links if not (page.parent / link).exists()]
 
 
+def test_a_dry_run_says_how_the_example_is_read(tmp_path):
+    assert "Read 12 items from logged.jsonl" in follow("docs/importing.md", tmp_path)
+
+
 def test_the_chatbot_example(tmp_path):
     follow("docs/chatbots.md", tmp_path)
     diagnoses = pl.read_parquet(tmp_path / "runs/chatbot/diagnoses.parquet")

@@ -29,8 +29,7 @@ def score_in_tiers(
 ) -> Scored:
     """The whole run shares one allowance, so the choice is the same whichever of its metrics are
     wanted now. A row that is sent keeps the local judge's verdict in its details."""
-    wanted = pl.col("metric").is_in([metric.name for metric in recipe.metrics])
-    names = {metric.name for metric in recipe.metrics}
+    names = [metric.name for metric in recipe.metrics]
     sharing = [m for m in recipe.of_the_run or recipe.metrics if m.judged or m.name in names]
     whole = replace(recipe, metrics=sharing)
     rows = samples.height * len(recipe.metrics)
@@ -39,7 +38,7 @@ def score_in_tiers(
     settings = recipe.judge.settings
     asked = if_all_were_sent(samples, whole)
     sent, drawn = chosen(local.scores, asked, whole.metrics, settings.share, settings.sample)
-    local_rows = local.scores.filter(wanted)
+    local_rows = local.scores.filter(pl.col("metric").is_in(names))
     keys = frozenset(key for key in local_rows["id", "metric"].iter_rows() if key in sent)
     steps = _share_of(advance, rows - rows // 2, len(keys))
     own_calls = local.calls.filter(pl.col("id").is_in(local_rows["call_ids"].explode().implode()))
@@ -96,7 +95,7 @@ def chosen(
     ids = sorted(local["id"].unique(), key=lambda id: digest(["cascade", id]))
     for id in ids[:sample]:
         keys = [(id, metric.name) for metric in metrics if requests.get((id, metric.name))]
-        if not pays_for(keys, allowance if share == 1 else allowance / 2):
+        if not pays_for(keys, allowance / 2):
             break
         sent |= dict.fromkeys(keys, SAMPLE)
         drawn.add(id)
