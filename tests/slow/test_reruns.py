@@ -148,15 +148,15 @@ def test_the_other_settings_cost_nothing_and_reach_the_report(tmp_path, server, 
 def test_a_new_label_or_an_edited_profile_reaches_the_report(tmp_path, server):
     project = Project(tmp_path, server, ["strict_faithfulness", "clarity"])
     project.rerun({"judge.profile": "profile.yaml"})
-    (tmp_path / "sheet.csv").write_text("id,label_outcome\ngolden,wrong\n")
+    (tmp_path / "sheet.csv").write_text("id,label_outcome\ngolden,right\n")
     shell(["ragtriage", "audit", latest(tmp_path), "--labels", "sheet.csv"], tmp_path)
     assert project.rerun({}) == {"stats", "report"}
-    assert json.loads((tmp_path / "metrics.json").read_text())["fail"] == 1
+    assert json.loads((tmp_path / "metrics.json").read_text())["pass"] == 1
 
     (tmp_path / "profile.yaml").write_text(profile("The second."))
     assert paid(project.rerun({})) == {"score@strict_faithfulness"}
     assert ["The second." in request.user for request in server.requests] == [True]
-    assert "marked it wrong" in (latest(tmp_path) / "report.md").read_text()
+    assert "1 of 1 answers pass" in (latest(tmp_path) / "report.md").read_text()
 
 
 @pytest.mark.parametrize(

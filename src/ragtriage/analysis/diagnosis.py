@@ -95,7 +95,11 @@ def _as_ruled(item: Item, ruling: Ruling | None) -> _Diagnosis:
     if ruling.is_right is False and found.outcome != "fail":
         evidence, advice = f"A person marked it wrong.{note}", CAUSES["marked_wrong"].advice
         return _Diagnosis(found.id, "marked_wrong", [], evidence, advice, "fail")
-    said = "" if "person" in found.evidence else " A person has labelled it."
+    said = (
+        ""
+        if "A person " in found.evidence or "a person's" in found.evidence
+        else " A person has labelled it."
+    )
     return found._replace(evidence=f"{found.evidence}{said}{note}")
 
 
