@@ -75,7 +75,7 @@ def _entries(path: Path, keys: Keys, layout: Layout) -> Iterator[Any]:
 
 
 def _lists_of_items(source: str, whole: Any, layout: Layout) -> list[Keys]:
-    """None if the value is itself an item, or a table."""
+    """There are none if the value is itself an item, or a table."""
     if not isinstance(whole, dict):
         return []
     lists = dict(_lists_in(whole))
