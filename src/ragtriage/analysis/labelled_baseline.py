@@ -11,7 +11,7 @@ from ragtriage.config.settings import Diagnosis, Settings
 from ragtriage.runs.label_store import as_table
 from ragtriage.runs.labels import contents
 from ragtriage.runs.results import Results
-from ragtriage.runs.rulings import Ruling, rulings_by_content
+from ragtriage.runs.rulings import Ruling, deciding_marks, rulings_by_content
 from ragtriage.scoring.records import Records
 
 
@@ -42,7 +42,7 @@ def relabelled(baseline: Baseline, labels: pl.DataFrame, run: Results) -> Baseli
 
 def _decide(item: Item, number: int, ruling: Ruling, records: Records, limits: Diagnosis) -> None:
     """A baseline lacks the evidence for a new diagnosis, but knows what kept each item from passing."""
-    marks = {name: r.traits.pass_mark(limits) for name, r in records.items() if r.traits.cause}
+    marks = deciding_marks(records, limits)
     labels = {name: ruling.label(name, records, item.judged_in(number)) for name in marks}
     good = {name for name, label in labels.items() if label is not None and label >= marks[name]}
     newly_bad = [

@@ -23,13 +23,16 @@ def set_up(settings: JudgeSettings, api_key: str | None = None) -> JudgeSetup:
         return OwnSetup(settings)
     fitted = read_profile(Path(settings.profile).expanduser()) if settings.profile else Fitted()
     if settings.name == "local":
-        return LocalSetup(settings, with_heads(shipped_profiles(), fitted.local))
+        return _local(settings, fitted)
     if settings.name == "cascade":
-        first = set_up(
-            JudgeSettings(name="local", replicate=settings.replicate, profile=settings.profile)
-        )
+        local = JudgeSettings(name="local", replicate=settings.replicate, profile=settings.profile)
+        first = _local(local, fitted)
         return CascadeSetup(settings, api_key, examples=fitted.examples, first=first)
     return LLMSetup(settings, api_key, examples=fitted.examples)
+
+
+def _local(settings: JudgeSettings, fitted: Fitted) -> LocalSetup:
+    return LocalSetup(settings, with_heads(shipped_profiles(), fitted.local))
 
 
 def set_up_own(judge: Judge) -> JudgeSetup:

@@ -68,7 +68,7 @@ def saving(
                 f"{folder} was scored again meanwhile, and is left as it is. Run this once more."
             )
         older = _stored_labels(folder)
-        results = _with_what_is_kept(results, folder)
+        results = _with_what_is_kept(results, folder, older)
         if _holds(frozen := folder / "samples.parquet", results.samples):
             adopt(folder, [frozen])  # they were frozen into the folder that they are scored into
         if "labels" in results.extras or "planted" in results.extras:
@@ -97,15 +97,11 @@ def write_run(results: Results, folder: Path) -> None:
     write_json(folder / "run.json", manifest)
 
 
-def _with_what_is_kept(results: Results, folder: Path) -> Results:
+def _with_what_is_kept(results: Results, folder: Path, stored: pl.DataFrame | None) -> Results:
     """People's labels always stay. The same run again also keeps its date and its planted errors."""
     extras, manifest = dict(results.extras), results.manifest
     known = label_store.known_labels(results.settings.cache.folder, folder)
-    tables = [
-        _stored_labels(folder),
-        extras.get("labels"),
-        labels.carried_to(results.samples, known),
-    ]
+    tables = [stored, extras.get("labels"), labels.carried_to(results.samples, known)]
     if (every := labels.combined(tables)).height:
         extras["labels"] = every
     if _stored_manifest(folder).get("key") == manifest.get("key"):

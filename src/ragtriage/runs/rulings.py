@@ -103,11 +103,16 @@ class Ruling:
         self.claims = {key: is_right for key, is_right in self.claims.items() if is_right}
 
 
+def deciding_marks(records: Records, limits: Diagnosis) -> dict[str, float]:
+    """The pass mark of each metric that can make an item fail."""
+    return {name: r.traits.pass_mark(limits) for name, r in records.items() if r.traits.cause}
+
+
 def rulings_by_content(
     labels: pl.DataFrame, records: Records, limits: Diagnosis
 ) -> dict[str, Ruling]:
     """Of labels that were given together, that of the whole answer has the last word."""
-    marks = {name: r.traits.pass_mark(limits) for name, r in records.items() if r.traits.cause}
+    marks = deciding_marks(records, limits)
     in_order = overruling(labels).sort("given", pl.col("metric") == OUTCOME, maintain_order=True)
     found: dict[str, Ruling] = defaultdict(Ruling)
     for label in in_order.iter_rows(named=True):
