@@ -27,7 +27,7 @@ class Command:
     @property
     def reads_items(self) -> bool:
         """Only these take settings: the others work on runs, which have their own."""
-        return self.paths == "FILE"
+        return self.paths in ("FILE", "GOLDEN", "DOCS")
 
 
 _COMMANDS = (
@@ -38,7 +38,9 @@ _COMMANDS = (
     Command("calibrate", "auditing:calibrate", "FILE", "show where several judges differ"),
     Command("audit", "auditing:audit", "DIR", "check a judge against labels or planted errors"),
     Command("fit", "fitting:fit", "DIR...", "fit a judge to your labels, or to an LLM's verdicts"),
-    Command("compare", "comparing:compare", "DIR_A DIR_B", "show what changed from run A to run B"),
+    Command("sweep", "sweeping:sweep", "GOLDEN", "freeze and score each combination of settings"),
+    Command("compare", "comparing:compare", "RUN...", "say which run is best, and what changed"),
+    Command("history", "comparing:history", "DIR", "draw a folder of runs over time"),
     Command("baseline", "comparing:baseline", "DIR DIR...", "make a gate's baseline from runs"),
     Command("gate", "comparing:gate", "DIR", "exit with 1 if a run is worse than it may be"),
     Command("ui", "project:ui", "", "open the local app in a browser"),
@@ -139,8 +141,23 @@ def _fit(sub: argparse.ArgumentParser) -> None:
     sub.add_argument("--only", choices=("local", "llm"), help=help)
 
 
+def _sweep(sub: argparse.ArgumentParser) -> None:
+    sub.epilog = "key=v1,v2 tries each value, as in: generator.params.top_k=2,4 judge=local,openai"
+    _path(sub, "--out", "DIR", "gets a run folder for each combination", "sweep")
+    sub.add_argument("--metrics", metavar="a,b", help="as for eval; default: the usual ones")
+    _switch(sub, "--dry-run", "list the combinations, and which of them are done; call nothing")
+
+
 def _compare(sub: argparse.ArgumentParser) -> None:
-    _path(sub, "--out", "DIR", "write the page, figure and tables here")
+    sub.epilog = "A RUN is a run's folder, a folder of runs, or the name of a DVC experiment."
+    _path(sub, "--out", "DIR", "write the page, figures and tables here")
+    _switch(sub, "--judges", "compare the judges of runs that scored the same samples")
+    help = "the metric that says which run is best; default: pass_rate"
+    sub.add_argument("--by", metavar="METRIC", help=help)
+
+
+def _history(sub: argparse.ArgumentParser) -> None:
+    _path(sub, "--out", "DIR", "write history.html, its figures and tables here; default: DIR")
 
 
 def _baseline(sub: argparse.ArgumentParser) -> None:
@@ -173,7 +190,9 @@ _FLAGS = {
     "calibrate": _calibrate,
     "audit": _audit,
     "fit": _fit,
+    "sweep": _sweep,
     "compare": _compare,
+    "history": _history,
     "baseline": _baseline,
     "gate": _gate,
     "ui": _ui,

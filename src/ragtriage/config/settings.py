@@ -122,6 +122,7 @@ class Dataset(Section):
     skip_bad_rows: bool = False
     questions: Count | None = None
     seed: int = 0
+    reword: bool = False
     url: Url | None = None
     sha256: str | None = None
 
