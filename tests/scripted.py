@@ -48,6 +48,10 @@ class Request:
             "rules": '"rules":',
             "useful": '"useful":',
             "questions": '"questions":',
+            "writing": '"nothing_to_ask":',
+            "stands_alone": '"stands_alone":',
+            "supported": '{"reason":"...","supported":',
+            "unanswered": '"answered":',
         }
         system = self.body["messages"][0]["content"]
         if '"properties"' in system:
@@ -142,7 +146,45 @@ def by_overlap(request):
             return {"useful": [overlap(reference, chunk) >= 0.5 for chunk in chunks]}
         case "questions":
             return {"questions": [request.user.removeprefix("Answer:\n")] * 3}
+        case "writing":
+            return _written(request, numbered)
+        case "stands_alone":
+            return {"reason": "By its words.", "stands_alone": bool(words(question))}
+        case "supported":
+            share = overlap("".join(request.lines("Reference:")), " ".join(numbered))
+            return {"reason": "By overlap.", "supported": share >= 0.9}
+        case "unanswered":
+            return {"reason": "By overlap.", "answered": bool(best(question, numbered, 0.8))}
     return _for_ragas(request) if "response_format" in request.body else request.user
+
+
+def _written(request, numbered):
+    """A question quotes how its line starts, and its reference is that line."""
+    kind = re.search(r"^Kind: (\w+)$", request.body["messages"][0]["content"], re.M)[1]
+    lines = dict(enumerate(map(_own_words, numbered), 1))
+    focus = int(request.lines("Start from:")[0].strip("[]"))
+    other = len(lines) if kind == "two_documents" else focus % len(lines) + 1
+    topic, second = (
+        " ".join(re.findall(r"[^\W\d]+", lines[number].lower())[:6]) for number in (focus, other)
+    )
+    reply = {"nothing_to_ask": False, "question": f"What about {topic}?"}
+    one = {"reference": lines[focus], "evidence": [focus]}
+    both = {
+        "question": f"What about {topic}, and what about {second}?",
+        "reference": f"{lines[focus]} {lines[other]}",
+    }
+    earlier = {"earlier_question": f"What about {second}?", "earlier_answer": lines[other]}
+    return (
+        reply
+        | {
+            "lookup": one,
+            "keywords": one | {"question": " ".join(re.findall(r"\w{4,}", topic)) or topic},
+            "two_parts": both | {"evidence": [focus, other]},
+            "two_documents": both | {"evidence": [focus], "second_evidence": [other]},
+            "follow_up": one | earlier | {"question": f"And {topic}?"},
+            "unanswerable": {"question": f"Which mayor decided that {topic}?", "search": "mayor"},
+        }[kind]
+    )
 
 
 def _for_ragas(request):

@@ -13,6 +13,7 @@ from ragtriage.metrics.answer_relevance import answer_relevance
 from ragtriage.metrics.base import Metric
 from ragtriage.metrics.context_recall import context_recall
 from ragtriage.metrics.questions import answer_of
+from ragtriage.metrics.ranking import by_passages
 from ragtriage.metrics.retrieval_coverage import retrieval_coverage
 from ragtriage.metrics.strict_faithfulness import strict_faithfulness
 from ragtriage.runs.results import Results
@@ -118,7 +119,7 @@ class Item:
 
     @property
     def in_chunks(self) -> bool | None:
-        """Whether the chunks hold the answer: by the judge, or else by their ids."""
+        """Whether the chunks hold the answer: by the judge, or else by the labels."""
         for metric in (retrieval_coverage, context_recall):
             if self.score(metric) is not None:
                 return not self.low(metric)
@@ -126,4 +127,6 @@ class Item:
             return False
         if self.relevant_ids and self.sample.context_ids is not None:
             return not self.relevant_ids.isdisjoint(self.sample.context_ids)
+        if passages := by_passages(self.sample):
+            return sum(passages.found) / passages.labels >= self.limits.low
         return None

@@ -10,14 +10,14 @@ from ragtriage.metrics.answer_completeness import answer_completeness
 from ragtriage.metrics.answer_relevance import answer_relevance
 from ragtriage.metrics.base import Metric
 from ragtriage.metrics.factual_correctness import factual_correctness
-from ragtriage.metrics.ranking import mrr, ndcg_at_k, precision_at_k, recall_at_k
+from ragtriage.metrics.ranking import is_ranked_by_ids, mrr, ndcg_at_k, precision_at_k, recall_at_k
 from ragtriage.metrics.retrieval_coverage import retrieval_coverage
 from ragtriage.metrics.retrieval_relevance import retrieval_relevance
 from ragtriage.metrics.strict_faithfulness import strict_faithfulness
 from ragtriage.runs.rulings import MEANINGLESS_FOR_A_REFUSAL
 
 # Raise this with any change that can move an outcome: a baseline's outcomes hold for one version.
-VERSION = 1
+VERSION = 2
 
 # Precision at k is last: with one label it cannot be high, however good the retrieval.
 _BY_IDS = (recall_at_k, ndcg_at_k, mrr, precision_at_k)
@@ -184,6 +184,11 @@ def _labels_incomplete(item: Item) -> Finding | None:
     good |= {aspect["span"].get("chunk") for aspect in aspects if aspect["span"]}
     retrieved = enumerate(item.sample.context_ids or ())
     ids = [id for n, id in retrieved if n in good and id not in item.relevant_ids]
+    if not is_ranked_by_ids(item.sample):
+        are_labelled = item.details(by_ids)["relevant"]
+        ids = [
+            f"chunk {n + 1}" for n, is_one in enumerate(are_labelled) if n in good and not is_one
+        ]
     worth = f" Worth labelling: {', '.join(dict.fromkeys(ids))}." if ids else ""
     said = f"By the labels {item.said(by_ids.name)}, yet {item.said(by_judge.name)}."
     return Finding(said + worth, fails=False)
@@ -218,7 +223,8 @@ def _unanswered(item: Item) -> bool:
 
 def _right_document_only(item: Item) -> str | None:
     by_ids, by_judge = _first_scored(item, _BY_IDS), _first_scored(item, _BY_JUDGE)
-    if item.high(by_ids) and item.low(by_judge):
+    # A labelled passage that came back is the right chunk, and not just the right document.
+    if is_ranked_by_ids(item.sample) and item.high(by_ids) and item.low(by_judge):
         came_back = f"The labelled documents came back ({item.said(by_ids.name)})"
         return f"{came_back}, but {item.said(by_judge.name)}."
     return None

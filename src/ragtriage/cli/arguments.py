@@ -34,6 +34,7 @@ _COMMANDS = (
     Command("list-metrics", "scoring:list_metrics", "", "list the metrics and what each reads"),
     Command("eval", "scoring:evaluate", "FILE", "score a file of answers"),
     Command("agentic", "scoring:evaluate", "FILE", "give each item every metric that it allows"),
+    Command("generate", "generating:generate", "DOCS", "write test questions from your documents"),
     Command("freeze", "freezing:freeze_file", "FILE", "run your RAG system, and keep its answers"),
     Command("calibrate", "auditing:calibrate", "FILE", "show where several judges differ"),
     Command("audit", "auditing:audit", "DIR", "check a judge against labels or planted errors"),
@@ -113,6 +114,14 @@ def _eval(sub: argparse.ArgumentParser) -> None:
     _path(sub, "--agentic-out", "NAME", "also run agentic mode, and save it as NAME")
 
 
+def _generate(sub: argparse.ArgumentParser) -> None:
+    sub.epilog = "Name the LLM that writes them, as in: judge=openai judge.model=NAME"
+    _path(sub, "--out", "FILE", "the golden set", "golden.jsonl")
+    sub.add_argument("--questions", type=int, metavar="N", help="how many; default: 50")
+    sub.add_argument("--seed", type=int, metavar="N", help="chooses the passages; default: 0")
+    _switch(sub, "--dry-run", "estimate requests, tokens and cost; call nothing")
+
+
 def _freeze(sub: argparse.ArgumentParser) -> None:
     _path(sub, "--out", "FILE", "the frozen samples", "samples.parquet")
     _switch(sub, "--retry-failed", "keep the answers in --out, and ask only the other questions")
@@ -186,6 +195,7 @@ def _ui(sub: argparse.ArgumentParser) -> None:
 _FLAGS = {
     "eval": _eval,
     "agentic": _agentic,
+    "generate": _generate,
     "freeze": _freeze,
     "calibrate": _calibrate,
     "audit": _audit,

@@ -108,7 +108,7 @@ class Section(BaseModel):
 
 
 class Dataset(Section):
-    name: Literal["starter", "strategyqa", "file"]
+    name: Literal["starter", "strategyqa", "file", "documents"]
     path: str | None
     encoding: Annotated[str, AfterValidator(_encoding)] = "utf-8"
     columns: dict[str, str | list[str] | None] = {}
@@ -123,6 +123,7 @@ class Dataset(Section):
     questions: Count | None = None
     seed: int = 0
     reword: bool = False
+    writer: Annotated[str, _STORED_WITHOUT_KEYS] | None = None
     url: Url | None = None
     sha256: str | None = None
 

@@ -62,6 +62,7 @@ class Traits(BaseModel, frozen=True):
     subject: Literal["system", "ragas", "judges"] = "system"  # whose work its scores describe
     beside: str | None = None  # for the other two subjects: the metric of ours that it goes with
     gated: bool = True  # even when the gate is not told which metrics to hold
+    or_needs: tuple[str, ...] = ()  # other fields that together do in the place of its needs
     needs_search: bool = False  # it means nothing for a question that names nothing to look for
     needs_citations: bool = False  # it means nothing for a run whose answers never cite
     only_when_named: str | None = None  # why agentic mode does not choose it
@@ -99,12 +100,24 @@ class Metric(Description):
     def judged(self) -> bool:
         return bool(self.asks) or inspect.isgeneratorfunction(self.function)
 
-    def missing(self, sample: Sample) -> list[str]:
-        return [
-            name
-            for name in self.needs
-            if getattr(sample, name, None) is None and sample.extra.get(name) is None
-        ]
+    def fields_read(self, sample: Sample, excused: Sequence[str] = ()) -> tuple[str, ...]:
+        """Its needs, unless the sample lacks one and has all that do in their place."""
+        others = self.traits.or_needs
+        has_others = others and not _lacking(others, sample, excused)
+        return others if has_others and _lacking(self.needs, sample, excused) else self.needs
+
+    def missing(self, sample: Sample, excused: Sequence[str] = ()) -> list[str]:
+        return _lacking(self.fields_read(sample, excused), sample, excused)
+
+
+def _lacking(fields: Sequence[str], sample: Sample, excused: Sequence[str]) -> list[str]:
+    return [
+        name
+        for name in fields
+        if getattr(sample, name, None) is None
+        and sample.extra.get(name) is None
+        and name not in excused
+    ]
 
 
 def built_in(

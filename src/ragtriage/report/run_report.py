@@ -55,9 +55,8 @@ def run_report(results: Results, tables: Tables) -> Document:
         score_sections.latency(results, tables),
         _provenance(results),
     ]
-    return Document(
-        f"ragtriage report: {results.manifest['name']}", lead(results, tables), sections
-    )
+    opening = [*lead(results, tables), *_model_written(results.samples)]
+    return Document(f"ragtriage report: {results.manifest['name']}", opening, sections)
 
 
 def closing_summary(results: Results, tables: Tables) -> list[Block]:
@@ -106,6 +105,18 @@ def estimate_summary(items: int, totals: dict[str, Any] | None) -> list[str]:
         "tokens, at four bytes a token, without retries, hidden reasoning or RAGAS.",
         cost,
     ]
+
+
+def _model_written(samples: pl.DataFrame) -> list[str]:
+    """By the column that `generate` writes, which may have been through a spreadsheet."""
+    if "model_written" not in samples.columns or samples["model_written"].dtype.is_nested():
+        return []
+    count = samples["model_written"].cast(pl.String).str.to_lowercase().eq("true").sum()
+    said = (
+        f"The questions and references are model-written in {count:,} of {counted(samples.height, 'item')}. "
+        "Real users may ask other things, in other words."
+    )
+    return [said] if count else []
 
 
 def _errors(results: Results) -> Section:

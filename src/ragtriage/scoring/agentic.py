@@ -35,7 +35,8 @@ def plan(
     for sample in from_frame(samples):
         for metric in offered:
             skipped = held_back.get(metric.name) or _why_not(metric, sample)
-            why = skipped or f"The item has its {' and '.join(('question', *metric.needs))}."
+            fields = ("question", *metric.fields_read(sample))
+            why = skipped or f"The item has its {' and '.join(fields)}."
             rows.append((sample.id, metric.name, not skipped, why))
     table = pl.DataFrame(rows, schema=["id", "metric", "ran", "why"], orient="row")
     running = set(table.filter("ran")["metric"])
@@ -56,10 +57,9 @@ def composite_scores(scores: pl.DataFrame, scoring: Scoring) -> pl.DataFrame:
 
 
 def _why_not(metric: Metric, sample: Sample) -> str | None:
-    missing = metric.missing(sample)
-    if sample.generation_error is not None:  # it runs, and is an error, wherever an answer was due
-        missing = [name for name in missing if name not in ("answer", "contexts", "context_ids")]
-    if missing:
+    # It runs, and is an error, wherever an answer was due.
+    due = ("answer", "contexts", "context_ids") if sample.generation_error is not None else ()
+    if missing := metric.missing(sample, due):
         return f"The item has no {' or '.join(missing)}."
     if metric.traits.needs_search and not sample.history and is_about_the_sources(sample.question):
         return "The question names nothing to search for."

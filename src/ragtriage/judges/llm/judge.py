@@ -19,7 +19,8 @@ from ragtriage.config.settings import JudgeSettings
 from ragtriage.judges.cache import Cache, cache_scope
 from ragtriage.judges.fitted import Examples
 from ragtriage.judges.kinds.asker import Asker, FaultFinder, Reply, Request
-from ragtriage.judges.kinds.registry import kind_of
+from ragtriage.judges.kinds.kind import Kind
+from ragtriage.judges.kinds.registry import KINDS
 from ragtriage.judges.kinds.schemas import enough_tokens
 from ragtriage.judges.llm.embeddings import Embedder
 from ragtriage.judges.llm.examples import showing
@@ -54,7 +55,9 @@ class LLMJudge:
         api_key: str | None = None,
         batch: Batch | None = None,
         examples: Examples | None = None,
+        kinds: Sequence[Kind] = KINDS,
     ) -> None:
+        self._kinds = {kind.question: kind for kind in kinds}
         self._settings, self._cache, self._examples = settings, cache, examples or {}
         self._reply_limit = settings.capped().max_tokens
         self._client = Client(settings.capped(), "judge", api_key, batch)
@@ -78,7 +81,7 @@ class LLMJudge:
 
     def _verdict(self, question: Question, may_send: bool) -> Verdict:
         """A server with less context than the settings say gets the item again in smaller parts."""
-        if (kind := kind_of(question)) is None:
+        if (kind := self._kinds.get(type(question))) is None:
             return CannotJudge()
         work = _Work(may_send)
         send, cosines = partial(self._reply, work, kind.name), partial(self._cosines, work)

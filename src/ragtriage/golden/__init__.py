@@ -1,0 +1,1 @@
+"""Golden sets: questions that a model writes from a folder of documents."""
