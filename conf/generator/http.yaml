@@ -1,6 +1,7 @@
 # Your endpoint. It is sent a JSON object by POST, and replies with one or with a stream.
 defaults:
   - none
+  - optional /open@_here_: params  # from stages/hydra_plugins: a new param needs no +
   - _self_
 
 name: http

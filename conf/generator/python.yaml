@@ -2,6 +2,7 @@
 # runnable, a LlamaIndex query engine or a Haystack pipeline.
 defaults:
   - none
+  - optional /open@_here_: params  # from stages/hydra_plugins: a new param needs no +
   - _self_
 
 name: python

@@ -1,6 +1,6 @@
-"""A small RAG system for an invented town library: BM25 over paragraphs, then one sentence.
+"""A small RAG system for an invented town library: BM25 over paragraphs, then their best sentences.
 
-It answers with a single sentence and matches words only, so it fails in instructive ways.
+By default it answers with a single sentence, and it matches words only, so it fails in instructive ways.
 """
 
 import re
@@ -23,8 +23,8 @@ def words(text: str) -> list[str]:
 INDEX = BM25Okapi([words(chunk["text"]) for chunk in CHUNKS])
 
 
-def answer(question: str, top_k: int = 2) -> dict[str, object]:
-    return _answer_from(question, INDEX.get_top_n(words(question), CHUNKS, top_k))
+def answer(question: str, top_k: int = 2, sentences: int = 1) -> dict[str, object]:
+    return _answer_from(question, INDEX.get_top_n(words(question), CHUNKS, top_k), sentences)
 
 
 def answer_with_stale_index(question: str, top_k: int = 2) -> dict[str, object]:
@@ -32,9 +32,9 @@ def answer_with_stale_index(question: str, top_k: int = 2) -> dict[str, object]:
     return _answer_from(question, INDEX.get_top_n(words(question), CHUNKS[3:] + CHUNKS[:3], top_k))
 
 
-def _answer_from(question: str, chunks: list[dict[str, str]]) -> dict[str, object]:
+def _answer_from(question: str, chunks: list[dict[str, str]], most: int = 1) -> dict[str, object]:
     asked = set(words(question))
     sentences = [s for chunk in chunks for s in re.split(r"(?<=\.) ", chunk["text"])]
-    best = max(sentences, key=lambda sentence: len(asked & set(words(sentence))))
-    known = len(asked & set(words(best))) >= 2
-    return {"answer": best if known else "I cannot find that in the documents.", "contexts": chunks}
+    shared = {sentence: len(asked & set(words(sentence))) for sentence in sentences}
+    best = [s for s in sorted(shared, key=lambda s: -shared[s])[:most] if shared[s] >= 2]
+    return {"answer": " ".join(best) or "I cannot find that in the documents.", "contexts": chunks}

@@ -1,7 +1,8 @@
-"""Lets `dvc exp run -S rules.NAME=TEXT` add a rule. Hydra would otherwise want a + before a new key."""
+"""Lets `dvc exp run -S` add a rule or a generator's param. Hydra would want a + before a new key."""
 
 from hydra.core.config_store import ConfigStore
 from omegaconf import OmegaConf
 
-_OPEN = OmegaConf.create({"rules": OmegaConf.create({}, flags={"struct": False})})
-ConfigStore.instance().store(group="open", name="keys", node=_OPEN, package="_global_")
+for _name, _key in (("keys", "rules"), ("params", "params")):
+    _open = OmegaConf.create({_key: OmegaConf.create({}, flags={"struct": False})})
+    ConfigStore.instance().store(group="open", name=_name, node=_open, package="_global_")

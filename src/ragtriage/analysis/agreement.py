@@ -51,6 +51,13 @@ def rank_correlation(x: pl.Series, y: pl.Series) -> float | None:
     return float(np.corrcoef(x.rank("average"), y.rank("average"))[0, 1])
 
 
+def kappa(fails_a: Any, fails_b: Any) -> float | None:
+    """Cohen's, of two judges. It is undefined where both give every item the one same verdict."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        found = _confusion(fails_a, fails_b, _kappa)(np.arange(len(fails_a)))
+    return None if math.isnan(found) else float(found)
+
+
 def corrected_mean(rows: pl.DataFrame) -> tuple[float, Interval]:
     """The mean label that people would give, from scores on all rows and labels on a random few.
 

@@ -8,18 +8,14 @@ from typing import Any
 import polars as pl
 
 from ragtriage.analysis.baseline import baseline_of
-from ragtriage.analysis.causes import MISLEADING, with_harm
-from ragtriage.analysis.diagnosis import diagnose
+from ragtriage.analysis.causes import MISLEADING
 from ragtriage.analysis.gating import Demands, Gated, run_gate
 from ragtriage.analysis.intervals import ROUNDING, difference_interval
 from ragtriage.analysis.inventions import FAITHFULNESS, invented, loses_credit
-from ragtriage.analysis.labelling import labels_around, with_labels
+from ragtriage.analysis.lineup import Lineup
 from ragtriage.analysis.outcomes import Outcomes, counted
-from ragtriage.analysis.pairing import marks_of, paired
-from ragtriage.analysis.scales import check_scales
 from ragtriage.base.errors import UserError
 from ragtriage.runs.results import Results
-from ragtriage.samples.conversations import groups
 
 BETTER, WORSE, NOISE, TOO_FEW = "better", "worse", "within noise", "too few questions to tell"
 BY_INVENTIONS = "moved by inventions"
@@ -39,31 +35,15 @@ class Differences:
     items: pl.DataFrame
     causes: pl.DataFrame
     moves: pl.DataFrame
-    left_out: dict[str, list[str]]
-    unshared: list[str]
     titles: dict[str, str]
     gate: Gated | str
 
 
-def differences(a: Results, b: Results) -> Differences:
-    shared = [metric for metric in a.metrics if metric in b.metrics]
-    if not shared:
-        raise UserError("The runs are not comparable: they have no metric in common.")
-    check_scales(a.records, b.records, shared)
-    unshared = sorted(set(a.metrics) ^ set(b.metrics))
-    labels = labels_around(a, b)
-    a, b = with_labels(a, labels), with_labels(b, labels)
+def differences(lineup: Lineup) -> Differences:
+    (a, b), (in_a, in_b), shared = lineup.runs, lineup.diagnoses, lineup.metrics
     gate = _as_a_gate(a, b)
     a, b = a.only(shared), b.only(shared)
-    pairs = paired(marks_of(a.samples), b.samples)
-    if not pairs.earlier:
-        raise UserError(
-            "The runs are not comparable: they share no item with the same id, question and labels."
-        )
-    ids = pl.DataFrame({"id": list(pairs.earlier), "id_a": list(pairs.earlier.values())})
-    ids = ids.join(groups(b.samples), on="id", maintain_order="left")
-    # Diagnosed afresh, by the same limits and on the shared metrics, so a shift is the system's.
-    in_a, in_b = (with_harm(diagnose(run, a.settings.diagnosis)) for run in (a, b))
+    ids = lineup.items.select("id", lineup.ids[0].alias("id_a"), "group")
     both = _side_by_side(ids, in_a, in_b, [], ["outcome", "cause", "worst", "rank", "evidence"])
     both = both.with_columns(change=_change_of_outcome())
     scores = _side_by_side(ids, a.scores, b.scores, ["metric"], ["score", "status", "explanation"])
@@ -79,8 +59,6 @@ def differences(a: Results, b: Results) -> Differences:
         _changed_scores(scores, both),
         _cause_counts(both),
         _worst_first(both.filter(moved)).drop("group", "rank_a", "rank_b"),
-        pairs.left_out,
-        unshared,
         b.titles,
         gate,
     )

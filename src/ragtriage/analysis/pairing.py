@@ -42,13 +42,20 @@ def marks_of(samples: pl.DataFrame, format_version: int = FORMAT_VERSION) -> dic
 def paired(
     before: Mapping[str, Marks], samples: pl.DataFrame, format_version: int = FORMAT_VERSION
 ) -> Pairs:
+    return paired_marks(before, marks_of(samples, format_version), made_ids(samples))
+
+
+def made_ids(samples: pl.DataFrame) -> set[str]:
+    """The ids that these questions get if they are given none."""
+    return set(map(made_id, samples["question"].unique()))
+
+
+def paired_marks(before: Mapping[str, Marks], after: Mapping[str, Marks], made: set[str]) -> Pairs:
     """By id, if the question and its labels are unchanged.
 
     The ids that we make for the repeats of a question only count them, so they shift when a row
     comes or goes. Those repeats are paired by their content.
     """
-    after = marks_of(samples, format_version)
-    made = set(map(made_id, samples["question"].unique()))
     groups: dict[tuple[str, str], tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
     for side, items in enumerate((before, after)):
         for id, marks in items.items():

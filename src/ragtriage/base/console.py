@@ -43,7 +43,7 @@ def counting(total: int, show: Callable[[int], object]) -> Callable[[int], None]
     def advance(count: int) -> None:
         nonlocal done
         done += count
-        if done % max(1, total // _STEPS_SHOWN) < count or done == total:
+        if done % max(1, total // _STEPS_SHOWN) < count or (count and done == total):
             show(done)
 
     return advance

@@ -1,37 +1,51 @@
-"""compare, baseline and gate."""
+"""compare, history, baseline and gate."""
 
 from __future__ import annotations
 
 from argparse import Namespace
 
 from ragtriage.analysis.baseline import frozen_once, make_baseline, read_baseline
-from ragtriage.analysis.comparison import differences
 from ragtriage.api import gating
+from ragtriage.api.comparing import compared, document_of
+from ragtriage.api.history import history_document
 from ragtriage.api.run import results_of
 from ragtriage.base.errors import UserError
 from ragtriage.base.files import write_text
 from ragtriage.config.composing import comma_separated
 from ragtriage.report import markdown
-from ragtriage.report.comparison_report import comparison_report
-from ragtriage.report.document import Subheading
+from ragtriage.report.document import Document, Figure, Subheading
 from ragtriage.report.gate_report import refusal_report
 from ragtriage.report.junit import junit_of_refusal
-from ragtriage.report.saving import save_comparison
+from ragtriage.report.saving import save_document
 from ragtriage.report.terminal import show
+from ragtriage.runs.finding import run_folders
 from ragtriage.samples.reading.cells import number
+
+_SECTIONS_SHOWN = 5  # the later ones list single scores
 
 
 def compare(arguments: Namespace) -> None:
-    a, b = arguments.paths
-    document = comparison_report(differences(results_of(a), results_of(b)), str(a), str(b))
-    show(document.lead)
-    for section in document.sections[:3]:
-        show([Subheading(section.title), *section.blocks])
+    comparison = compared(arguments.paths, arguments.by, arguments.judges)
+    _show(document_of(comparison))
     if arguments.out:
-        save_comparison(document, arguments.out)
-    print(
-        f"Report: {arguments.out}" if arguments.out else "--out DIR lists every changed score too."
-    )
+        print(f"Report: {comparison.save(arguments.out)}")
+    else:
+        print("--out DIR writes the whole comparison as a page, with its figures and tables.")
+
+
+def history(arguments: Namespace) -> None:
+    [folder] = arguments.paths
+    document = history_document(run_folders(folder), folder)
+    _show(document)
+    save_document(document, arguments.out or folder, "history")
+    print(f"Report: {(arguments.out or folder) / 'history.html'}")
+
+
+def _show(document: Document) -> None:
+    show(document.lead)
+    for section in document.sections[:_SECTIONS_SHOWN]:
+        if blocks := [block for block in section.blocks if not isinstance(block, Figure)]:
+            show([Subheading(section.title), *blocks])
 
 
 def baseline(arguments: Namespace) -> None:

@@ -43,6 +43,7 @@ def dispatch(words: Sequence[str] | None = None) -> int:
 
         from_file = read_overrides(arguments.config) if arguments.config else {}
         arguments.overrides = from_file | parse_overrides(overrides)
+        arguments.typed_overrides = overrides
     module, _, function = command.code.partition(":")
     return int(getattr(import_module(f"ragtriage.cli.{module}"), function)(arguments) or 0)
 

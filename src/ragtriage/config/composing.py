@@ -63,8 +63,14 @@ def parse_overrides(words: Iterable[str]) -> dict[str, Any]:
         key, equals, text = word.partition("=")
         if not equals:
             raise UserError(f"Cannot read the argument {word!r}: an override is key=value.")
-        overrides[key.lstrip("+")] = _value(text, is_prose=key.lstrip("+").startswith("rules."))
+        key = key.lstrip("+")
+        overrides[key] = text if is_prose(key, text) else _value(text)
     return overrides
+
+
+def is_prose(key: str, text: str) -> bool:
+    """A rule is taken as it is typed, commas and all, unless it opens with a quote."""
+    return key.startswith("rules.") and text != "null" and not text.startswith(("'", '"'))
 
 
 def read_overrides(path: Path) -> dict[str, Any]:
@@ -93,9 +99,7 @@ def read_overrides(path: Path) -> dict[str, Any]:
     return overrides
 
 
-def _value(text: str, is_prose: bool) -> Any:
-    if is_prose and text != "null" and not text.startswith(("'", '"')):
-        return text
+def _value(text: str) -> Any:
     try:
         parsed = OverridesParser.create().parse_override(f"key={text}")
     except HydraException:

@@ -86,7 +86,9 @@ def freeze(
         }
         recorded[READING] = read | {"columns": columns, "hints": {}}
     frozen = linked(to_frame([_answered(by_id[sample.id]) for sample in samples]))
-    parquet.write(output, frozen, provenance(recorded | {"system": job}, settings, reported))
+    shaping = settings.model_dump(mode="json", include=set(settings.shaping()))
+    recorded |= {"system": job, "generator_settings": shaping}
+    parquet.write(output, frozen, provenance(recorded, settings, reported))
     journal.remove()
     if errors:
         log.warning(

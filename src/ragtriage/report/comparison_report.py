@@ -1,4 +1,4 @@
-"""What `compare` says."""
+"""What `compare` says of two runs."""
 
 from __future__ import annotations
 
@@ -8,8 +8,13 @@ import polars as pl
 
 from ragtriage.analysis.causes import CAUSES
 from ragtriage.analysis.comparison import BETTER, BY_INVENTIONS, NOISE, TOO_FEW, WORSE, Differences
+from ragtriage.analysis.lineup import Lineup
+from ragtriage.analysis.measures import with_pass_rate
+from ragtriage.analysis.naming import Names
 from ragtriage.analysis.outcomes import PASS_RATE
+from ragtriage.analysis.standings import Standings
 from ragtriage.report import figures
+from ragtriage.report.across_runs import settings_that_differ
 from ragtriage.report.document import (
     Block,
     Bullets,
@@ -25,7 +30,8 @@ from ragtriage.report.document import (
     number,
     titled,
 )
-from ragtriage.report.gate_report import LISTED, failures, left_out
+from ragtriage.report.gate_report import LISTED, failures
+from ragtriage.report.standings_report import cautions, latency_and_cost, verdict
 
 _REASONS = 3  # the gate gives the weightiest first
 _OPENINGS = {
@@ -37,20 +43,26 @@ _OPENINGS = {
 }
 
 
-def comparison_report(found: Differences, a: str, b: str) -> Document:
+def comparison_report(
+    found: Differences, lineup: Lineup, names: Names, standings: Standings
+) -> Document:
+    a, b = names.full
     pass_rate = pl.DataFrame([{"metric": PASS_RATE, **found.pass_rate}])
     measures = pl.concat([pass_rate, found.metrics], how="vertical_relaxed")
-    with_titles = titled(measures, found.titles | {PASS_RATE: "Pass rate"})
+    with_titles = titled(measures, with_pass_rate(found.titles))
     draw = partial(figures.differences, with_titles)
     figure = Figure("differences", "B less A, paired by item, with 95% intervals.", draw)
     headlines = [Headline(f"{side}: {one}") for side, one in zip("AB", found.outcomes, strict=True)]
+    findings = [*verdict(lineup, names, standings), *_findings(found, measures)]
     return Document(
         "ragtriage comparison",
-        [*headlines, f"A is {a}, and B is {b}.", *_findings(found, measures)],
+        [*headlines, f"A is {a}, and B is {b}.", *findings, *cautions(lineup, names)],
         [
             Section("Items whose outcome changed", _changed_outcomes(found.moves)),
             Section("Paired differences", [_differences(with_titles, measures), figure]),
             Section("How the causes shifted", _causes(found)),
+            Section("Settings that differ", settings_that_differ(names)),
+            latency_and_cost(lineup, names, standings),
             Section("Items that got worse", _items(found.items, WORSE)),
             Section("Items that got better", _items(found.items, BETTER)),
         ],
@@ -59,10 +71,10 @@ def comparison_report(found: Differences, a: str, b: str) -> Document:
 
 def _findings(found: Differences, measures: pl.DataFrame) -> list[Block]:
     blocks: list[Block] = []
-    for verdict, opening in _OPENINGS.items():
-        if names := measures.filter(verdict=verdict)["metric"].to_list():
+    for kind, opening in _OPENINGS.items():
+        if names := measures.filter(verdict=kind)["metric"].to_list():
             said = f"{opening} {', '.join(names)}."
-            blocks.append(Notice(said) if verdict == WORSE else said)
+            blocks.append(Notice(said) if kind == WORSE else said)
     blocks += _beside_the_gate(found, is_worse=WORSE in measures["verdict"])
     if lost := [f"{m} ({n})" for m, n in found.metrics.select("metric", "lost").iter_rows() if n]:
         blocks.append(
@@ -77,12 +89,7 @@ def _findings(found: Differences, measures: pl.DataFrame) -> list[Block]:
         worse = found.moves.filter(change=WORSE, outcome_b="fail", cause_b=cause)
         for harm in worse.filter(pl.col("worst_b") != cause)["worst_b"].mode().sort().head(1):
             blocks.append(f"What does the harm there is {harm}. {CAUSES[harm].advice}")
-    if found.unshared:
-        said = f"In one run only, so not compared: {', '.join(found.unshared)}."
-        blocks.append(
-            Notice(f"{said} The outcomes here leave them out, and may differ from a run's own.")
-        )
-    return [*blocks, *left_out(found.left_out)]
+    return blocks
 
 
 def _beside_the_gate(found: Differences, is_worse: bool) -> list[Block]:

@@ -14,7 +14,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 BLUE, ORANGE, GREEN, VERMILION, GREY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#666666"
-COLUMN_INCHES = 3.3
+SERIES = (BLUE, ORANGE, GREEN, VERMILION, "#CC79A7", "#56B4E9", GREY)
+COLUMN_INCHES, PAGE_INCHES = 3.3, 6.5
 _STYLE = {
     "font.family": "DejaVu Sans",
     "font.size": 7,

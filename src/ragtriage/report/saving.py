@@ -1,4 +1,4 @@
-"""Saving a run or a comparison with its report, figures and tables."""
+"""Saving a run, a comparison or a history with its report, figures and tables."""
 
 from __future__ import annotations
 
@@ -34,9 +34,10 @@ def save_run(
     return stored, found
 
 
-def save_comparison(document: Document, folder: Path) -> None:
-    with staged(folder, "compare") as scratch:
-        _write_document(document, scratch, "compare")
+def save_document(document: Document, folder: Path, name: str) -> None:
+    """`name` is compare or history."""
+    with staged(folder, name) as scratch:
+        _write_document(document, scratch, name)
 
 
 def page_of(document: Document, run: tuple[Results, Tables] | None = None) -> str:

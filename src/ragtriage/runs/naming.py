@@ -53,6 +53,7 @@ def run_name(
 ) -> str:
     top_k = source.get("top_k") and f"k{source['top_k']}"
     system = [_model(source.get("generator_model")), source.get("generator_version"), top_k]
+    system += [f"{name}-{value}" for name, value in source.get("generator_params", {}).items()]
     words = (_word(str(part)) for part in (data, *system, judge.name, _model(judge.model)) if part)
     return f"{_cut('-'.join(filter(None, [*words, *modes])), _LONGEST_NAME)}-{key[:8]}"
 

@@ -90,5 +90,11 @@ class Results:
         return {id: found[content] for id, content in held if content in found}
 
     @property
+    def has_times(self) -> bool:
+        """Replies that came in a batch have none."""
+        calls = self.calls
+        return not ((calls["seconds"] == 0) & calls["sent"].is_not_null() & ~calls["failed"]).any()
+
+    @property
     def errors(self) -> int:
         return int((self.scores["status"] == "error").sum())

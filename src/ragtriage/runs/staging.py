@@ -19,7 +19,7 @@ from ragtriage.base.errors import UserError
 from ragtriage.base.files import cannot_write, write_text
 
 _SCRATCH = ".ragtriage-scratch"
-_KINDS = ("run", "compare")
+_KINDS = ("run", "compare", "history")
 
 
 def check_writable(folder: Path, names: Sequence[str] = (), kind: str = "run") -> None:

@@ -12,18 +12,19 @@ _WRITTEN_BY_RUNS = ("dvc.lock", "params.yaml", "reports", "metrics.json", "stage
 
 def git_state() -> dict[str, Any]:
     """The commit and whether the files differ from it; both None outside a repository."""
-    commit = _git("rev-parse", "HEAD")
-    changes = _git("status", "--porcelain", "--", ":/", *(f":!{n}" for n in _WRITTEN_BY_RUNS))
+    commit = git("rev-parse", "HEAD")
+    changes = git("status", "--porcelain", "--", ":/", *(f":!{n}" for n in _WRITTEN_BY_RUNS))
     known = commit is not None and changes is not None
     return {"git_commit": commit, "git_dirty": bool(changes) if known else None}
 
 
 def repository_root() -> Path | None:
-    root = _git("rev-parse", "--show-toplevel")
+    root = git("rev-parse", "--show-toplevel")
     return None if root is None else Path(root).resolve()
 
 
-def _git(*arguments: str) -> str | None:
+def git(*arguments: str) -> str | None:
+    """What git prints, or None if it fails or is absent."""
     try:
         done = subprocess.run(["git", *arguments], capture_output=True, text=True, check=True)
     except (OSError, subprocess.CalledProcessError):

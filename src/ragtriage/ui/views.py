@@ -10,13 +10,12 @@ from pathlib import Path
 
 import streamlit as st
 
-from ragtriage.analysis.comparison import differences
 from ragtriage.analysis.labelling import with_known_labels
 from ragtriage.analysis.statistics import Tables, statistics
+from ragtriage.api.comparing import compared, document_of
 from ragtriage.base.console import counting
 from ragtriage.base.errors import UserError
 from ragtriage.config.settings import validated
-from ragtriage.report.comparison_report import comparison_report
 from ragtriage.report.flat import FORMATS
 from ragtriage.report.markdown import escaped
 from ragtriage.report.run_report import estimate_summary, run_report
@@ -103,7 +102,7 @@ def reopened(folder: Path) -> None:
 
 
 def comparison(a: Path, b: Path) -> None:
-    page = page_of(comparison_report(differences(read_run(a), read_run(b)), str(a), str(b)))
+    page = page_of(document_of(compared([a, b])))
     st.download_button("Download HTML", page, "compare.html", "text/html", on_click="ignore")
     st.iframe(page, height=_PAGE_HEIGHT)
 

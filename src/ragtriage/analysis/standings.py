@@ -1,0 +1,101 @@
+"""Which of several runs is best, and which are tied with it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from ragtriage.analysis import expenses
+from ragtriage.analysis.intervals import ROUNDING, difference_interval, questions_to_settle
+from ragtriage.analysis.lineup import Lineup
+from ragtriage.analysis.measures import means, measures_of, without_credit_for_inventions
+from ragtriage.analysis.naming import Names
+from ragtriage.analysis.outcomes import PASS_RATE, counted
+from ragtriage.base.errors import UserError
+
+BEST, TIED, WORSE = "best", "tied", "worse"
+_PLACES = {
+    "standing": pl.String,
+    **dict.fromkeys(("behind", "behind_low", "behind_high"), pl.Float64),
+    "more_questions": pl.Int64,
+}
+
+
+@dataclass(frozen=True)
+class Standings:
+    """`runs` has one row a run, the best first, and `means` one for each run and measure. They are
+    ranked `by` one measure, on the `ranked_items` that have it in every run."""
+
+    by: str
+    runs: pl.DataFrame
+    means: pl.DataFrame
+    causes: pl.DataFrame
+    ranked_items: int
+
+    def of(self, standing: str) -> list[dict[str, Any]]:
+        return self.runs.filter(standing=standing).to_dicts()
+
+
+def standings(lineup: Lineup, names: Names, by: str | None = None) -> Standings:
+    by, known = by or PASS_RATE, [PASS_RATE, *lineup.metrics]
+    if by not in known:
+        raise UserError(f"The runs cannot be ranked by {by}. They all have: {', '.join(known)}.")
+    rows, all_means, causes, ranked = [], [], [], {}
+    for number, (run, letter) in enumerate(zip(lineup.runs, names.letters, strict=True)):
+        diagnoses = lineup.rows_of(number, lineup.diagnoses[number])
+        measures = lineup.rows_of(number, measures_of(run, lineup.diagnoses[number]))
+        ranked[letter] = without_credit_for_inventions(measures, run.records)[by]
+        outcomes = counted(diagnoses)
+        rows.append(
+            {"pass": outcomes.passed, "fail": outcomes.failed, "unsure": outcomes.unsure}
+            | expenses.expenses(run, lineup.ids[number])
+        )
+        all_means.append(means(measures, known).select(pl.lit(letter).alias("run"), pl.all()))
+        causes.append(diagnoses.select("cause", run=pl.lit(letter)))
+    scores = pl.DataFrame(ranked).with_columns(lineup.items["group"]).drop_nulls()
+    if scores.is_empty():
+        raise UserError(
+            f"The runs cannot be ranked by {by}: no item has that score in all of them."
+        )
+    runs = pl.concat(
+        [
+            pl.DataFrame({"run": names.letters, "name": names.full}),
+            means(scores, names.letters).select("mean", "ci_low", "ci_high"),
+            places(scores.drop("group"), scores["group"]),
+            pl.DataFrame(rows, schema_overrides=expenses.SCHEMA),
+        ],
+        how="horizontal",
+    )
+    return Standings(
+        by,
+        runs.sort(pl.col("standing") != BEST, "behind", maintain_order=True),
+        pl.concat(all_means),
+        pl.concat(causes).group_by("run", "cause", maintain_order=True).len("items"),
+        scores.height,
+    )
+
+
+def places(scores: pl.DataFrame, questions: pl.Series) -> pl.DataFrame:
+    """A row for each column of `scores`: how far it is behind the one with the highest mean.
+
+    Any run might have come out on top, so the intervals allow for every pair of runs. Of equal runs,
+    some run is then called worse than another at most once in twenty.
+    """
+    pairs = scores.width * (scores.width - 1) // 2
+    best = max(scores.iter_columns(), key=lambda run: round(float(run.sum()) / ROUNDING))
+    rows: list[tuple[Any, ...]] = []
+    for run in scores.iter_columns():
+        if run.name == best.name:
+            rows.append((BEST, 0.0, None, None, None))
+            continue
+        behind = best - run
+        low, high = difference_interval(behind, questions, pairs)
+        if low is not None and low > ROUNDING:
+            rows.append((WORSE, behind.mean(), low, high, None))
+        else:
+            rows.append(
+                (TIED, behind.mean(), low, high, questions_to_settle(behind, questions, pairs))
+            )
+    return pl.DataFrame(rows, schema=_PLACES, orient="row")
