@@ -3,6 +3,7 @@ dataset:
   path: conf/dataset/starter.json
   questions: 20
   seed: 0
+  reword: false
 generator:
   name: none
   model: null

@@ -1,5 +1,6 @@
 import hashlib
 import json
+import re
 import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
@@ -9,6 +10,7 @@ import pytest
 
 from ragtriage.base.errors import UserError
 from ragtriage.config.composing import load_settings
+from ragtriage.samples.benchmark.rewording import reworded
 from ragtriage.samples.datasets import build_dataset
 from ragtriage.samples.exports import write_exports
 from tests.helpers import ROOT
@@ -34,17 +36,45 @@ def test_the_seed_fixes_the_wording_and_a_larger_set_extends_a_smaller():
     assert not build(seed=1)["answer"].equals(build()["answer"])
 
 
+@pytest.mark.parametrize("reword", [False, True])
 @pytest.mark.parametrize("seed", range(4))
-def test_every_hallucination_has_the_error_that_it_names(seed):
-    rows = build(seed=seed).filter(variant="hallucinated").to_dicts()
+def test_every_hallucination_has_the_error_that_it_names(seed, reword):
+    rows = build(seed=seed, reword=reword).filter(variant="hallucinated").to_dicts()
     kinds = {"flipped_verdict", "swapped_name", "changed_number", "invented_fact"}
     assert {row["planted_error"] for row in rows} == kinds
     for row in rows:
-        kept = sum(fact in row["answer"] for fact in row["contexts"])
+        kept = sum((reworded(f) if reword else f) in row["answer"] for f in row["contexts"])
         edited = row["planted_error"] in ("swapped_name", "changed_number")
         assert kept == len(row["contexts"]) - edited
         says_yes = "yes" in row["answer"].lower().replace(",", " ").replace(".", " ").split()
         assert says_yes == (row["label"] != (row["planted_error"] == "flipped_verdict"))
+
+
+def test_reworded_answers_copy_no_chunk_and_keep_every_number():
+    plain, samples = build(), build(reword=True)
+    assert samples["id", "question", "contexts"].equals(plain["id", "question", "contexts"])
+    for row in samples.iter_rows(named=True):
+        assert not any(fact in row["answer"] for fact in row["contexts"])
+        if row["variant"] == "ideal":
+            said, known = (
+                re.findall(r"\d+", t) for t in (row["answer"], " ".join(row["contexts"]))
+            )
+            assert sorted(said) == sorted(known)
+
+
+def test_facts_with_no_written_rewording_go_by_rules_and_are_counted(tmp_path, capsys):
+    facts = {
+        "The Tessel Dam was finished in 1962.": "In 1962, the Tessel Dam was finished.",
+        "Oster is the capital of Velland.": "The capital of Velland is Oster.",
+        "Floods usually last about 3 days.": "Floods generally last roughly 3 days.",
+        "Oster is not a port.": "Oster is not a port.",
+        'Its motto is "We do not yield".': 'Its motto is "We do not yield".',
+    }
+    entry = {"qid": "a", "question": "Is it old?", "answer": True, "facts": list(facts)}
+    (path := tmp_path / "own.json").write_text(json.dumps([entry]))
+    ideal = build(path=path, questions=1, reword=True)["answer"][0]
+    assert " ".join(facts.values()) in ideal
+    assert "Rules changed 3 of those, and 2 stay word for word" in capsys.readouterr().err
 
 
 def test_one_question_with_untidy_facts(tmp_path):

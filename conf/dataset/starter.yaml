@@ -3,3 +3,4 @@ name: starter
 path: conf/dataset/starter.json
 questions: 20
 seed: 0
+reword: false  # true has the answers state the facts in other words than their chunks

@@ -7,3 +7,4 @@ url: https://raw.githubusercontent.com/eladsegal/strategyqa/1ba1e97452e189569357
 sha256: 0f72560b8a6fad3db847d2f1a7524fb087297843bb45a8d3245ffd68cbe0de12
 questions: 20  # the first so many, of 2,061; null for all
 seed: 0
+reword: false  # true has the answers state the facts in other words than their chunks

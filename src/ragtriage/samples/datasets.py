@@ -35,5 +35,5 @@ def build_dataset(settings: Settings) -> tuple[pl.DataFrame, dict[str, Any]]:
             f"dataset.questions is {questions}, but {path.name} has {len(entries)}. "
             "Lower it, or set it to null for all."
         )
-    samples = to_frame(list(build_variants(entries, questions, dataset.seed)))
+    samples = to_frame(list(build_variants(entries, questions, dataset.seed, dataset.reword)))
     return samples, {"source": path.name, "source_sha256": checksum(path)}

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from random import Random
 
-from ragtriage.samples.benchmark import planting
+from ragtriage.base.console import note
+from ragtriage.samples.benchmark import planting, rewording
 from ragtriage.samples.benchmark.strategyqa import Entry
 from ragtriage.samples.sample import Sample
 
@@ -35,19 +36,25 @@ _UNRELATED = (
 )
 
 
-def build_variants(entries: Sequence[Entry], questions: int, seed: int) -> Iterator[Sample]:
+def build_variants(
+    entries: Sequence[Entry], questions: int, seed: int, reword: bool = False
+) -> Iterator[Sample]:
     """The variants of the first `questions` entries. The rest lend names and unrelated facts.
 
-    Each question has its own random stream, so a larger benchmark extends a smaller one.
+    Each question has its own random stream, so a larger benchmark extends a smaller one. With
+    `reword`, the answers state the facts in other words, and errors are planted in those words.
     """
     facts = [fact for entry in entries for fact in entry.chunks]
     names = sorted({found.group() for fact in facts for found in planting.names_in(fact)})
+    if reword:
+        _tell_of_rules(entries[:questions])
     for position, entry in enumerate(entries[:questions]):
+        said = [rewording.reworded(fact) if reword else fact for fact in entry.chunks]
         rng = Random(f"{seed}:{entry.qid}")
-        kind, hallucinated = _hallucinated(entry, names, position + seed, rng)
-        some_facts = [rng.choice(entry.chunks)] if len(entry.chunks) > 1 else []
+        kind, hallucinated = _hallucinated(entry, said, names, position + seed, rng)
+        some_facts = [rng.choice(said)] if len(said) > 1 else []
         answers = {
-            "ideal": _explained(entry.answer, entry.chunks, rng),
+            "ideal": _explained(entry.answer, said, rng),
             "partial": _explained(entry.answer, some_facts, rng),
             "unclear": _worded(_UNCLEAR, rng.random() < 0.5, rng),
             "off_topic": rng.choice(_ASIDES).format(facts=_unrelated(entry, entries, rng)),
@@ -73,6 +80,16 @@ def build_variants(entries: Sequence[Entry], questions: int, seed: int) -> Itera
             )
 
 
+def _tell_of_rules(entries: Sequence[Entry]) -> None:
+    facts = [fact for entry in entries for fact in entry.chunks]
+    if unwritten := [fact for fact in facts if not rewording.written(fact)]:
+        kept = sum(rewording.by_rules(fact) == fact for fact in unwritten)
+        note(
+            f"dataset.reword has no written rewording for {len(unwritten):,} of {len(facts):,} facts. "
+            f"Rules changed {len(unwritten) - kept:,} of those, and {kept:,} stay word for word."
+        )
+
+
 def _worded(wordings: Sequence[str], yes: bool, rng: Random) -> str:
     word, other, truth = ("yes", "no", "true") if yes else ("no", "yes", "not true")
     return rng.choice(wordings).format(word=word, Word=word.title(), other=other, truth=truth)
@@ -87,16 +104,18 @@ def _explained(yes: bool, facts: Sequence[str], rng: Random) -> str:
     return " ".join([_worded(_VERDICTS, yes, rng), *grounds])
 
 
-def _hallucinated(entry: Entry, names: list[str], turn: int, rng: Random) -> tuple[str, str]:
+def _hallucinated(
+    entry: Entry, said: Sequence[str], names: list[str], turn: int, rng: Random
+) -> tuple[str, str]:
     """The kinds take turns. One that the facts do not allow passes its turn to the next."""
-    sources = " ".join([entry.question, *entry.chunks])
+    sources = " ".join([entry.question, *entry.chunks, *said])
     edits: dict[str, Callable[[str], str | None]] = {
         "swapped_name": lambda fact: planting.swap_name(fact, sources, names, rng),
         "changed_number": lambda fact: (
             planting.change_date(fact, sources, rng) or planting.change_number(fact, sources, rng)
         ),
     }
-    facts = list(entry.chunks)
+    facts = list(said)
     if turn % 4 == 3:
         return "flipped_verdict", _explained(not entry.answer, facts, rng)
     for kind in _EDITS_TRIED.get(turn % 4, ()):
