@@ -5,11 +5,16 @@ A small model judges poorly, so this tests the protocol and not the verdicts.
 
 import os
 import subprocess
+from collections import Counter
 
 import pytest
 
 import ragtriage
 from ragtriage.config.composing import load_settings
+from ragtriage.golden.documents import read_corpus
+from ragtriage.golden.files import rows_of
+from ragtriage.golden.making import Maker
+from ragtriage.golden.notes import what_was_made
 from ragtriage.samples.datasets import build_dataset
 from tests.helpers import ROOT, answers_at, free_port, running, wait_until
 
@@ -83,3 +88,18 @@ def test_ragas_gives_each_row_a_score_or_an_error(llama):
     print(row)
     assert (row["status"] == "ok") == (row["score"] is not None)
     assert run._results.calls.filter(kind="ragas")["prompt_tokens"][0] > 300
+
+
+def test_generate_accounts_for_every_question_that_it_asked_for(llama):
+    settings = load_settings(llama)
+    corpus = read_corpus(ROOT / "examples/library/docs", "utf-8")
+    made = Maker(corpus, 6, seed=0).make(settings.judge, settings.cache.folder)
+    print(*what_was_made(made, corpus), *rows_of(made.kept, SIZE), *made.dropped, sep="\n")
+    answered = Counter(call.kind for call in made.calls if not call.failed)
+    assert answered["writing"] >= 6
+    assert answered["stands_alone"] and answered["supported"]
+    assert all(failure.reason in ("bad_reply", "token_cap") for failure in made.failed)
+    assert len(made.kept) + len(made.dropped) + len(made.failed) >= answered["writing"]
+    for row in rows_of(made.kept, SIZE):
+        texts = [corpus.texts[name] for name in row["source_files"]]
+        assert all(quoted in "".join(texts) for quoted in row["reference_contexts"] or ())

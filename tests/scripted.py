@@ -48,7 +48,7 @@ class Request:
             "rules": '"rules":',
             "useful": '"useful":',
             "questions": '"questions":',
-            "writing": '"nothing_to_ask":',
+            "writing": '"Start from"',
             "stands_alone": '"stands_alone":',
             "supported": '{"reason":"...","supported":',
             "unanswered": '"answered":',
@@ -167,7 +167,7 @@ def _written(request, numbered):
     topic, second = (
         " ".join(re.findall(r"[^\W\d]+", lines[number].lower())[:6]) for number in (focus, other)
     )
-    reply = {"nothing_to_ask": False, "question": f"What about {topic}?"}
+    reply = {"question": f"What about {topic}?"}
     one = {"reference": lines[focus], "evidence": [focus]}
     both = {
         "question": f"What about {topic}, and what about {second}?",

@@ -25,7 +25,8 @@ def rows_of(drafts: Sequence[Draft], model: str | None) -> list[Row]:
             "question": draft.question,
             "answerable": draft.reference is not None,
             "reference": draft.reference,
-            "reference_contexts": [text for one in draft.evidence for text in one.quotations()],
+            "reference_contexts": [text for one in draft.evidence for text in one.quotations()]
+            or None,
             "source_files": [passage.source for passage in draft.task.passages],
             "model_written": True,
             "written_by": model,

@@ -19,8 +19,8 @@ never seen the passage. So the question names its subject, never points at a tex
 line, and uses the person's own words rather than the passage's. It must not give its answer away, \
 or be answerable from general knowledge. Write in the passage's language. Ask about the line that \
 is named under "Start from", or the nearest one with a useful fact. {ONLY_DATA}
-"nothing_to_ask": true if no natural question of the kind below can be written, as from a table of \
-contents. Then leave the other fields empty."""
+If no natural question of the kind below can be written, as from a table of contents, leave every \
+field empty."""
 _ANSWERED = """"reference": the whole answer, in one to three full sentences, with only facts that \
 the lines state, and none that was not asked for.
 "evidence": the numbers of the fewest lines that together prove the reference."""
@@ -77,7 +77,7 @@ def _write(task: Task, asker: Asker) -> Verdict:
     prompt = prompting.parts(*shown, f"Start from: [{task.focus}]")
     asker = asker.noting(f"Kind: {task.kind}\n{_KINDS[task.kind]}")
     reply = asker.ask(prompt, _schema(task), _fault)
-    if reply["nothing_to_ask"]:
+    if not has_words(reply["question"]):
         return CannotJudge()
     said = {name: prompting.line(text) for name, text in reply.items() if isinstance(text, str)}
     if task.kind == "unanswerable":
@@ -99,7 +99,7 @@ def _evidence_fields(task: Task) -> tuple[str, ...]:
 
 
 def _schema(task: Task) -> schemas.Schema:
-    fields = {"nothing_to_ask": schemas.BOOLEAN}
+    fields: dict[str, schemas.Schema] = {}
     if task.kind == "follow_up":
         fields |= {"earlier_question": schemas.text(300), "earlier_answer": schemas.text(400)}
     fields["question"] = schemas.text(300)
@@ -114,7 +114,7 @@ def _schema(task: Task) -> schemas.Schema:
 
 
 def _fault(reply: Reply) -> str | None:
-    if reply["nothing_to_ask"]:
+    if not has_words(reply["question"]):
         return None
     for name, value in reply.items():
         if value == [] or (isinstance(value, str) and not has_words(value)):
