@@ -221,3 +221,30 @@ stages:
       - reports:
           cache: false
           persist: true
+
+plots:
+  - data/stats/plots/outcomes.json:
+      title: Outcomes, with the pass rate's 95% interval
+      template: conf/plot_bars.json
+      x: value
+      y: name
+      x_label: Share of the items
+  - data/stats/plots/causes.json:
+      title: Causes
+      template: conf/plot_bars.json
+      x: value
+      y: name
+      x_label: Share of the items
+  - data/stats/plots/means.json:
+      title: Means, with their 95% intervals
+      template: conf/plot_bars.json
+      x: value
+      y: name
+      x_label: Mean score
+  - data/stats/plots/scores.json:
+      title: How the scores are spread
+      template: conf/plot_scores.json
+      x: score
+      y: share
+      x_label: Score, to the nearest tenth
+      y_label: Share of the scores

@@ -47,15 +47,24 @@ def test_temperatures_and_the_local_judge_from_the_command_line(server, tmp_path
         "| shaky | Why? | 0.60 | 1.00: No fault was found. | 0.90: Seen at 0.0. | 0.60: Seen at 0.5. |"
         in report
     )
+    panel = pl.read_csv(tmp_path / "run/tables/calibration.csv")
+    assert panel["n", "no_score"].rows() == [(3, 0), (3, 0), (2, 1)]
+    assert panel["mean"].to_list()[1:] == pytest.approx([0.9, (0.9 + 0.6) / 2])
+    assert panel["from_others"][2] == pytest.approx((0.95 - 0.9 + 0.95 - 0.6) / 2)
+    assert panel["agreement"].to_list() == pytest.approx([(0.9 + 0.6) / 2] * 3)
+    assert pl.read_csv(tmp_path / "run/tables/calibration_clarity_least_stable.csv").height == 3
+    assert (tmp_path / "run/figures/calibration.pdf").read_bytes().startswith(b"%PDF")
 
 
-def test_a_judge_that_cannot_judge_is_no_agreement(server):
+def test_a_judge_that_cannot_judge_is_no_agreement(server, tmp_path):
     class Abstains:
         def judge(self, questions):
             return [ragtriage.CannotJudge()] * len(questions)
 
     run = ragtriage.calibrate(ITEMS, [server.overrides(), Abstains()], ["clarity"])
     assert set(run.scores.filter(metric="calibration_clarity")["status"]) == {"not_applicable"}
+    panel = pl.read_csv(run.save(tmp_path) / "tables/calibration.csv")
+    assert panel["n", "mean", "agreement"].row(1) == (0, None, None)
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import pytest
 import ragtriage
 from ragtriage.base.errors import UserError
 from tests.scripted import error
+from tests.test_benchmark import build
 from tests.test_library import FULL, by_metric
 
 pytestmark = [pytest.mark.xdist_group("ragas"), pytest.mark.usefixtures("quick_retries")]
@@ -45,6 +46,39 @@ def test_with_references_it_has_seven_and_the_report_has_the_four_exhibits(serve
     assert (
         pl.read_csv(tmp_path / "tables/ragas_disagreements.csv")["explanation"].is_not_null().all()
     )
+
+
+def test_the_cases_span_the_gaps_and_both_systems_face_the_planted_errors(server, tmp_path):
+    items = build(questions=4).filter(pl.col("variant").is_in(["ideal", "hallucinated"]))
+    run = evaluate(server, items)
+    tables = run.save(tmp_path) / "tables"
+    scores = run.scores.pivot("metric", index="id", values="score")
+    gap = pl.mean_horizontal(
+        pl.col("ragas_faithfulness") - pl.col("strict_faithfulness"),
+        pl.col("ragas_response_groundedness") - pl.col("strict_faithfulness"),
+        pl.col("ragas_answer_relevancy") - pl.col("answer_relevance"),
+        pl.col("ragas_context_relevance") - pl.col("retrieval_relevance"),
+    )
+    gaps = scores.with_columns(gap=gap).join(items["id", "question"], on="id")
+    cases = pl.read_csv(tables / "ragas_cases.csv")
+    assert cases["question"].n_unique() == 3
+    others = gaps.filter(pl.col("question") != cases["question"][0])
+    assert cases["gap"][[0, 2]].to_list() == pytest.approx([gaps["gap"].max(), others["gap"].min()])
+    assert cases[scores.columns].rows() == [scores.filter(id=id).row(0) for id in cases["id"]]
+    assert pl.read_csv(tables / "ragas_disagreements.csv")["question"].is_unique().all()
+
+    planted = pl.read_csv(tables / "ragas_planted_errors.csv").filter(pl.col("planted") != "none")
+    wrong = scores.filter(pl.col("id").str.ends_with("hallucinated"))
+    assert dict(planted.group_by("metric").agg(pl.sum("flagged")).rows()) == {
+        metric: (wrong[metric] < 1).sum()
+        for metric in ("strict_faithfulness", "ragas_faithfulness", "ragas_response_groundedness")
+    }
+
+    by_variant = (tables / "by_variant.tex").read_text()
+    assert "Clarity" in by_variant
+    assert "coverage" not in by_variant
+    assert "retrieval_coverage" in pl.read_csv(tables / "by_variant.csv")["metric"]
+    assert "same in every variant: Retrieval relevance" in (tmp_path / "report.md").read_text()
 
 
 @pytest.mark.parametrize("reply", ["I would rather not.", error(500, "Oops.")])

@@ -3,6 +3,7 @@
 import json
 import re
 import zipfile
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -30,6 +31,38 @@ def test_a_queued_experiment_scores_the_file_as_it_was_queued(repo):
     shell("dvc exp run --run-all", repo)
     shell("dvc exp apply waiting", repo)
     assert ragtriage.load_run(latest(repo)).samples["answer"].to_list() == ["As queued."]
+
+
+def test_plots_set_queued_experiments_side_by_side_with_none_applied(repo, server):
+    small = (*server.arguments(), "dataset.questions=2", "metrics=[clarity,strict_faithfulness]")
+    for name, reword in (("copied", "false"), ("reworded", "true")):
+        settings = (word for one in (*small, f"dataset.reword={reword}") for word in ("-S", one))
+        shell(["dvc", "exp", "run", "--queue", "--name", name, *settings], repo)
+    shell("dvc exp run --run-all", repo)
+
+    def drawn(command):
+        found = json.loads(shell(f"dvc plots {command} --json 2>/dev/null", repo).stdout)["data"]
+        return {
+            Path(name).stem: pl.DataFrame(plot["content"]["data"]["values"])
+            for name, [plot] in found.items()
+        }
+
+    plots = drawn("diff copied reworded")
+    assert set(plots) == {"outcomes", "causes", "means", "scores"}
+    for name, shares in (("outcomes", "value"), ("causes", "value"), ("scores", "share")):
+        totals = dict(plots[name].group_by("rev").agg(pl.sum(shares)).rows())
+        whole = 2 if name == "scores" else 1  # one for each metric
+        assert totals == pytest.approx({"copied": whole, "reworded": whole}, abs=0.01)
+    means = dict(plots["means"].filter(name="strict_faithfulness")["rev", "value"].rows())
+    assert means["copied"] > means["reworded"]
+
+    shell("dvc plots diff copied reworded", repo)
+    assert "Causes" in (repo / "dvc_plots/index.html").read_text()
+    assert shell("git status --porcelain", repo).stdout == ""
+    shell("dvc exp apply reworded", repo)
+    stored = json.loads((repo / "metrics.json").read_text())
+    assert means["reworded"] == stored["strict_faithfulness"]
+    assert drawn("show")["outcomes"].filter(name="pass")["value"].item() == stored["pass_rate"]
 
 
 def test_an_experiment_with_ragas_and_one_without_keep_both_reports_whole(repo, server):

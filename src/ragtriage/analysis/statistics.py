@@ -43,7 +43,7 @@ def statistics(results: Results) -> Tables:
     for number, column in enumerate(results.settings.report.slice_by, 1):
         tables[f"slice_{number}"] = sliced(results, column)
     if "planted_error" in results.samples and strict_faithfulness.name in results.metrics:
-        tables["planted_errors"] = planted_errors(results)
+        tables["planted_errors"] = planted_errors(results, strict_faithfulness.name)
     return tables | audit_tables(results) | review_tables(results) | cascade_tables(results)
 
 
@@ -95,14 +95,14 @@ def latency_summary(per_item: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame(rows, schema={"system": pl.String, "n": pl.Int64, **_SPREAD})
 
 
-def planted_errors(results: Results) -> pl.DataFrame:
-    """How often faithfulness falls below 1 for each kind of planted error, and with none."""
+def planted_errors(results: Results, metric: str) -> pl.DataFrame:
+    """How often the metric falls below 1 for each kind of planted error, and with none."""
     kind = pl.when(pl.col("variant") == "ideal").then(pl.lit("none"))
     rows = _joined(
         results, kind.otherwise(pl.col("planted_error").cast(pl.String)).alias("planted")
     )
     return (
-        rows.filter(pl.col("metric") == strict_faithfulness.name, pl.col("planted").is_not_null())
+        rows.filter(pl.col("metric") == metric, pl.col("planted").is_not_null())
         .group_by("planted")
         .agg(items=pl.len(), scored=pl.count("score"), flagged=(pl.col("score") < 1).sum())
         .with_columns(rate=pl.when(pl.col("scored") > 0).then(pl.col("flagged") / pl.col("scored")))

@@ -18,6 +18,7 @@ from ragtriage.runs.score_files import read_score_set
 
 def stats(frozen: Path, scores: Path, tables: Path, means: Path) -> None:
     from ragtriage.analysis.outcomes import outcomes_of
+    from ragtriage.analysis.plots import plots
     from ragtriage.analysis.statistics import statistics
 
     job = read_job(frozen)
@@ -26,6 +27,8 @@ def stats(frozen: Path, scores: Path, tables: Path, means: Path) -> None:
     found = statistics(results)
     for name, table in found.items():
         parquet.write(tables / f"{name}.parquet", table)
+    for name, table in plots(results, found).items():
+        write_json(tables / "plots" / f"{name}.json", table.to_dicts())
     outcomes = outcomes_of(found["diagnoses"], results.samples).as_numbers()
     scored = found["summary"].drop_nulls("mean").select("metric", pl.col("mean").round(4))
     write_json(means, {**outcomes, **dict(scored.iter_rows()), "errors": results.errors})

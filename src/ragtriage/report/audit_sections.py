@@ -7,6 +7,7 @@ from functools import partial
 
 import polars as pl
 
+from ragtriage.analysis.calibration import panel_means
 from ragtriage.analysis.statistics import Tables
 from ragtriage.report import figures
 from ragtriage.report.document import (
@@ -79,7 +80,7 @@ def audit(results: Results, tables: Tables) -> list[Section]:
 
 
 def calibration(results: Results) -> list[Section]:
-    blocks: list[Block] = []
+    blocks = _panel(results)
     questions = results.samples.select("id", "question")
     for metric in results.about("judges"):
         rows = results.scores.filter(metric=metric).join(questions, on="id", maintain_order="left")
@@ -106,10 +107,43 @@ def calibration(results: Results) -> list[Section]:
                 Table(
                     pl.DataFrame(shown),
                     "The least stable items, with each judge's score and reason.",
+                    f"{metric}_least_stable",
                 )
             )
     lead = "Agreement is 1 − (max − min) of the judges' scores. Judges can agree and all be wrong."
     return [Section("Calibration", [lead, *blocks])] if blocks else []
+
+
+def _panel(results: Results) -> list[Block]:
+    if not (means := panel_means(results)).height:
+        return []
+    named = means.with_columns(
+        pl.col("metric").replace(
+            {one: results.titles.get(one, label(one)) for one in means["metric"]}
+        )
+    )
+    shown = pl.DataFrame(
+        {
+            "Metric": row["metric"],
+            "Judge": row["judge"],
+            "Mean": number(row["mean"]),
+            "95% interval": interval(row["ci_low"], row["ci_high"]),
+            "Scored": row["n"],
+            "No score": row["no_score"],
+            "From the others": number(row["from_others"]),
+            "Panel's agreement": number(row["agreement"]),
+        }
+        for row in named.iter_rows(named=True)
+    )
+    caption = (
+        "Each judge's mean score. “From the others” is the mean distance of its score from the other "
+        "judges' mean. It and the mean agreement use the items that every judge scored."
+    )
+    draw = partial(figures.panel_means, named)
+    return [
+        Table(shown, caption, "calibration", means),
+        Figure("calibration", "Each judge's mean score, and the panel's mean agreement.", draw),
+    ]
 
 
 def _corrected(results: Results, tables: Tables) -> Block:

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import textwrap
+from typing import Any
 
 import numpy as np
 import polars as pl
 from matplotlib import colormaps
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from ragtriage.report.document import clipped
+from ragtriage.report.document import clipped, number
 from ragtriage.report.drawing import BLUE, GREEN, GREY, ORANGE, VERMILION, canvas, panels
 
 _MOST_POINTS = 500
@@ -71,20 +73,44 @@ def scores_by_group(table: pl.DataFrame) -> Figure:
     metrics = table["metric"].unique(maintain_order=True).to_list()
     figure, grid = panels(metrics, 0.42 + 0.125 * len(groups))
     for row in table.iter_rows(named=True):
-        axes, y = grid[row["metric"]], groups.index(row["group"])
-        if row["mean"] is None:
-            axes.text(0.5, y, "no scores", ha="center", va="center", color=GREY, size=6)
-            continue
-        if row["ci_low"] is not None:
-            axes.hlines(y, row["ci_low"], row["ci_high"], color=BLUE, linewidth=1.2)
-        axes.plot(row["mean"], y, "o", color=BLUE, markersize=3.2)
+        _mean(grid[row["metric"]], groups.index(row["group"]), row)
     for axes in grid.values():
         axes.set_yticks(range(len(groups)), [clipped(group, 16) for group in groups])
         axes.set_ylim(len(groups) - 0.4, -0.6)
         axes.grid()
-    has_intervals = table["ci_low"].is_not_null().any()
-    figure.supxlabel("Mean score" + (", with its 95% interval" if has_intervals else ""), size=7)
+    figure.supxlabel(_mean_label(table), size=7)
     return figure
+
+
+def panel_means(table: pl.DataFrame) -> Figure:
+    """A panel for each metric, one above the other, so that the judges' names have room."""
+    parts = table.partition_by("metric", maintain_order=True)
+    figure, unused = canvas(0.3 + 0.36 * len(parts) + 0.21 * table.height)
+    unused.remove()
+    grid = figure.subplots(len(parts), sharex=True, squeeze=False).flat
+    for axes, part in zip(grid, parts, strict=True):
+        for y, row in enumerate(part.iter_rows(named=True)):
+            _mean(axes, y, row)
+        title = f"{part['metric'][0]}: agreement {number(part['agreement'][0])}"
+        axes.set(xlim=(-0.04, 1.04), ylim=(part.height - 0.4, -0.6), title=textwrap.fill(title, 36))
+        axes.set_yticks(range(part.height), [textwrap.fill(judge, 26) for judge in part["judge"]])
+        axes.grid()
+    axes.set_xlabel(_mean_label(table))
+    return figure
+
+
+def _mean(axes: Axes, y: int, row: dict[str, Any]) -> None:
+    if row["mean"] is None:
+        axes.text(0.5, y, "no scores", ha="center", va="center", color=GREY, size=6)
+        return
+    if row["ci_low"] is not None:
+        axes.hlines(y, row["ci_low"], row["ci_high"], color=BLUE, linewidth=1.2)
+    axes.plot(row["mean"], y, "o", color=BLUE, markersize=3.2)
+
+
+def _mean_label(table: pl.DataFrame) -> str:
+    has_intervals = table["ci_low"].is_not_null().any()
+    return "Mean score" + (", with its 95% interval" if has_intervals else "")
 
 
 def score_distributions(scores: pl.DataFrame) -> Figure:

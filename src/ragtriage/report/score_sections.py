@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import polars as pl
@@ -82,7 +83,17 @@ def by_group(results: Results, table: pl.DataFrame, column: str, name: str) -> l
 
 
 def variants(results: Results, tables: Tables, causes: Table) -> Section:
-    blocks = [*by_group(results, tables["by_variant"], "variant", "by_variant"), causes]
+    table = tables["by_variant"]
+    shared = _same_in_every_variant(results, table)
+    varying = table.filter(~pl.col("metric").is_in(list(shared)))
+    means, *figure = by_group(results, varying, "variant", "by_variant")
+    assert isinstance(means, Table)
+    blocks = [replace(means, data=table.rename({"group": "variant"})), *figure, causes]
+    if shared:
+        said = ", ".join(f"{results.titles[one]} {number(mean)}" for one, mean in shared.items())
+        blocks.insert(
+            0, f"These do not read the answer, and are the same in every variant: {said}."
+        )
     if (planted := tables.get("planted_errors")) is not None:
         shown = planted.rename(label).with_columns(pl.col("Planted").str.replace("_", " "))
         caption = (
@@ -91,6 +102,18 @@ def variants(results: Results, tables: Tables, causes: Table) -> Section:
         )
         blocks.append(Table(shown, caption, "planted_errors", planted))
     return Section("Scores by variant", blocks)
+
+
+def _same_in_every_variant(results: Results, table: pl.DataFrame) -> dict[str, float | None]:
+    """The means that no answer can move. None is given if that would leave nothing to show."""
+    blind = [name for name, record in results.records.items() if "answer" not in record.needs]
+    same = (
+        table.filter(pl.col("metric").is_in(blind))
+        .group_by("metric", maintain_order=True)
+        .agg(pl.first("mean"), values=pl.col("mean").round(9).n_unique(), variants=pl.len())
+        .filter(pl.col("values") == 1, pl.col("variants") > 1)
+    )
+    return {} if same.height == len(results.metrics) else dict(same["metric", "mean"].iter_rows())
 
 
 def spearman_blocks(
