@@ -1,6 +1,7 @@
 """Runs the manual's `sh` and `python` blocks. A `bash` block needs a key, a server or an install."""
 
 import re
+import shlex
 import shutil
 import sys
 
@@ -81,3 +82,18 @@ def test_the_chatbot_example(tmp_path):
     assert (failed["plans-2"], failed["cancel-2"]) == ("miscited", "unsupported")
     played = pl.read_parquet(tmp_path / "played.parquet")
     assert played["history"][1][1]["content"] == played["answer"][0]
+
+
+def test_three_commands_go_from_documents_to_a_chosen_configuration(tmp_path, server):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    page = (ROOT / "docs/choosing.md").read_text()
+    [block] = re.findall(r"^```bash\n(ragtriage generate .*?)^```", page, re.M | re.S)
+    generate, sweep, compare = block.replace("\\\n", "").splitlines()
+    for command in (generate, sweep):
+        shell(f"{command} {shlex.join(server.arguments())}", tmp_path)
+    assert re.search(
+        r"^\w has the (best|highest) pass rate of 4 runs", shell(compare, tmp_path).stdout
+    )
+    means = pl.read_csv(tmp_path / "choice/tables/means.csv").filter(metric="recall_at_k")
+    assert means["mean"][2] >= means["mean"][0] > 0  # three chunks find what one does
+    assert (tmp_path / "choice/figures/quality_against_cost.png").exists()

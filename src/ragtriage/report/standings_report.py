@@ -59,7 +59,7 @@ _LEAST = {
 def standings_report(lineup: Lineup, names: Names, found: Standings) -> Document:
     [best], titles = found.of(BEST), with_pass_rate(lineup.runs[0].titles)
     opening = (
-        f"{best['run']} has the highest " if found.of(TIED) else f"{best['run']} is the best on "
+        f"{best['run']} has the highest " if found.of(TIED) else f"{best['run']} has the best "
     )
     measure = "pass rate" if found.by == PASS_RATE else "score"
     lead: list[Block] = [
