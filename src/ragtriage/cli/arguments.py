@@ -153,7 +153,7 @@ def _fit(sub: argparse.ArgumentParser) -> None:
 def _sweep(sub: argparse.ArgumentParser) -> None:
     sub.epilog = "key=v1,v2 tries each value, as in: generator.params.top_k=2,4 judge=local,openai"
     _path(sub, "--out", "DIR", "gets a run folder for each combination", "sweep")
-    sub.add_argument("--metrics", metavar="a,b", help="as for eval; default: the usual ones")
+    sub.add_argument("--metrics", metavar="a,b", help="as for eval; default: all that each item allows")
     _switch(sub, "--dry-run", "list the combinations, and which of them are done; call nothing")
 
 
