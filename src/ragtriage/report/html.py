@@ -27,6 +27,7 @@ def render(
     document: d.Document,
     figures: Mapping[str, Mapping[str, bytes]],
     run: tuple[Results, Tables] | None = None,
+    case: str | None = None,
 ) -> str:
     """With `run`, the page opens with its overview and its case explorer."""
     environment = jinja2.Environment(
@@ -50,6 +51,7 @@ def render(
         script=Markup(script),
         script_hash=_base64(hashlib.sha256(script.encode()).digest()),
         run=run and _run(document, *run),
+        case=case,
     )
 
 

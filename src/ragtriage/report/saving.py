@@ -40,8 +40,11 @@ def save_document(document: Document, folder: Path, name: str) -> None:
         _write_document(document, scratch, name)
 
 
-def page_of(document: Document, run: tuple[Results, Tables] | None = None) -> str:
-    return html.render(document, _drawn(document), run)
+def page_of(
+    document: Document, run: tuple[Results, Tables] | None = None, case: str | None = None
+) -> str:
+    """The page as one text. With `case`, it opens on the case of that id."""
+    return html.render(document, _drawn(document), run, case)
 
 
 def _write_document(

@@ -89,6 +89,7 @@ function markCurrent() {
 
 function openCase(item) {
   current = item;
+  if (item && parent !== window) parent.postMessage({ ragtriageCase: item.id }, "*");
   const shown = item && caseView(data, item, linkTo(item));
   byId("case").replaceChildren(shown ? shown.view : make("p", {}, queue ? "Nothing is left in this queue." : "No case matches."));
   shown?.mounted(queue === "random");
@@ -209,3 +210,4 @@ addEventListener("hashchange", () => follow(location.hash));
 refresh();
 showLabels();
 if (location.hash) follow(location.hash);
+else if ("case" in document.body.dataset) follow(linkTo({ id: document.body.dataset.case }));
