@@ -210,6 +210,18 @@ def test_a_question_whose_check_failed_is_not_kept(generate, server):
     assert "basement" in str(generate(questions=2)[0])
 
 
+def test_a_follow_up_that_repeats_the_turn_before_is_written_again(generate, server):
+    def script(request):
+        reply = by_overlap(request)
+        if "earlier_question" in reply and "Your last reply" not in request.user:
+            return reply | {"question": reply["earlier_question"]}
+        return None
+
+    server.script = script
+    row = generate(questions=5)[0][-1]
+    assert row["history"][0]["content"] != row["question"]
+
+
 def test_no_file_is_written_when_nothing_is_kept(generate, server, tmp_path):
     server.script = lambda request: by_overlap(request) | {"question": ""}
     _, said = generate(code=1, questions=1)
