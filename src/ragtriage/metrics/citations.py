@@ -14,7 +14,7 @@ from ragtriage.metrics.base import Judged, Score, built_in, cited
 from ragtriage.metrics.questions import answer_of
 from ragtriage.samples.conversations import asked
 from ragtriage.samples.sample import Sample
-from ragtriage.text.citations import Mark
+from ragtriage.text.citations import Mark, Names
 from ragtriage.text.cited import Cited, cited_parts
 from ragtriage.text.spans import Span
 
@@ -28,8 +28,16 @@ def parts_of(sample: Sample) -> list[Cited]:
     return cited_parts(answer_of(sample), len(chunks), ids, _LONGEST_PART)
 
 
+def marks_in_answer(sample: Sample) -> list[Mark]:
+    """A JSON answer may list its sources with no sign of a mark."""
+    answer, names = answer_of(sample), Names(len(sample.contexts or ()), sample.context_ids or ())
+    if sample.contexts is None or not ("{" in answer or names.may_be_in(answer)):
+        return []
+    return [mark for part in parts_of(sample) for mark in part.marks]
+
+
 def cites(sample: Sample) -> bool:
-    return sample.contexts is not None and any(part.marks for part in parts_of(sample))
+    return bool(marks_in_answer(sample))
 
 
 @built_in(

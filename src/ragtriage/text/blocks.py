@@ -17,6 +17,7 @@ from ragtriage.text.spans import Span, has_words
 
 BlockKind = Literal["paragraph", "heading", "header", "row", "code"]
 _BULLET = re.compile(r"^([ \t]*)[•‣◦▪](?=[ \t])", re.M)
+_PLAIN_LINE = re.compile(r"[^\W\d_][^\n\r\0]*")
 _QUOTE_MARKS = re.compile(r"[ \t>]*")
 _CODE_SIGNS = re.compile(r"[=;{}]|\w[(\[]|\s--?[a-z]")
 _MOST_DIGITS = 2  # "1962. It opened" begins with a year, unless an item came before it
@@ -42,6 +43,8 @@ class Block:
 
 def blocks(text: Span) -> list[Block]:
     """Every line that has a word is in a block. Only Markdown's own marks are left out."""
+    if _PLAIN_LINE.fullmatch(text.text):  # most answers and chunks, and the parser is slow
+        return [Block("paragraph", text.part(0, len(text.text)))]
     lines = _Lines(text)
     found = list(_leaves(_parser().parse(lines.source), lines))
     found += [Block("paragraph", lines.span(n, n + 1)) for n in lines.unread()]

@@ -27,6 +27,9 @@ _IN_PROSE = (
 )
 _BARE = r"(?<![\w/.-])(?P<bare>[\w-]{1,80}(?:[./#:][\w/-]{1,80}){1,8})"
 _CANDIDATE = re.compile(f"{_BRACKETED}|{_IN_PROSE}|{_BARE}", re.I)
+# Every mark has one of the first signs. One that names a chunk may have one of the second instead.
+_SIGNS = re.compile(r"[\[［【^]|source|passage|doc|chunk|context|ref|cit")
+_SIGNS_OF_A_NAME = re.compile(r"[(（`]|[\w-][./#:][\w/-]")
 _NUMBERS = re.compile(r"(\d{1,3})(?:\s*[-–]\s*(\d{1,3}))?(?:†.*)?")
 LOCATOR = re.compile(
     r",? (?:pp?\.|§|(?:page|section|chapter|line|paragraph|slide)s? ) ?[\d.–-]*\d", re.I
@@ -68,7 +71,13 @@ class Names:
         self.numbers_are_ids = False
         self.defined: Mapping[str, tuple[int, ...]] = {}
 
+    def may_be_in(self, text: str) -> bool:
+        """A quick look, which spares most sentences the search for marks."""
+        return bool(_SIGNS.search(text.casefold()) or (self._ids and _SIGNS_OF_A_NAME.search(text)))
+
     def named(self, label: str) -> tuple[int, ...]:
+        if not self._ids:
+            return ()
         document = label.lower().partition("#")[0]
         found = self._chunks.get(label.lower()) or self._chunks.get(document)
         if not found and _FILE.fullmatch(file := PurePosixPath(document).name):
@@ -114,6 +123,8 @@ def marks_in(text: Span, names: Names) -> Iterator[Mark]:
         is_a_name = _FILE.fullmatch(name := code.group().strip("`")) and names.named(name)
         return code.group().replace("`", " ") if is_a_name else " " * len(code.group())
 
+    if not names.may_be_in(text.text):
+        return
     bare = CODE.sub(hidden, text.text)
     for other, usual in _OTHER_BRACKETS.items():
         bare = bare.replace(other, usual)

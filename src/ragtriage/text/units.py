@@ -114,7 +114,8 @@ class _Reader:
         return self._found
 
     def _add(self, found: Iterator[Unit]) -> None:
-        self._found += [replace(u, heading=self._heading) for u in found if has_words(u.text)]
+        worded = (unit for unit in found if has_words(unit.text))
+        self._found += (replace(u, heading=self._heading) if self._heading else u for u in worded)
 
     def _lead(self, is_nested: bool = False) -> Unit | None:
         """The prose just before. A list inside or after an item is led by how that item opens."""

@@ -49,7 +49,7 @@ def shown(unit: Unit) -> str:
 
 def shown_without_marks(part: Unit, names: Names) -> str:
     """An answer's own numbers are not those of the prompt's chunks or lines."""
-    if part.kind == "code":
+    if part.kind == "code" or not (part.lead or names.may_be_in(part.said)):
         return shown(part)
     lead = part.lead and replace(part.lead, said=without_marks(part.lead.said, names))
     return shown(replace(part, said=without_marks(part.said, names) or part.said, lead=lead))
