@@ -48,6 +48,19 @@ def quick_retries(monkeypatch):
     monkeypatch.setattr("ragtriage.llm.batch_service._FIRST_WAIT", 0.001)
 
 
+@pytest.fixture
+def chinese_font():
+    from matplotlib import font_manager
+
+    from ragtriage.report.drawing import FAMILIES
+
+    if not set(FAMILIES[1:]) & set(font_manager.get_font_names()):
+        pytest.skip(
+            "It needs a Chinese font: apt-get install fonts-wqy-microhei, and then delete "
+            f"{os.environ['MPLCONFIGDIR']}/fontlist-*.json"
+        )
+
+
 @pytest.fixture(scope="module")
 def browser():
     from playwright.sync_api import sync_playwright

@@ -45,14 +45,14 @@ def report(run, tmp_path_factory):
 
 def test_choosing_a_claim_lights_its_evidence_and_text_stays_text(page, report):
     page.goto(report)
-    for heading in ("How good is it?", "What fails most?", "How far can the judge be trusted?"):
+    for heading in ("The most harmful failures", "What fails most?", "How good is it?"):
         expect(page.get_by_role("heading", name=heading)).to_be_in_viewport()
     page.locator("#list a", has_text="Tessel").click()
     expect(page.locator("#case h3")).to_have_text(ITEMS[0]["question"])
     expect(page.locator(".claim.unsupported")).to_have_text("😀 Wolves guard everything.")
-    expect(page.locator("#case mark")).to_have_count(0)
+    expect(page.locator(".chunks mark")).to_have_count(0)
     page.locator(".claim.supported", has_text="Marta").click()
-    expect(page.locator("#case mark")).to_have_text("Marta Oyelaran designed the Tessel Dam.")
+    expect(page.locator(".chunks mark")).to_have_text("Marta Oyelaran designed the Tessel Dam.")
     expect(page.locator(".aspects")).to_contain_text("✓ chunk 2")
     assert not [url for url in page.requests if not url.startswith((report, "data:"))]
 
@@ -85,7 +85,10 @@ def test_it_works_by_keyboard_at_a_phones_width(page, report):
     page.locator("#list a").first.focus()
     for key in ("ArrowDown", "ArrowUp", "Enter", "Tab", "Tab", "Tab", "Enter"):
         page.keyboard.press(key)
-    expect(page.locator("#case mark")).to_be_in_viewport()
+    chosen = page.locator(".claims li", has=page.locator("[aria-pressed=true]"))
+    expect(chosen.locator("button")).to_contain_text("Marta")
+    for part in ("button", "mark"):
+        expect(chosen.locator(part)).to_be_in_viewport(ratio=1)
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
@@ -96,10 +99,16 @@ def test_past_its_size_it_keeps_the_worst_cases_and_says_so(page, run, tmp_path,
     expect(page.locator("#list")).to_contain_text("Tessel")
 
 
-def test_a_comparison_has_a_page(page, run, tmp_path):
-    page.goto((ragtriage.compare(run, run).save(tmp_path) / "compare.html").as_uri())
-    expect(page.get_by_role("heading", name="Paired differences")).to_be_visible()
-    assert page.locator("img").evaluate("image => image.naturalWidth") > 0
+def test_errors_are_counted_in_items_and_each_metric_and_cause_explains_itself(page, report):
+    page.goto(report)
+    expect(page.locator("header")).to_contain_text("6 checks ended in an error, on 1 of 3 items")
+    for place in (".means", ".scores"):
+        expect(
+            page.locator(place).get_by_text("relevance to the question is at least 0.7")
+        ).to_be_visible()
+    expect(
+        page.locator(".causes").get_by_text("invents what the chunks do not say")
+    ).to_be_visible()
 
 
 def test_a_case_shows_its_thread_and_thinking_and_each_mark_leads_to_its_chunk(
@@ -119,7 +128,7 @@ def test_a_case_shows_its_thread_and_thinking_and_each_mark_leads_to_its_chunk(
     expect(page.locator(".cite.wrong")).to_have_text(["1", "[7]"])
     for mark, chunk in (("1", "Wolves howl."), ("2", "Walnuts ripen.")):
         page.locator(".cite", has_text=mark).click()
-        expect(page.locator(".chunk.cited .text")).to_have_text(chunk)
+        expect(page.locator(".chunk.lit .text")).to_have_text(chunk)
     page.locator(".claims button", has_text="three trees").click()
     expect(page.locator(".thread mark")).to_have_text("I planted three trees.")
     expect(page.get_by_role("heading", name="By turn")).to_be_attached()

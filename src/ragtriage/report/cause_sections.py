@@ -49,8 +49,8 @@ def causes(results: Results, tables: Tables) -> Section:
         ]
         blocks += [
             Subheading(f"{label(cause)}: {counted(items, 'item')}"),
-            f"Next step: {advice}",
-            Table(pl.DataFrame(rows)),
+            f"Such an answer {CAUSES[cause].what}. Next step: {advice}",
+            Table(pl.DataFrame(rows), ids=columns["id"].to_list()),
         ]
     if ranked["pass"].sum() == results.samples.height:
         blocks.insert(0, "Every answer passes.")

@@ -15,6 +15,7 @@ from ragtriage.analysis.outcomes import PASS_RATE
 from ragtriage.analysis.standings import Standings
 from ragtriage.report import figures
 from ragtriage.report.across_runs import settings_that_differ
+from ragtriage.report.changed_cases import changed_cases
 from ragtriage.report.document import (
     Block,
     Bullets,
@@ -66,6 +67,7 @@ def comparison_report(
             Section("Items that got worse", _items(found.items, WORSE)),
             Section("Items that got better", _items(found.items, BETTER)),
         ],
+        partial(changed_cases, found, lineup),
     )
 
 
@@ -130,9 +132,7 @@ def _changed_outcomes(moves: pl.DataFrame) -> list[Block]:
         for row in changed.head(LISTED).to_dicts()
     ]
     caption = f"{len(rows)} of {counted(changed.height, 'item')}, the worst first."
-    return [
-        Table(pl.DataFrame(rows), f"{caption} tables/outcomes.csv has all.", "outcomes", changed)
-    ]
+    return [_listing(rows, caption, "outcomes", changed)]
 
 
 def _differences(with_titles: pl.DataFrame, measures: pl.DataFrame) -> Table:
@@ -197,7 +197,12 @@ def _items(items: pl.DataFrame, change: str) -> list[Block]:
         for row in furthest.head(LISTED).to_dicts()
     ]
     caption = f"The largest change of {len(rows)} of {counted(furthest.height, 'item')}."
-    return [Table(pl.DataFrame(rows), f"{caption} tables/{change}.csv has all.", change, chosen)]
+    return [_listing(rows, caption, change, chosen)]
+
+
+def _listing(rows: list[dict[str, str]], caption: str, name: str, whole: pl.DataFrame) -> Table:
+    ids = [row["Id"] for row in rows]
+    return Table(pl.DataFrame(rows), caption, name, whole, ids, whole.height > len(rows))
 
 
 def _score(score: float | None, status: str) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
@@ -46,12 +46,14 @@ class Bullets:
 @dataclass(frozen=True)
 class Table:
     """`shown` is rounded for reading. A table with a name is also saved: `data` as CSV, and
-    `shown` as LaTeX."""
+    `shown` as LaTeX. `ids` are the cases of its rows, to which a page links its first column."""
 
     shown: pl.DataFrame
     caption: str = ""
     name: str | None = None
     data: pl.DataFrame | None = None
+    ids: Sequence[str] = ()
+    is_excerpt: bool = False  # `data` has rows that `shown` lacks
 
 
 @dataclass(frozen=True)
@@ -72,9 +74,12 @@ class Section:
 
 @dataclass(frozen=True)
 class Document:
+    """`changed_cases` makes the data with which a comparison's page shows its items."""
+
     title: str
     lead: Sequence[Block]
     sections: Sequence[Section]
+    changed_cases: Callable[[], dict[str, Any]] | None = None
 
     def blocks(self) -> Iterator[Block]:
         yield from self.lead
@@ -83,9 +88,9 @@ class Document:
 
 
 def number(value: object, digits: int = 2, signed: bool = False) -> str:
-    """A missing value is a dash, never a 0."""
+    """A missing value is a dash, never a 0. NumPy's floats are rounded as Python's are."""
     if isinstance(value, float):
-        return f"{round(value, digits) + 0.0:{'+' if signed else ''}.{digits}f}"
+        return f"{round(float(value), digits) + 0.0:{'+' if signed else ''}.{digits}f}"
     return "–" if value is None else str(value)
 
 

@@ -79,8 +79,11 @@ def _errors(results: Results) -> Iterator[str]:
     if crashes := results.samples["generation_error"].count():
         yield f"The system crashed on {crashes:,} of {counted(items, 'question')}."
     if results.errors:
-        share = f"{results.errors:,} of {results.scores.height:,}"
-        yield f"{share} rows are errors. They have no score and are in no mean."
+        affected = results.scores.filter(status="error")["id"].n_unique()
+        yield (
+            f"{counted(results.errors, 'check')} ended in an error, on {affected:,} of "
+            f"{counted(items, 'item')}. Such a check has no score, and is in no mean."
+        )
     if not results.scores["score"].count() and crashes < items:
         yield "Nothing could be judged: no item has a score."
 

@@ -51,7 +51,8 @@ def _table(table: d.Table) -> str:
     rule = ["--:" if numeric else ":--" for numeric in d.numeric_columns(table)]
     head, *body = ([_cell(cell) for cell in row] for row in [table.shown.columns, *d.cells(table)])
     lines = "\n".join(f"| {' | '.join(row)} |" for row in [head, rule, *body])
-    return f"{lines}\n\n{escaped(table.caption)}".rstrip()
+    whole = f" tables/{table.name}.csv has all." if table.is_excerpt else ""
+    return f"{lines}\n\n{escaped(table.caption + whole)}".rstrip()
 
 
 def _cell(text: str) -> str:

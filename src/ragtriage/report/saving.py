@@ -10,7 +10,7 @@ from ragtriage.analysis.statistics import Tables, statistics
 from ragtriage.base.files import write_text
 from ragtriage.report import html, markdown, tables
 from ragtriage.report.document import Document, Figure, Table
-from ragtriage.report.drawing import rendered
+from ragtriage.report.drawing import Drawn, rendered
 from ragtriage.report.run_report import run_report
 from ragtriage.runs.folder import saving, write_run
 from ragtriage.runs.results import Results
@@ -54,15 +54,15 @@ def _write_document(
         if isinstance(block, Table) and block.name:
             tables.save(block, folder / "tables")
     drawn = _drawn(document)
-    for figure, files in drawn.items():
+    for figure, one in drawn.items():
         (folder / "figures").mkdir(exist_ok=True)
-        for suffix, content in files.items():
+        for suffix, content in one.files.items():
             (folder / "figures" / f"{figure}.{suffix}").write_bytes(content)
     write_text(folder / f"{name}.md", markdown.render(document))
     write_text(folder / f"{name}.html", html.render(document, drawn, run))
 
 
-def _drawn(document: Document) -> dict[str, dict[str, bytes]]:
+def _drawn(document: Document) -> dict[str, Drawn]:
     return {
         block.name: rendered(block.draw) for block in document.blocks() if isinstance(block, Figure)
     }

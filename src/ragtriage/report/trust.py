@@ -10,7 +10,7 @@ from babel import Locale
 
 from ragtriage.analysis.statistics import Tables
 from ragtriage.report.audit_sections import MEASURES
-from ragtriage.report.document import Block, Notice, Section, Table, interval
+from ragtriage.report.document import Block, Notice, Section, Table, counted, interval, number
 from ragtriage.runs.results import Results
 from ragtriage.text.language import language_of
 
@@ -60,7 +60,7 @@ def _on_these_items(results: Results, tables: Tables) -> list[str]:
     first = tables["agreement"].group_by("metric", maintain_order=True).first().drop_nulls("value")
     said = [
         f"{results.titles[row['metric']].lower()}, {MEASURES[row['measure']].lower()} "
-        f"{row['value']:.2f} on {row['n']} rows"
+        f"{number(row['value'])} on {counted(row['n'], 'label')}"
         for row in first.iter_rows(named=True)
     ]
     return [f"Against this run's own labels: {'; '.join(said)}."] if said else []

@@ -6,7 +6,6 @@ const undoable = [];
 let keepsLabels = true;
 
 const labelKey = (item, claim) => JSON.stringify([item.content, claim ?? null]);
-const claimText = (item, claim) => claim.text ?? slice(item.answer, claim.span);
 const isRight = (label) => (label.claim ? label.label_strict_faithfulness : label.label_outcome) === 1;
 
 // A browser may forbid storage, or run out of it.
@@ -24,7 +23,7 @@ function setLabel(key, label) {
 }
 
 // Those that the run already has are left out.
-function restoreLabels(data) {
+function restoreLabels() {
   const items = new Map(data.cases.map((item) => [item.content, item]));
   withStorage((storage) => {
     for (const name of Object.keys(storage).filter((name) => name.startsWith(STORED_AS))) {
@@ -45,7 +44,7 @@ function saidOf(item, claim) {
   return claim ? item.labelled?.claims.find(([text]) => text === claim)?.[1] : item.labelled?.is_right ?? undefined;
 }
 
-function addLabel(data, item, { claim, right, fault, note, queue }) {
+function addLabel(item, { claim, right, fault, note, queue }) {
   const key = labelKey(item, claim);
   const verdicts = claim ? { claim, label_strict_faithfulness: +right } : { label_outcome: +right };
   if (!claim && !right && fault) verdicts[`label_${fault}`] = 0;
@@ -75,7 +74,7 @@ function labelTag(said) {
 }
 
 // `act` has the explorer's `label`, `skip` and `undo`. The keys work on the claim in focus, or else on the answer.
-function reviewView(data, item, within, isBlind, act) {
+function reviewView(item, within, isBlind, act) {
   const buttons = [...within.querySelectorAll(".claims button")];
   let chosen = -1;
   const claim = () => (chosen < 0 ? undefined : claimText(item, item.claims[chosen]));
