@@ -105,6 +105,11 @@ def main(trials: int = 1000) -> None:
     for items in (100, 300, 1000):
         found = finds_the_best(rng, replace(usual, items=items), trials)
         print(f"{items} items: the best of {CONFIGURATIONS} is the sole winner in {found:.1%}")
+    two_best = (sweep(rng, replace(usual, items=500), [0, 0, *[0.3] * 6]) for _ in range(trials))
+    alone = np.mean([TIED not in found["standing"] for found in two_best])
+    print(
+        f"Of two equal configurations far above six others, one is the sole winner in {alone:.1%}"
+    )
     print(f"The questions asked for settle a tie in {settles(rng, usual, trials):.1%}")
     for is_paired in (True, False):
         same, fallen = (

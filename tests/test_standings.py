@@ -36,7 +36,7 @@ def test_a_clear_winner_stands_alone(tmp_path):
 
 
 def test_more_runs_need_a_larger_gap():
-    best, behind, questions = [1.0] * 40, [0.0] * 7 + [1.0] * 33, pl.Series(range(40))
+    best, behind, questions = [1.0] * 40, [0.0] * 6 + [1.0] * 34, pl.Series(range(40))
     two = places(pl.DataFrame({"a": best, "b": behind}), questions)
     eight = places(pl.DataFrame({"a": best, **dict.fromkeys("bcdefgh", behind)}), questions)
     assert (two["standing"][1], eight["standing"][1]) == ("worse", "tied")

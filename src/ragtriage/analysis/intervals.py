@@ -44,7 +44,7 @@ def mean_interval(values: pl.Series, questions: pl.Series) -> Interval:
 
 
 def difference_interval(
-    differences: pl.Series, questions: pl.Series, comparisons: int = 1
+    differences: pl.Series, questions: pl.Series, comparisons: float = 1
 ) -> Interval:
     """Of a mean of paired differences. It follows Bonett and Price's for passes and fails.
 
@@ -59,7 +59,7 @@ def difference_interval(
     return max(-1.0, centre - half), min(1.0, centre + half)
 
 
-def unpaired_interval(a: pl.DataFrame, b: pl.DataFrame, comparisons: int = 1) -> Interval:
+def unpaired_interval(a: pl.DataFrame, b: pl.DataFrame, comparisons: float = 1) -> Interval:
     """Of B's mean less A's, where they had other questions. Each has a `score` and a `group`."""
     if min(a["group"].n_unique(), b["group"].n_unique()) < FEWEST_QUESTIONS:
         return None, None
@@ -71,7 +71,7 @@ def unpaired_interval(a: pl.DataFrame, b: pl.DataFrame, comparisons: int = 1) ->
 
 
 def questions_to_settle(
-    differences: pl.Series, questions: pl.Series, comparisons: int = 1
+    differences: pl.Series, questions: pl.Series, comparisons: float = 1
 ) -> int | None:
     """How many more questions like these would show the mean to be above 0, four times in five, if
     it is as large as it looks. None if even `MOST_QUESTIONS` would not."""
@@ -91,7 +91,7 @@ def questions_to_settle(
     return totals[place] - count if place < len(totals) else None
 
 
-def _errors_wide(comparisons: int) -> float:
+def _errors_wide(comparisons: float) -> float:
     """Half of an interval in standard errors, with Bonferroni's allowance."""
     return _Z if comparisons == 1 else NormalDist().inv_cdf(1 - 0.025 / comparisons)
 

@@ -80,22 +80,19 @@ def standings(lineup: Lineup, names: Names, by: str | None = None) -> Standings:
 def places(scores: pl.DataFrame, questions: pl.Series) -> pl.DataFrame:
     """A row for each column of `scores`: how far it is behind the one with the highest mean.
 
-    Any run might have come out on top, so the intervals allow for every pair of runs. Of equal runs,
-    some run is then called worse than another at most once in twenty.
+    It is the sole winner if it beats every other, allowing for that many comparisons. Failing that,
+    any run might have come out on top, so one is called worse only allowing for every pair of runs.
     """
-    pairs = scores.width * (scores.width - 1) // 2
     best = max(scores.iter_columns(), key=lambda run: round(float(run.sum()) / ROUNDING))
-    rows: list[tuple[Any, ...]] = []
-    for run in scores.iter_columns():
-        if run.name == best.name:
-            rows.append((BEST, 0.0, None, None, None))
-            continue
-        behind = best - run
-        low, high = difference_interval(behind, questions, pairs)
-        if low is not None and low > ROUNDING:
-            rows.append((WORSE, behind.mean(), low, high, None))
-        else:
-            rows.append(
-                (TIED, behind.mean(), low, high, questions_to_settle(behind, questions, pairs))
-            )
-    return pl.DataFrame(rows, schema=_PLACES, orient="row")
+    gaps = {run.name: best - run for run in scores.iter_columns() if run.name != best.name}
+    against_the_best = max(1, len(gaps) / 2)  # only the lower end of each interval matters
+    for comparisons in (against_the_best, scores.width * len(gaps) / 2):
+        found = {run: difference_interval(gap, questions, comparisons) for run, gap in gaps.items()}
+        worse = [run for run, (low, _) in found.items() if low is not None and low > ROUNDING]
+        if len(worse) == len(gaps):
+            break
+    rows: dict[str, tuple[Any, ...]] = {best.name: (BEST, 0.0, None, None, None)}
+    for run, gap in gaps.items():
+        more = None if run in worse else questions_to_settle(gap, questions, against_the_best)
+        rows[run] = (WORSE if run in worse else TIED, gap.mean(), *found[run], more)
+    return pl.DataFrame([rows[run] for run in scores.columns], schema=_PLACES, orient="row")

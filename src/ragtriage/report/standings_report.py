@@ -168,7 +168,7 @@ def _ranking(names: Names, found: Standings, measure: str) -> list[Block]:
         for run in found.runs.iter_rows(named=True)
     )
     caption = (
-        "Each gap is paired by item, and its interval is widened to allow for every pair of runs. A "
+        "Each gap is paired by item, and its interval is widened to allow for the number of runs. A "
         "run is tied if that interval holds 0. More questions is how many would settle the tie four "
         "times in five, if the gap is real."
     )
