@@ -4,10 +4,14 @@ stages:
     deps:
       - stages/build.py
       - ${dataset.path}
+      - conf/judge
       - src/ragtriage/base
       - src/ragtriage/config
       - src/ragtriage/text
       - src/ragtriage/samples
+      - src/ragtriage/llm
+      - src/ragtriage/judges
+      - src/ragtriage/golden
       - src/ragtriage/pipeline
     params:
       - dataset

@@ -91,3 +91,11 @@ def test_the_passages_tell_a_needless_refusal_from_a_miss(server):
     items = [item | {"contexts": [chunk], "answer": "I cannot say."} for chunk in (PASSAGE, BEFORE)]
     run = ragtriage.evaluate(items, ["answer_relevance"], overrides=server.overrides())
     assert list(run.diagnoses["cause"]) == ["over_refusal", "retrieval_miss"]
+
+
+def test_an_empty_list_of_passages_costs_no_other_row_its_own(tmp_path):
+    item = {"question": "Who?", "contexts": [PASSAGE]}
+    items = [item | {"reference_contexts": passages} for passages in ([PASSAGE], [])]
+    run = ragtriage.evaluate(items, ["recall_at_k"])
+    assert list(run.scores["score"]) == [1, None]
+    assert "no score for" not in (run.save(tmp_path) / "report.md").read_text()

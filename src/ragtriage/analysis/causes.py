@@ -106,7 +106,7 @@ CAUSES = {
     "labels_incomplete": Cause(
         "used good chunks that the labels lack",
         "The system did well and the labels missed it. Review these chunks and add them to "
-        "relevant_ids.",
+        "relevant_ids or reference_contexts.",
     ),
     "noisy_retrieval": Cause(
         "had many idle chunks",
