@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from ragtriage.judges.local.profile import OF_A_NEED
+
 
 class Part(NamedTuple):
     """Its heads, the decisions that weigh their outputs, and the metrics that rest on those."""
@@ -20,7 +22,7 @@ _CHECKING = Part(
 )
 _CLAIMS = _CHECKING._replace(tasks=("roles", "support"))
 _NEEDS = Part(
-    ("meeting", "rereading"),
+    OF_A_NEED,
     ("passage", "answer", "unrelated"),
     ("retrieval_coverage", "retrieval_relevance", "answer_completeness", "answer_relevance"),
 )

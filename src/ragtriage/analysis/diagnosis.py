@@ -85,7 +85,7 @@ def obstacles(item: Item, ruling: Ruling | None) -> list[str] | None:
 def _as_ruled(item: Item, ruling: Ruling | None) -> _Diagnosis:
     if ruling is None or item.sample.generation_error is not None:
         return _diagnosed(item)
-    item = overruled(item, ruling)
+    judged, item = item, overruled(item, ruling)
     found, note = _diagnosed(item), f" Their note: “{ruling.note}”" if ruling.note else ""
     if ruling.is_right:
         # What only points at retrieval still holds.
@@ -95,11 +95,8 @@ def _as_ruled(item: Item, ruling: Ruling | None) -> _Diagnosis:
     if ruling.is_right is False and found.outcome != "fail":
         evidence, advice = f"A person marked it wrong.{note}", CAUSES["marked_wrong"].advice
         return _Diagnosis(found.id, "marked_wrong", [], evidence, advice, "fail")
-    said = (
-        ""
-        if "A person " in found.evidence or "a person's" in found.evidence
-        else " A person has labelled it."
-    )
+    theirs = (row["explanation"] for name, row in item.rows.items() if row is not judged.rows[name])
+    said = "" if any(why in found.evidence for why in theirs) else " A person has labelled it."
     return found._replace(evidence=f"{found.evidence}{said}{note}")
 
 

@@ -13,8 +13,8 @@ import numpy as np
 
 from ragtriage.analysis.fitting import trial
 from ragtriage.analysis.fitting.lessons import Lesson
-from ragtriage.analysis.fitting.trial import Flags, Floats, Trial
-from ragtriage.analysis.intervals import ROUNDING
+from ragtriage.analysis.fitting.trial import Flags, Trial
+from ragtriage.analysis.intervals import ROUNDING, Floats
 from ragtriage.config.settings import Scoring
 from ragtriage.judges.fitted import Head, Heads
 from ragtriage.judges.kinds.aspects import AspectsQuestion, AspectsVerdict

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ragtriage.analysis.fitting.lessons import Lesson
+from ragtriage.analysis.intervals import Floats
 from ragtriage.base.files import digest
 
 FEWEST_LABELS = 20
@@ -18,7 +19,6 @@ _FOLDS = 5
 _LEAST_GAIN = 0.01
 _STANDARD_ERRORS = 1.0
 Flags = NDArray[np.bool_]
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)

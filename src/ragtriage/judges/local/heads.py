@@ -12,8 +12,8 @@ import torch
 from safetensors.torch import load_file
 from torch.nn.utils.rnn import pack_sequence, pad_packed_sequence, pad_sequence
 
-from ragtriage.judges.local.profile import SHIPPED, Model
-from ragtriage.judges.local.states import OF_A_NEED, States
+from ragtriage.judges.local.profile import OF_A_NEED, SHIPPED, Model
+from ragtriage.judges.local.states import States
 
 _COST_OF_A_CHANGE = 3.0  # of role within a sentence, in nats
 _FIRST_TRUST = 0.3  # in the model's own opinion, before any training

@@ -25,7 +25,7 @@ from ragtriage.judges.local.clarity import judge_clarity
 from ragtriage.judges.local.follow_ups import standalone
 from ragtriage.judges.local.models import Inference, TooLong, infer
 from ragtriage.judges.local.needs import needs
-from ragtriage.judges.local.profile import Profile, Profiles
+from ragtriage.judges.local.profile import OF_A_NEED, Profile, Profiles
 from ragtriage.judges.local.retrieval import judge_chunks
 from ragtriage.judges.local.steps import Runner, Steps
 from ragtriage.judges.local.usefulness import judge_usefulness
@@ -62,13 +62,12 @@ def _judge_aspects(question: AspectsQuestion, profile: Profile) -> Steps[Verdict
 
 
 _CHECKING = ("roles", "support", "embedding")
-_MEETING = ("meeting", "rereading")
 _SUPPORT = ("claim", "reference", "verdict")
 _HANDLERS: dict[type[Question], _Handler] = {
     AspectsQuestion: _Handler(_judge_aspects, (), (), 2),
-    ChunksQuestion: _Handler(judge_chunks, ("relevance", *_MEETING), ("passage",), 3),
+    ChunksQuestion: _Handler(judge_chunks, ("relevance", *OF_A_NEED), ("passage",), 3),
     AnswerQuestion: _Handler(
-        judge_answer, ("roles", *_MEETING, "embedding"), ("answer", "unrelated"), 3
+        judge_answer, ("roles", *OF_A_NEED, "embedding"), ("answer", "unrelated"), 3
     ),
     ClarityQuestion: _Handler(judge_clarity, ("roles", "fluency"), ("clarity",), 2),
     ClaimsQuestion: _Handler(judge_claims, _CHECKING, _SUPPORT, 2),

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 SHIPPED = Path(__file__).with_name("trained")  # python -m training.train writes it
+OF_A_NEED = ("meeting", "rereading")  # the tasks that say whether a text gives what was asked
 
 
 class Model(BaseModel, frozen=True):

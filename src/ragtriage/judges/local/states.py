@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 import torch
 
 from ragtriage.judges.local.deberta import states_by_layer
-from ragtriage.judges.local.profile import Model
+from ragtriage.judges.local.profile import OF_A_NEED, Model
 
 _LONGEST_SPAN = 30  # tokens
-OF_A_NEED = ("meeting", "rereading")
 
 
 class States(NamedTuple):
