@@ -60,7 +60,7 @@ def case(id, answer, chunks, question="What do the plans cost?", **fields):
 
 CASES = [
     case("plans", MARKDOWN, [PLANS, LONG], team="客户服务"),
-    case("markup", MARKUP, [MARKUP], MARKUP, team="فريق الدعم"),
+    case("markup", MARKUP, [MARKUP], MARKUP, team="فريق الدعم", reference="\x1b[31m"),
     case("سد", f"{OPENED} {BUILT}", [OPENED], "متى افتتح السد؟", team="客户服务"),
 ]
 

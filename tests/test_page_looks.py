@@ -80,6 +80,7 @@ def test_markup_stays_text(page, pages):
             ]
         )
         expect(page.locator(f"{place} th").first).to_contain_text("<img src=")
+    expect(page.locator("#case")).to_contain_text("␛[31m")
     expect(page.locator("#case .text :is(a, b, img, script, style)")).to_have_count(0)
     assert not [url for url in page.requests if not url.startswith(("file:", "data:"))]
 

@@ -13,7 +13,7 @@ from ragtriage.analysis.causes import CAUSES
 from ragtriage.analysis.item import _BLAME_NEEDS
 from ragtriage.metrics.answer_completeness import answer_completeness
 from ragtriage.metrics.base import Metric
-from ragtriage.metrics.citations import citation_precision, parts_of
+from ragtriage.metrics.citations import citation_precision, marks_in_answer
 from ragtriage.metrics.retrieval_coverage import retrieval_coverage
 from ragtriage.metrics.retrieval_relevance import retrieval_relevance
 from ragtriage.metrics.strict_faithfulness import strict_faithfulness
@@ -125,11 +125,9 @@ def _size(value: Any) -> int:
 def _citations(sample: Sample, judged: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
     """Every mark leads to its chunk, whether or not the citations were judged."""
     verdicts = {(one["mark"]["start"], one["label"]): one for one in judged if "mark" in one}
-    parts = parts_of(sample) if sample.contexts is not None else []
+    marks = dict.fromkeys((one.span, one.label, one.chunks) for one in marks_in_answer(sample))
     found = []
-    for span, name, chunks in dict.fromkeys(
-        (m.span, m.label, m.chunks) for p in parts for m in p.marks
-    ):
+    for span, name, chunks in marks:
         one = verdicts.get((span.start, name), {})
         found.append(
             {

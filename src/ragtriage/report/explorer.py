@@ -24,10 +24,11 @@ _MOST_COLUMNS = 30
 def explorer_data(results: Results, tables: Tables) -> dict[str, Any]:
     worst = worst_first(results, tables["diagnoses"]).head(cases.MOST_CASES)
     chosen = cases.in_order(results, worst["id"])
+    shown_apart = {"history"} if "by_turn" in tables else set()
     columns = [
         name
         for name in ("variant", *own_columns(chosen.samples))
-        if _can_filter_by(chosen.samples.get_column(name))
+        if name not in shown_apart and _can_filter_by(chosen.samples.get_column(name))
     ][:_MOST_COLUMNS]
     values = chosen.samples.select("id", *(group_of(name).str.head(200) for name in columns))
     texts = cases.Texts()

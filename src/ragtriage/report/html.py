@@ -7,6 +7,7 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +32,7 @@ _SCRIPTS = {
     "comparison": (*_SHOWING_CASES, "comparison"),
     "page": (),
 }
+_ESCAPED_CONTROL = re.compile(r"\\[ubf]")
 _COLUMNS_THAT_FIT, _ROWS_MEASURED = 5, 50
 
 
@@ -76,7 +78,7 @@ def _environment() -> jinja2.Environment:
         finalize=lambda value: visible(value) if type(value) is str else value,
     )
     environment.globals.update(d=d, kind=lambda block: type(block).__name__, split=re.split)
-    environment.filters.update(base64=_base64, bands=_bands, as_script=_as_script)
+    environment.filters.update(base64=_base64, bands=_bands, as_script=_as_script, visible=visible)
     return environment
 
 
@@ -90,9 +92,10 @@ def _bands(table: d.Table) -> list[list[int]]:
 
 
 def _as_script(data: dict[str, Any]) -> Markup:
-    text = json.dumps(
-        each_text(data, visible), ensure_ascii=False, separators=(",", ":"), allow_nan=False
-    )
+    dumps = partial(json.dumps, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
+    text = dumps(data)
+    if _ESCAPED_CONTROL.search(text) or visible(text) != text:  # else the slow walk is spared
+        text = dumps(each_text(data, visible))
     return Markup(text.replace("<", "\\u003c"))  # so that no text can close the script element
 
 

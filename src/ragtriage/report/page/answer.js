@@ -67,9 +67,14 @@ function answerOf(item, light) {
     return piece;
   }
 
+  function isAWholeRow({ span }) {
+    const isARow = span && text.layout.some(([kind, start]) => kind === "row" && start === span[0]);
+    return isARow && item.claims.filter((other) => other.span?.[0] === span[0]).length === 1;
+  }
+
   const entries = item.claims.map((claim, n) => {
     const { name, role } = VERDICTS[claim.verdict];
-    const asWritten = claim.span && (claim.text === null || text.flat[claim.span[0]] === "|");
+    const asWritten = claim.text === null || isAWholeRow(claim);
     const words = asWritten ? excerptView(text, claim.span, []) : textView(textOf(claim.text));
     words.querySelector("[tabindex]")?.removeAttribute("tabindex"); // a button holds no other stop
     return make("li", {},

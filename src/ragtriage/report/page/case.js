@@ -15,9 +15,10 @@ function outcomeTag({ outcome, cause }) {
 
 function outcomeView(item) {
   const what = (cause) => data.causes[cause].what;
-  const meaning = item.cause !== "ok" && make("b", {}, `The answer ${item.outcome === "unsure" && item.cause !== "undetermined" ? "perhaps " : ""}${what(item.cause)}. `);
-  const others = item.other_causes.map((cause) => ` It also ${what(cause)} (${causeName(cause)}).`);
-  return make("p", { class: "verdict" }, outcomeTag(item), " ", meaning, quoting(item.evidence), make("small", {}, others));
+  const meaning = item.cause !== "ok" && make("b", {}, `The answer ${what(item.cause)}. `);
+  const others = item.other_causes.filter((cause) => cause !== "undetermined").map((cause) => `${causeName(cause)} (it ${what(cause)})`);
+  return make("p", { class: "verdict" }, outcomeTag(item), " ", meaning, quoting(item.evidence),
+    others.length && make("small", {}, ` Also suspected: ${others.join("; ")}.`));
 }
 
 function aspectsView(item, light) {
@@ -44,7 +45,8 @@ function scoreCell(row) {
 
 // It has a column for each of the items. `names` head them, if there are several.
 function scoresView(items, names) {
-  const rows = data.metrics.map((_, n) => make("tr", {}, metricName(n), items.map((item) => scoreCell(item.scores[n]))));
+  const differ = (n) => new Set(items.map((item) => scoreText(item.scores[n]))).size > 1;
+  const rows = data.metrics.map((_, n) => make("tr", differ(n) ? { class: "changed" } : {}, metricName(n), items.map((item) => scoreCell(item.scores[n]))));
   const head = names && make("thead", {}, make("tr", {}, ["Metric", ...names].map((name) => make("th", { scope: "col" }, name))));
   return [make("h4", { class: "verdict" }, "Scores"), make("table", { class: "scores" }, head, make("tbody", {}, rows))];
 }

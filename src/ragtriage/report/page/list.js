@@ -99,7 +99,7 @@ function caseList(page) {
 
   document.addEventListener("click", (event) => {
     const hash = event.target.closest("a")?.getAttribute("href");
-    if (!hash || (!isFramed && (event.ctrlKey || event.metaKey || event.shiftKey))) return;
+    if (!hash || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
     const section = byId(hash.slice(1));
     if (!section) return follow(hash, "pushState");

@@ -42,7 +42,7 @@ function scrollWithin(box, target) {
   if (!target) return;
   const top = (element) => element.getBoundingClientRect().top - box.getBoundingClientRect().top;
   const source = target.closest(".lit");
-  box.scrollTop += top(target) - top(source) < box.clientHeight / 2 ? top(source) : top(target) - 60;
+  box.scrollTop += top(target) - top(source) < box.clientHeight / 2 ? top(source) - 6 : top(target) - 60;
 }
 
 function sourcesOf(item) {

@@ -13,7 +13,7 @@ const INLINE = new RegExp([
 function textOf(text, layout) {
   const letters = Array.from(text);
   const flat = letters.map((letter) => (letter.length > 1 ? "\ufffd" : letter)).join("");
-  layout ??= between(flat, [0, flat.length], /\n\s*\n/g).map((span) => ["plain", ...span]);
+  layout ??= between(flat, [0, flat.length], /(?:^|\n)\s*\n/g).filter(([start, end]) => start < end).map((span) => ["plain", ...span]);
   return { flat, layout, slice: ([start, end]) => letters.slice(start, end).join("") };
 }
 
