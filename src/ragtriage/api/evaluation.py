@@ -9,10 +9,9 @@ from typing import Any
 
 from ragtriage.analysis.labelling import with_known_labels
 from ragtriage.api.run import Run
-from ragtriage.base.console import progress
+from ragtriage.base.threads import stopped_by
 from ragtriage.judges.protocol import Judge
 from ragtriage.runs.preparing import Metrics, prepare
-from ragtriage.scoring.runner import Advance
 
 
 def evaluate(
@@ -45,20 +44,10 @@ async def aevaluate(
     cancelled = threading.Event()
 
     def work() -> Run:
-        job = prepare(items, metrics, judge, overrides, agentic)
-        with progress("Scoring", job.rows) as shown:
-            return Run(with_known_labels(job.run(_until(cancelled, shown))))
+        with stopped_by(cancelled):
+            return evaluate(items, metrics, judge, overrides, agentic=agentic)
 
     try:
         return await asyncio.to_thread(work)
     finally:
         cancelled.set()
-
-
-def _until(cancelled: threading.Event, advance: Advance) -> Advance:
-    def checked(rows: int) -> None:
-        if cancelled.is_set():
-            raise asyncio.CancelledError
-        advance(rows)
-
-    return checked

@@ -21,6 +21,7 @@ from ragtriage.analysis.fitting.trial import Trial
 from ragtriage.api.run import Run, RunOrFolder, results_of
 from ragtriage.base.console import note, progress
 from ragtriage.base.errors import UserError
+from ragtriage.base.messages import ByDoor
 from ragtriage.judges.cache import Cache
 from ragtriage.judges.fitted import Examples, Fitted, Heads, read_profile, write_profile
 from ragtriage.judges.llm.setup import LLMSetup
@@ -61,14 +62,26 @@ def fit(runs: RunOrFolder | Sequence[RunOrFolder], *, only: str | None = None) -
     The local judge gets new weights. The LLM of the last run that has one gets people's corrections
     as examples, which costs up to two verdicts a label. `only` is "local" or "llm", to leave the other.
     """
+    return fitted(runs, only)
+
+
+def fitted(
+    runs: RunOrFolder | Sequence[RunOrFolder], only: str | None, api_key: str | None = None
+) -> Fit:
+    """`api_key` takes the place of the one in the environment, for the LLM of the last run with one."""
     if only not in (None, *_JUDGES):
         raise UserError(f"There is no judge {only!r} to fit: use {' or '.join(_JUDGES)}.")
     given = [runs] if isinstance(runs, Run | str | os.PathLike) else runs
     found = list(map(results_of, given))
     if not (lessons := lessons_in(found)):
         raise UserError(
-            "There is nothing to learn from. Label some items in the report and run `ragtriage audit "
-            "--labels`, add label_<metric> columns, or give a run that an LLM judged."
+            "There is nothing to learn from. Label some items in the report and ",
+            ByDoor(
+                "run `ragtriage audit --labels`",
+                library="give the file to ragtriage.audit(run, labels=...)",
+                app="press “Save labels”",
+            ),
+            ", add label_<metric> columns, or give a run that an LLM judged.",
         )
     by_an_llm = [run for run in found if run.judge.sends_requests]
     if only == "llm" and not (by_an_llm and by_kind(lessons)):
@@ -80,7 +93,7 @@ def fit(runs: RunOrFolder | Sequence[RunOrFolder], *, only: str | None = None) -
     examples: Examples = {}
     spent = None
     if by_an_llm and only != "local":
-        examples, more, spent = _for_an_llm(lessons, by_an_llm[-1])
+        examples, more, spent = _for_an_llm(lessons, by_an_llm[-1], api_key)
         trials += more
     profile = Fitted(measured=list(map(asdict, trials)), local=heads, examples=examples)
     return Fit(profile, only, spent)
@@ -110,10 +123,10 @@ def _for_the_local_judge(lessons: list[Lesson], run: Results) -> tuple[Heads, li
 
 
 def _for_an_llm(
-    lessons: list[Lesson], run: Results
+    lessons: list[Lesson], run: Results, api_key: str | None
 ) -> tuple[Examples, list[Trial], dict[str, Any] | None]:
     settings, labelled = run.settings, by_kind(lessons)
-    judge = LLMSetup(settings.judge)
+    judge = LLMSetup(settings.judge, api_key)
     recipe = Recipe((), settings.scoring, judge, settings.cache.folder)
     if tries := 2 * sum(map(len, labelled.values())):
         note(

@@ -10,14 +10,28 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import NoReturn
+from contextvars import ContextVar
+from typing import NoReturn, Protocol
 
 from ragtriage.base.characters import visible
-from ragtriage.base.errors import RepliesAwaited, UserError
+from ragtriage.base.errors import OUT_OF_MEMORY, RepliesAwaited, UserError
+from ragtriage.base.messages import COMMAND_LINE, Message
+from ragtriage.base.threads import stop_if_asked
 
 _SECONDS_BETWEEN_LINES = 10
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 _STEPS_SHOWN = 400
+
+
+class Watcher(Protocol):
+    """What takes the terminal's place, as the app does."""
+
+    def progress(self, label: str, done: int, total: int) -> None: ...
+
+    def note(self, text: str) -> None: ...
+
+
+WATCHER: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 
 
 @contextmanager
@@ -26,6 +40,10 @@ def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
+    if watcher := WATCHER.get():
+        watcher.progress(label, 0, total)
+        yield counting(total, lambda done: watcher.progress(label, done, total))
+        return
     console = Console(stderr=True)
     if not (console.is_terminal or console.is_jupyter):
         yield counting(total, _lines(label, total))
@@ -42,6 +60,7 @@ def counting(total: int, show: Callable[[int], object]) -> Callable[[int], None]
 
     def advance(count: int) -> None:
         nonlocal done
+        stop_if_asked()
         done += count
         if done % max(1, total // _STEPS_SHOWN) < count or (count and done == total):
             show(done)
@@ -50,7 +69,10 @@ def counting(total: int, show: Callable[[int], object]) -> Callable[[int], None]
 
 
 def note(text: str) -> None:
-    print(text, file=sys.stderr, flush=True)
+    if watcher := WATCHER.get():
+        watcher.note(text)
+    else:
+        print(visible(COMMAND_LINE.words(text)), file=sys.stderr, flush=True)
 
 
 def _lines(label: str, total: int) -> Callable[[int], None]:
@@ -79,13 +101,13 @@ def run_command(command: Callable[[], int | None]) -> NoReturn:
     try:
         sys.exit(command() or 0)
     except RepliesAwaited as error:
-        note(visible(str(error)))
+        note(Message(error))
         code = 3
     except UserError as error:
-        note(f"Error: {visible(str(error))}")
+        note(Message("Error: ", error))
         code = 2
     except MemoryError:
-        note("Error: There is not enough memory. Draw fewer items, as with dataset.sample=1000.")
+        note(Message("Error: ", OUT_OF_MEMORY))
         code = 2
     except KeyboardInterrupt as interrupt:
         spent = getattr(interrupt, "__notes__", ())

@@ -7,12 +7,24 @@ import shlex
 import sys
 from asyncio import CancelledError
 
+from ragtriage.base.messages import ByDoor, Message, Part, Setting
+
 # A `sys.exit()` or a cancelled task in a user's system or metric costs its row, like any other exception.
 USER_CODE_FAILURES = (Exception, SystemExit, CancelledError)
+OUT_OF_MEMORY = Message(
+    "There is not enough memory. Draw fewer items, ",
+    ByDoor(
+        ("as with ", Setting("dataset.sample", "1000")), app=("under ", Setting("dataset.sample"))
+    ),
+    ".",
+)
 
 
 class UserError(Exception):
     """Bad input, configuration or surroundings. The message names the cause and the remedy."""
+
+    def __init__(self, *parts: Part) -> None:
+        super().__init__(Message(*parts))
 
 
 class RepliesAwaited(UserError):

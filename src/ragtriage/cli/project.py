@@ -6,7 +6,6 @@ import os
 import shlex
 import shutil
 import subprocess
-import sys
 from argparse import Namespace
 from pathlib import Path
 
@@ -24,8 +23,10 @@ _STREAMLIT = {
     "server.maxUploadSize": "1024",
     "browser.gatherUsageStats": "false",
     "client.toolbarMode": "minimal",
-    "theme.base": "light",
-    "theme.primaryColor": "#0072b2",
+    "runner.magicEnabled": "false",
+    "client.showErrorLinks": "false",
+    "theme.light.primaryColor": "#0072b2",
+    "theme.dark.primaryColor": "#1f83c4",
 }
 
 
@@ -57,10 +58,10 @@ def ui(arguments: Namespace) -> None:
     options = [
         f"--{name}={value}" for name, value in {**_STREAMLIT, "server.port": arguments.port}.items()
     ]
-    os.execv(
-        sys.executable,
-        [sys.executable, "-m", "streamlit", "run", str(app), *options, "--", str(arguments.runs)],
-    )
+    from streamlit.web.cli import main
+
+    main(["run", str(app), *options, "--", str(arguments.runs)], standalone_mode=False)
+    os._exit(0)  # an ordinary exit would wait for a run's requests, and go on sending them
 
 
 def _project_files() -> dict[str, str]:

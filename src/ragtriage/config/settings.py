@@ -22,6 +22,7 @@ from pydantic import (
 )
 
 from ragtriage.base.errors import UserError
+from ragtriage.base.messages import ByDoor, Message, Setting
 from ragtriage.base.scrubbing import without_url_secrets
 
 
@@ -38,7 +39,10 @@ def _address(url: str) -> str:
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
         raise ValueError("give a URL that starts with http:// or https://")
     if parts.username or re.search(r"(?:key|token|secret)=", parts.query, re.I):
-        raise ValueError("a URL is saved with the run: put its key in the variable of api_key_env")
+        where = ByDoor(
+            "in the variable of api_key_env", app=("under ", Setting("judge.api_key_env"))
+        )
+        raise ValueError(Message("a URL is saved with the run: put its key ", where))
     return url
 
 
@@ -301,7 +305,8 @@ def validated(values: Any) -> Settings:
         # Neither the value nor the original error is shown: the value may be a key.
         first = error.errors()[0]
         key = ".".join(str(part) for part in first["loc"] if part != "[key]")
-        raise UserError(f"{key}: {first['msg'].removeprefix('Value error, ')}.") from None
+        why = first.get("ctx", {}).get("error") if first["type"] == "value_error" else None
+        raise UserError(Setting(key), ": ", why or first["msg"], ".") from None
 
 
 def _in_the_project(folder: str) -> Path:

@@ -15,6 +15,8 @@ import diskcache
 from diskcache.core import MODE_RAW
 
 from ragtriage.base.errors import UserError
+from ragtriage.base.messages import ByDoor, Setting
+from ragtriage.base.threads import stop_if_asked
 from ragtriage.config.settings import JudgeSettings
 from ragtriage.judges.protocol import Call
 
@@ -57,6 +59,7 @@ class Cache:
         return stored["value"], call
 
     def put(self, value: Any, call: Call) -> None:
+        """Every judge comes by here often, and has nothing to lose just after, so a stop is heeded."""
         kept = ("kind", "seconds", "prompt_tokens", "completion_tokens", "requests", "shared_time")
         cost = {name: getattr(call, name) for name in kept}
         # Beside the call, not in it: an earlier release that shares the cache would trip over it.
@@ -64,6 +67,7 @@ class Cache:
         body = json.dumps({"value": value, "call": cost, **added})
         with self._explained():
             self._store.set(call.id, f"{_check(call.id, body)} {body}", retry=True)
+        stop_if_asked()
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -71,8 +75,15 @@ class Cache:
             yield
         except (OSError, sqlite3.Error) as error:
             raise UserError(
-                f"Cannot use the cache in {self._folder}: {error}. Free some space, delete the "
-                "folder if it is damaged, or set cache.dir to another one."
+                f"Cannot use the cache in {self._folder}: {error}. Free some space, ",
+                ByDoor(
+                    (
+                        "delete the folder if it is damaged, or set ",
+                        Setting("cache.dir"),
+                        " to another one.",
+                    ),
+                    app="or delete the folder if it is damaged.",
+                ),
             ) from error
 
 

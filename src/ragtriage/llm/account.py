@@ -9,6 +9,7 @@ from functools import cached_property
 import openai
 
 from ragtriage.base.errors import UserError
+from ragtriage.base.messages import ByDoor, Message, Setting
 from ragtriage.base.scrubbing import scrubbed, secrets_in_url
 from ragtriage.config.settings import Endpoint
 from ragtriage.llm.faults import Fault
@@ -22,19 +23,28 @@ class Account:
     def __init__(self, endpoint: Endpoint, section: str, api_key: str | None) -> None:
         for name in ("model", "base_url"):
             if not getattr(endpoint, name):
-                raise UserError(f"This endpoint has no default {name}: set {section}.{name}.")
+                raise UserError(
+                    f"This endpoint has no default {name}: set ", Setting(f"{section}.{name}"), "."
+                )
         self.endpoint, self.section = endpoint, section
+        self._variable = None if api_key else endpoint.api_key_env  # where the key is from
         self._key = (api_key or os.environ.get(endpoint.api_key_env or "", "")).strip()
+
+    def setting(self, name: str) -> Setting:
+        return Setting(f"{self.section}.{name}")
 
     @cached_property
     def openai(self) -> openai.OpenAI:
         """A run that sends nothing needs no key."""
         variable = self.endpoint.api_key_env
         if variable and not self._key:
-            raise UserError(
-                f"{variable} is not set. Export your key in it, or set "
-                f"{self.section}.api_key_env to another variable (null if the server needs no key)."
+            key = self.setting("api_key_env")
+            export = (
+                f"{variable} is not set. Export your key in it, or set ",
+                key,
+                " to another variable (null if the server needs no key).",
             )
+            raise UserError(ByDoor(export, app=("There is no key. Paste one under ", key, ".")))
         if not re.fullmatch(r"[!-~]*", self._key):
             raise UserError("The API key holds a space or an odd character: copy it again.")
         client = openai.OpenAI(
@@ -57,16 +67,19 @@ class Account:
 
     def remedy(self, fault: Fault) -> str | None:
         """What to do about a fault that no retry can get past."""
-        section, variable = self.section, self.endpoint.api_key_env
+        model, address, key = map(self.setting, ("model", "base_url", "api_key_env"))
         match fault:
             case "billing":
                 return "Add credit to the account."
-            case "key" | "forbidden" if variable:
-                return f"Check the key in {variable}."
+            case "key" | "forbidden" if self._variable:
+                other = ByDoor("", app=(", or paste another under ", key))
+                return Message(f"Check the key in {self._variable}", other, ".")
             case "key" | "forbidden":
-                return f"Set {section}.api_key_env to the variable that holds its key."
+                pasting = "Check the key under " if self._key else "Paste its key under "
+                naming = ("Set ", key, " to the variable that holds its key.")
+                return Message(ByDoor(naming, app=(pasting, key, ".")))
             case "model":
-                return f"Check {section}.model, which is {self.endpoint.model!r}."
+                return Message("Check ", model, f", which is {self.endpoint.model!r}.")
             case "address":
-                return f"Check {section}.base_url, which usually ends in /v1, and {section}.model."
+                return Message("Check ", address, ", which usually ends in /v1, and ", model, ".")
         return None

@@ -19,6 +19,7 @@ import openai
 from ragtriage.base.console import note
 from ragtriage.base.errors import UserError
 from ragtriage.base.files import write_text
+from ragtriage.base.messages import joined
 from ragtriage.llm.account import Account
 from ragtriage.llm.connection import refusal_of
 
@@ -116,7 +117,7 @@ class BatchService:
             lacks_it = "It may have no batch service: use judge.batch.dir alone."
             remedy = lacks_it if refusal.fault == "address" else self._account.remedy(refusal.fault)
             said = f"{where} answered {self._account.quoted(refusal)}."
-            raise UserError(" ".join(filter(None, (said, remedy, go_on)))) from None
+            raise UserError(joined(filter(None, (said, remedy, go_on)))) from None
         except openai.APIConnectionError:
             raise UserError(f"Cannot reach {where}. {go_on}") from None
 

@@ -5,7 +5,9 @@ from __future__ import annotations
 import threading
 
 from ragtriage.base.errors import UserError
+from ragtriage.base.messages import with_texts_changed
 from ragtriage.base.scrubbing import without_url_secrets
+from ragtriage.base.threads import stop_if_asked
 
 _IN_A_ROW = 8
 _IN_A_ROW_AFTER_A_SUCCESS = 48
@@ -41,10 +43,12 @@ class Breaker:
                 raise self.trip(message)
 
     def trip(self, message: str) -> UserError:
-        self._message = self._message or without_url_secrets(message)
+        self._message = self._message or with_texts_changed(message, without_url_secrets)
         self._tripped.set()
         return UserError(self._message)
 
     def wait(self, seconds: float) -> None:
+        """Every request comes by here first."""
         if self._tripped.wait(seconds):
             raise UserError(self._message)
+        stop_if_asked()

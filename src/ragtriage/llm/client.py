@@ -6,6 +6,7 @@ import math
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ragtriage.base.messages import ByDoor, Message, Setting
 from ragtriage.config.settings import Endpoint
 from ragtriage.llm.account import Account
 from ragtriage.llm.dialect import Wanted
@@ -39,7 +40,7 @@ class Client:
         api_key: str | None = None,
         batch: Batch | None = None,
     ) -> None:
-        self._endpoint, self._section = endpoint, section
+        self._endpoint = endpoint
         self._account = Account(endpoint, section, api_key)
         self._transport = Transport(self._account, batch)
         self.breaker, self.spent = self._transport.breaker, self._transport.spent
@@ -100,11 +101,13 @@ class Client:
         return found
 
     def _cut(self, by_thinking: bool) -> RequestFailed:
-        cap = f"the token cap, {self._section}.max_tokens ({self._endpoint.max_tokens})"
+        most, effort = map(self._account.setting, ("max_tokens", "reasoning_effort"))
+        cap = ("the token cap, ", most, f" ({self._endpoint.max_tokens})")
         if not by_thinking:
-            return RequestFailed("token_cap", f"the reply was cut at {cap}")
-        said = f"thinking used up {cap}: raise it, or set {self._section}.reasoning_effort=none"
-        self.breaker.unusable(f"No reply is whole, since {said}.", 2)
+            return RequestFailed("token_cap", Message("the reply was cut at ", cap))
+        to_none = ByDoor(Setting(effort.key, "none"), app=(effort, " to none"))
+        said = Message("thinking used up ", cap, ": raise it, or set ", to_none)
+        self.breaker.unusable(Message("No reply is whole, since ", said, "."), 2)
         return CutByThinking("token_cap", said)
 
 

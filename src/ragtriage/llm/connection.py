@@ -12,6 +12,7 @@ from functools import cache
 
 import openai
 
+from ragtriage.base.messages import Message
 from ragtriage.llm.account import Account
 from ragtriage.llm.breaker import Breaker
 from ragtriage.llm.dialect import Dropped, Wanted
@@ -93,7 +94,7 @@ class Connection:
                 continue
             if waits >= _ATTEMPTS_BEFORE_SAYING:
                 waiting = "The run waits for it, for two minutes at least."
-                self._say("outage", f"is not answering ({setback.trouble}). {waiting}")
+                self._say("outage", Message("is not answering (", setback.trouble, f"). {waiting}"))
             self._breaker.wait(_backoff(waits + own_failures - 1, setback.pause))
 
     def _attempt(self, wanted: Wanted, dropped: Dropped, read: Reader) -> Answer:
@@ -123,7 +124,7 @@ class Connection:
     def _unanswered(self, error: openai.APIConnectionError, seconds: float) -> _Setback:
         timeout = self._account.endpoint.timeout
         if timeout and seconds >= timeout:
-            return _Setback(f"no reply within {self._account.section}.timeout")
+            return _Setback(Message("no reply within ", self._account.setting("timeout")))
         trouble = self._account.quoted(error.__cause__ or error)
         if type(error.__cause__).__name__.startswith("Connect") and not self._has_answered:
             # Nothing listens there, and nothing did. One more try is enough.
@@ -135,10 +136,10 @@ class Connection:
         return self._last_answered > -math.inf
 
     def _given_up(self, setback: _Setback, has_waited: bool) -> RequestFailed:
-        url, section = self._account.endpoint.base_url, self._account.section
+        url, address = self._account.endpoint.base_url, self._account.setting("base_url")
+        remedy = (". Check that the server is up and ", address, " is right.")
         self._breaker.failed(
-            f"Cannot get answers from {url}: {setback.trouble}. Check that the server is up and "
-            f"{section}.base_url is right.",
+            Message(f"Cannot get answers from {url}: ", setback.trouble, remedy),
             setback.is_unreachable or has_waited or self._is_given_up,
         )
         return RequestFailed("request_failed", f"the request kept failing: {setback.trouble}")
@@ -146,14 +147,18 @@ class Connection:
     def _check_pause(self, pause: float | None) -> None:
         if pause is not None and pause > _LONGEST_PAUSE:
             raise self._breaker.trip(
-                f"{self._account.endpoint.base_url} asks for a pause of {pause:.0f} s. Wait it out, "
-                f"and set a lower {self._account.section}.requests_per_minute."
+                Message(
+                    f"{self._account.endpoint.base_url} asks for a pause of {pause:.0f} s. Wait it "
+                    "out, and set a lower ",
+                    self._account.setting("requests_per_minute"),
+                    ".",
+                )
             )
 
     def _say(self, topic: str, text: str) -> None:
         if topic not in self._said:
             self._said.add(topic)
-            log.warning("%s %s", self._account.quoted(self._account.endpoint.base_url), text)
+            log.warning(Message(self._account.quoted(self._account.endpoint.base_url), " ", text))
 
 
 def refusal_of(error: openai.APIStatusError, prompt: str = "") -> Refusal:

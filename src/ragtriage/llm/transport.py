@@ -7,6 +7,7 @@ import threading
 from typing import TYPE_CHECKING, Any
 
 from ragtriage.base.errors import UserError
+from ragtriage.base.messages import Message, message_of
 from ragtriage.llm.account import Account
 from ragtriage.llm.breaker import Breaker
 from ragtriage.llm.connection import Connection
@@ -43,7 +44,7 @@ class Transport:
         except Refusal as refusal:
             raise self._consequence(refusal) from None
         except UserError as error:
-            raise self.breaker.trip(str(error)) from None
+            raise self.breaker.trip(message_of(error)) from None
         at_half_price = {"batch": True} if self._batch and self._batch.is_submitted else {}
         usage.sent = json.dumps(wanted.parameters(answer.dropped) | at_half_price)
         with self._counting:
@@ -90,7 +91,7 @@ class Transport:
         where = self._account.endpoint.base_url
         remedy = self._account.remedy(fault)
         if remedy and not (fault == "forbidden" and self.breaker.has_worked):
-            return self.breaker.trip(f"{where} answered {said}. {remedy}")
+            return self.breaker.trip(Message(f"{where} answered {said}. ", remedy))
         reason = _ROW_REASONS.get(fault, "request_failed")
         self.breaker.unusable(f"{where} refuses every request, with {said}.", _WEIGHTS[reason])
         return RequestFailed(reason, said)

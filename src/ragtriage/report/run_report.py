@@ -8,6 +8,7 @@ import polars as pl
 
 from ragtriage.analysis.outcomes import ranked_causes
 from ragtriage.analysis.statistics import Tables
+from ragtriage.base.messages import Message, Setting
 from ragtriage.report import audit_sections, cause_sections, score_sections
 from ragtriage.report.cascade_section import cascade, savings
 from ragtriage.report.document import (
@@ -85,7 +86,13 @@ def estimate_summary(items: int, totals: dict[str, Any] | None) -> list[str]:
         return [f"{counted(items, 'item')}. This judge runs here: 0 requests, 0 tokens, no cost."]
     spent, cold = totals["spent"], totals["cold"]
     cost = (
-        "Set judge.price.input and judge.price.output, for a million tokens, to see the cost."
+        Message(
+            "Set ",
+            Setting("judge.price.input"),
+            " and ",
+            Setting("judge.price.output"),
+            ", for a million tokens, to see the cost.",
+        )
         if spent["cost"] is None
         else f"Estimated cost: {spent['cost']:.4f}."
     )
@@ -143,7 +150,7 @@ def _provenance(results: Results) -> Section:
     facts = [f"Made on {manifest['created']} by ragtriage {manifest['packages'].get('ragtriage')}."]
     if source.get("source"):
         facts.append(f"Source: {source['source']}, SHA-256 {source['source_sha256']}.")
-    facts += what_was_read(results.samples, source)
+    facts += map(str, what_was_read(results.samples, source))
     if manifest["config"]["dataset"]["name"] == "starter":
         facts.append("The starter questions are model-written and model-labelled.")
     if source.get("git_commit"):

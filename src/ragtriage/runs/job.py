@@ -4,7 +4,7 @@ the pipeline runs one of its steps."""
 from __future__ import annotations
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,8 +12,8 @@ from typing import Any
 
 import polars as pl
 
-from ragtriage.base.characters import visible
 from ragtriage.base.console import note, progress
+from ragtriage.base.messages import ByDoor, Message, Setting
 from ragtriage.config.settings import Price, Settings
 from ragtriage.judges.ragas.setup import ragas_on
 from ragtriage.judges.setup import JudgeSetup
@@ -32,6 +32,10 @@ from ragtriage.scoring.runner import Advance
 from ragtriage.scoring.tables import Scored, merged
 
 log = logging.getLogger(__name__)
+_USE_AN_LLM = ByDoor(
+    "Use an LLM judge, such as judge=openai or judge=ollama.",
+    app=("Choose an LLM or the cascade under ", Setting("judge"), "."),
+)
 
 
 @dataclass(frozen=True)
@@ -52,14 +56,14 @@ class Job:
     draw_id: str | None = None  # set if the cache is this run's alone
 
     def run(self, advance: Advance | None = None) -> Results:
-        """Progress goes to `advance`, or else to the terminal."""
+        """Progress goes to `advance`. Without one, it goes to the terminal, after the notes."""
+        if advance is not None:
+            return self._run(advance)
         for line in self.reading_notes():
-            note(visible(line))
+            note(line)
         self.warn()
-        if advance is None:
-            with progress("Calibrating" if self.panel else "Scoring", self.rows) as shown:
-                return self._run(shown)
-        return self._run(advance)
+        with progress("Calibrating" if self.panel else "Scoring", self.rows) as shown:
+            return self._run(shown)
 
     def _run(self, advance: Advance) -> Results:
         if self.panel:
@@ -72,17 +76,18 @@ class Job:
         return self.results(sets)
 
     def warn(self) -> None:
-        """Say what can be known to go wrong before any item is judged."""
-        for warning in manifest.warnings(self.settings, self.source):
+        for warning in self.warnings():
             log.warning(warning)
+
+    def warnings(self) -> Iterator[str]:
+        """What can be known to go wrong before any item is judged."""
+        yield from manifest.warnings(self.settings, self.source)
         for judge in self.panel or [self.judge]:
             if declined := [m.name for m in self.metrics if any(map(judge.declines, m.asks))]:
-                log.warning(
-                    "The %s judge cannot judge %s. No item will have a score there, and a rule that "
-                    "is not checked leaves its item unsure. Use an LLM judge, such as judge=openai "
-                    "or judge=ollama.",
-                    judge.label,
-                    ", ".join(declined),
+                yield Message(
+                    f"The {judge.label} judge cannot judge {', '.join(declined)}. No item will have a "
+                    "score there, and a rule that is not checked leaves its item unsure. ",
+                    _USE_AN_LLM,
                 )
 
     def reading_notes(self) -> list[str]:

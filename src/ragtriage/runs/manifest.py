@@ -8,7 +8,9 @@ from typing import Any
 
 import polars as pl
 
+from ragtriage.base.characters import each_text
 from ragtriage.base.files import FORMAT_VERSION, digest
+from ragtriage.base.messages import Message, Setting
 from ragtriage.config.settings import JudgeSettings, Price, Settings
 from ragtriage.judges.setup import Identity
 from ragtriage.runs.score_set import Origin
@@ -37,9 +39,9 @@ def describe_run(
         **(panels[0] or {} if panels else {}),
         "metrics": {name: record.scale.version for name, record in records.items()},
         "records": {name: record.model_dump(mode="json") for name, record in records.items()},
-        "samples": provenance,
+        "samples": each_text(provenance, str),  # a file has one wording for all its readers
         "totals": spending,
-        "warnings": warnings(settings, provenance),
+        "warnings": list(map(str, warnings(settings, provenance))),
         "config": settings.as_written() | {"run": {"name": name}},
         "packages": {name: at for origin in origins for name, at in origin.packages.items()},
     }
@@ -79,7 +81,7 @@ def within_share(alone: dict[str, Any], share: float) -> dict[str, Any]:
 
 
 def warnings(settings: Settings, provenance: dict[str, Any]) -> list[str]:
-    found = []
+    found: list[str] = []
     judge, generator = settings.judge.model, provenance.get("generator_model")
     if judge and generator and _without_publisher(judge) == _without_publisher(str(generator)):
         found.append(
@@ -88,8 +90,12 @@ def warnings(settings: Settings, provenance: dict[str, Any]) -> list[str]:
         )
     if (cap := settings.judge.capped().max_tokens) < settings.judge.max_tokens:
         found.append(
-            f"judge.max_tokens is cut from {settings.judge.max_tokens:,} to {cap:,}, a third of "
-            "judge.context_tokens. Raise that too if replies need more."
+            Message(
+                Setting("judge.max_tokens"),
+                f" is cut from {settings.judge.max_tokens:,} to {cap:,}, a third of ",
+                Setting("judge.context_tokens"),
+                ". Raise that too if replies need more.",
+            )
         )
     return found
 

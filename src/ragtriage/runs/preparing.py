@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
 from ragtriage.base.errors import UserError
+from ragtriage.base.messages import joined
 from ragtriage.config.composing import comma_separated, load_settings
-from ragtriage.config.settings import Settings
+from ragtriage.config.settings import Dataset, Settings
 from ragtriage.generators.freeze import provenance
 from ragtriage.judges.factory import set_up, set_up_own
 from ragtriage.judges.protocol import Judge
@@ -34,6 +35,7 @@ from ragtriage.scoring.calibration import Spec, panel_of
 from ragtriage.scoring.records import records_of
 
 Metrics = Sequence[str | Metric] | str | None
+Loader = Callable[[Any, Dataset], tuple[pl.DataFrame, dict[str, Any]]]
 
 
 def prepare(
@@ -43,7 +45,9 @@ def prepare(
     overrides: Mapping[str, Any] | None = None,
     agentic: bool = False,
     api_key: str | None = None,
+    load: Loader = load_samples,
 ) -> Job:
+    """A caller that has read the items already gives a `load` that remembers them."""
     overrides = overrides or {}
     settings, setup = _settings_and_judge(judge, overrides, api_key)
     if metrics is None:
@@ -55,16 +59,14 @@ def prepare(
         resolve(names, settings.rules) if names or settings.rules or DEFAULT not in wanted else []
     )
 
-    samples, source = load_samples(items, settings.dataset)
+    samples, source = load(items, settings.dataset)
     plan = None
     if agentic:
         chosen, plan = agentic_mode.plan(samples, chosen, with_built_in=DEFAULT in wanted)
     if not chosen:
         usual = records_of(REFERENCE_FREE, settings.scoring, setup)
-        lacking = " ".join(what_is_lacking(samples, source, usual))
-        raise UserError(
-            f"No metric applies: the items have neither answers nor contexts. {lacking}"
-        )
+        lacking = joined(what_is_lacking(samples, source, usual))
+        raise UserError("No metric applies: the items have neither answers nor contexts. ", lacking)
     frozen_at = {} if "git_commit" in source else git_state()
     source = provenance(source | frozen_at, settings.generator)
     data = data_name(items) if isinstance(items, str | os.PathLike) else "items"

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 import polars as pl
 
+from ragtriage.base.messages import ANY_NAME, ByDoor, Message, Part, Setting, as_in, joined
 from ragtriage.samples.reading.columns import listed
 from ragtriage.samples.reading.loading import READING
 from ragtriage.samples.table import SCHEMA, column_of, own_columns
@@ -36,17 +36,19 @@ def what_was_read(samples: pl.DataFrame, source: Mapping[str, Any]) -> Iterator[
     yield f"Read {samples.height:,} item{'s' * (samples.height != 1)}{origin}{shapes}: {'; '.join(fields)}."
     for field, path in read.get("hints", {}).items():
         if samples[field].count() and field in read["columns"]:
-            yield f"{path} might be the {field} instead. If it is, add {_setting(field, path)}."
+            yield Message(
+                f"{path} might be the {field} instead. If it is, ", _naming({field: path}), "."
+            )
 
 
 def what_was_left_out(source: Mapping[str, Any]) -> Iterator[str]:
     read = source.get(READING, {})
     if skipped := read.get("skipped"):
-        reasons = (f"{one['rows']:,} like {one['first']}: {one['why']}" for one in skipped)
+        reasons = (joined([f"{one['rows']:,} like {one['first']}:", one["why"]]) for one in skipped)
         total = sum(one["rows"] for one in skipped)
-        yield f"Skipped {total:,} bad row{'s' * (total > 1)}. {' '.join(reasons)}"
+        yield joined([f"Skipped {total:,} bad row{'s' * (total > 1)}.", *reasons])
     if files := read.get("skipped_files"):
-        yield f"Skipped {len(files):,} of the files. {' '.join(files[:_FILES_NAMED])}"
+        yield joined([f"Skipped {len(files):,} of the files.", *files[:_FILES_NAMED]])
     if count := read.get("outside_the_dates"):
         yield f"Left out {count:,} of the items, which lie outside the dates."
     if count := read.get("other_traces"):
@@ -63,17 +65,20 @@ def what_is_lacking(
         return
     lacking = _lacking(samples, records)
     for field, metrics in lacking.items():
-        said = f"No item has a value for {field}, so there is no score for {', '.join(metrics)}."
+        key = f"dataset.columns.{field}"
+        said: list[Part] = [
+            f"No item has a value for {field}, so there is no score for {', '.join(metrics)}."
+        ]
         if others := own_columns(samples):
-            said += (
-                f" If it is one of your columns ({listed(others)}), name it, as in "
-                f"dataset.columns.{field}=NAME."
-            )
+            said += [f" If it is one of your columns ({listed(others)}), name it", as_in(key), "."]
         if path := source.get(READING, {}).get("hints", {}).get(field):
-            said += f" The likeliest is {_setting(field, path)}."
-        yield said
+            said += [" The likeliest is ", ByDoor(Setting(key, path), app=f"“{path}”"), "."]
+        yield Message(*said)
     if {"answer", "contexts"} <= lacking.keys():
-        yield "To have your system answer the questions, run “ragtriage freeze” first."
+        where = ByDoor("", app=" in a terminal")
+        yield Message(
+            "To have your system answer the questions, run “ragtriage freeze”", where, " first."
+        )
 
 
 def nothing_applies(
@@ -84,10 +89,11 @@ def nothing_applies(
     if samples["generation_error"].count() == samples.height or not idle >= records.keys():
         return None
     hints = source.get(READING, {}).get("hints", {})
-    settings = " ".join(_setting(field, hints.get(field, "NAME")) for field in lacking)
-    return (
+    return Message(
         f"Nothing can be judged, since no item has {' or '.join(lacking)}. If the file has them under "
-        f"other names, add {settings}."
+        "other names, ",
+        _naming({field: hints.get(field, ANY_NAME) for field in lacking}),
+        ".",
     )
 
 
@@ -95,14 +101,22 @@ def _lacking(samples: pl.DataFrame, records: Records) -> dict[str, list[str]]:
     """A user's metric may need a column of their own, which is theirs to look after."""
     found = defaultdict(list)
     for name, record in records.items():
+        others = record.traits.or_needs
+        if others and all(samples[column_of(field, samples)].count() for field in others):
+            continue
         for field in record.needs:
             if field in SCHEMA and not samples[field].count():
                 found[field].append(name)
     return found
 
 
-def _setting(field: str, path: str) -> str:
-    return shlex.quote(f"dataset.columns.{field}={path}")
+def _naming(paths: Mapping[str, str]) -> ByDoor:
+    """How to say where each of these fields is."""
+    keys = {f"dataset.columns.{field}": path for field, path in paths.items()}
+    return ByDoor(
+        ("add ", joined(Message(Setting(key, path)) for key, path in keys.items())),
+        app=("set ", joined((Message(Setting(key)) for key in keys), " and ")),
+    )
 
 
 def _described(field: str, columns: list[str], samples: pl.DataFrame) -> str:

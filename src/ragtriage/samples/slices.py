@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from ragtriage.base.errors import UserError
+from ragtriage.base.messages import Setting
 from ragtriage.samples.reading.columns import listed
 from ragtriage.samples.table import SCHEMA, own_columns
 
@@ -19,11 +20,13 @@ def check_slices(samples: pl.DataFrame, names: Sequence[str]) -> None:
     for name in names:
         if name not in usable:
             raise UserError(
-                f"report.slice_by names {name!r}, but the columns are: {listed(usable)}."
+                Setting("report.slice_by"),
+                f" names {name!r}, but the columns are: {listed(usable)}.",
             )
         if samples.get_column(name).n_unique() > _MOST_SLICES:
             raise UserError(
-                f"report.slice_by: {name!r} has more than {_MOST_SLICES} different values."
+                Setting("report.slice_by"),
+                f": {name!r} has more than {_MOST_SLICES} different values.",
             )
 
 

@@ -14,6 +14,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from ragtriage.base.files import digest
+from ragtriage.base.messages import Message
 from ragtriage.base.threads import in_order
 from ragtriage.config.settings import JudgeSettings
 from ragtriage.judges.cache import Cache, cache_scope
@@ -146,7 +147,9 @@ class LLMJudge:
             return attempt(f"{request.user}\n\n{repair}")
         except RequestFailed as error:
             if _may_be_repaired(error):
-                self._client.breaker.unusable(f"No reply of the judge is usable: {error}.", 1)
+                self._client.breaker.unusable(
+                    Message("No reply of the judge is usable: ", error, "."), 1
+                )
             raise
 
     def _cached_or_fetched(

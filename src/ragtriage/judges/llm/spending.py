@@ -6,8 +6,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ragtriage.base.errors import UserError
+from ragtriage.base.messages import ByDoor
 from ragtriage.config.settings import Price
 from ragtriage.llm.client import Client
+
+_AGAIN = ByDoor("Run the same command again", library="Call it again", app="Start it again")
+_GO_ON = (" ", _AGAIN, " to go on; finished work is kept.")
 
 
 @contextmanager
@@ -18,9 +22,10 @@ def accounted(client: Client, price: Price) -> Iterator[None]:
     except BaseException as error:
         client.breaker.trip("The run was interrupted.")
         if isinstance(error, UserError):
-            go_on = " Run the same command again to go on; finished work is kept."
             has_begun = client.breaker.has_worked or client.spent.requests > 0
-            raise UserError(f"{error} {_spent(client, price)}{go_on * has_begun}") from None
+            raise UserError(
+                error, " ", _spent(client, price), _GO_ON if has_begun else ""
+            ) from None
         if isinstance(error, KeyboardInterrupt) and client.spent.requests:
             error.add_note(_spent(client, price))
         raise

@@ -18,6 +18,7 @@ from typing import Any
 
 from ragtriage.base.errors import UserError
 from ragtriage.base.files import digest
+from ragtriage.base.messages import message_of
 from ragtriage.base.threads import in_order
 from ragtriage.config.settings import JudgeSettings
 from ragtriage.judges.cache import Cache, cache_scope
@@ -154,7 +155,7 @@ class RagasJudge:
             except RequestFailed as failure:
                 self._row.failure = failure
             except UserError as error:
-                raise self._client.breaker.trip(str(error)) from None
+                raise self._client.breaker.trip(message_of(error)) from None
         raise self._row.failure
 
 

@@ -8,9 +8,10 @@ from collections.abc import Callable, Iterable, Iterator
 
 import polars as pl
 
+from ragtriage.base.messages import Message
 from ragtriage.samples.digests import made_id
 from ragtriage.samples.reading import cells
-from ragtriage.samples.reading.rows import BadRow
+from ragtriage.samples.reading.rows import BadRow, leaving_out
 from ragtriage.samples.reading.selection import Record
 from ragtriage.samples.sample import Sample
 from ragtriage.samples.table import own_column, without_shared_fields
@@ -47,8 +48,8 @@ def _with_distinct_ids(records: Iterable[Record], reject: Reject) -> Iterator[Re
             continue
         same_file = f"{record.place.partition(', ')[0]}, "
         why = f"{id!r} is a duplicate of {taken[id].removeprefix(same_file)}"
-        advice = "Make the ids unique, or leave their column out with dataset.ignore=id"
-        reject(record.place, BadRow(f"{why}. {advice}", "id"))
+        advice = ("Make the ids unique, or leave their column out ", leaving_out("id"))
+        reject(record.place, BadRow(Message(f"{why}. ", advice), "id"))
 
 
 def _batches(records: Iterable[Record]) -> Iterator[list[Record]]:

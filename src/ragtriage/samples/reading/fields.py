@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from ragtriage.base.messages import Message, Part, as_in
 from ragtriage.samples.reading import cells
 from ragtriage.samples.reading.chunks import chunks
 from ragtriage.samples.reading.columns import folded
@@ -20,9 +21,9 @@ _PARSERS: dict[str, Callable[[Any], Any]] = {
 
 
 class BadCell(ValueError):
-    def __init__(self, column: str, why: object) -> None:
-        super().__init__(f"{column}: {why}")
-        self.column, self.why = column, str(why)
+    def __init__(self, column: str, *why: Part) -> None:
+        self.column, self.why = column, Message(*why)
+        super().__init__(f"{column}: {self.why}")
 
 
 def read_fields(row: Mapping[str, Any], columns: Mapping[str, Sequence[str]]) -> dict[str, Any]:
@@ -37,10 +38,10 @@ def read_fields(row: Mapping[str, Any], columns: Mapping[str, Sequence[str]]) ->
             try:
                 found = parsed(field, name, value)
             except ValueError as error:
-                raise BadCell(name, f"{error}{_look_inside(field, name, value)}") from error
+                raise BadCell(name, error, _look_inside(field, name, value)) from error
             if name != next(iter(filled)) and fields[field] != found[field]:
-                choose = f"Choose one, as in dataset.columns.{field}={name}"
-                raise BadCell(" and ".join(filled), f"either could be the {field}. {choose}")
+                choose = ("Choose one", as_in(f"dataset.columns.{field}", name))
+                raise BadCell(" and ".join(filled), f"either could be the {field}. ", choose)
             fields |= found
     texts, ids = fields.get("contexts"), fields.get("context_ids")
     if texts is not None and ids is not None and len(texts) != len(ids):
@@ -65,4 +66,6 @@ def _look_inside(field: str, column: str, value: Any) -> str:
     if not texts:
         return ""
     key = max(texts, key=lambda key: len(texts[key].split()))
-    return f". If it is in there, name it, as in dataset.columns.{field}={column}.{key}"
+    return Message(
+        ". If it is in there, name it", as_in(f"dataset.columns.{field}", f"{column}.{key}")
+    )

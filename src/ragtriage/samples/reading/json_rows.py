@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ragtriage.base.errors import UserError
+from ragtriage.base.messages import ByDoor, Setting
 from ragtriage.samples.reading.columns import folded
 from ragtriage.samples.reading.json_stream import JsonStream, NotJson
 from ragtriage.samples.reading.rows import BadRow, Layout, Row, numbered
@@ -84,7 +85,8 @@ def _lists_of_items(source: str, whole: Any, layout: Layout) -> list[Keys]:
         if lacking := [name for name in layout.lists if folded(name) not in named]:
             known = ", ".join(map(".".join, lists)) or "none"
             raise UserError(
-                f"dataset.rows is {lacking[0]!r}, but the lists in {source} are: {known}."
+                Setting("dataset.rows"),
+                f" is {lacking[0]!r}, but the lists in {source} are: {known}.",
             )
         return [named[folded(name)] for name in layout.lists]
     has_a_question = _key_column(whole, layout) is not None
@@ -103,9 +105,14 @@ def _lists_of_items(source: str, whole: Any, layout: Layout) -> list[Keys]:
     # DeepEval keeps its single turns and its conversations in two lists.
     if len(found) > 1 and not all(folded(keys[-1]).endswith("testcases") for keys in found):
         names = list(map(".".join, found))
+        key = "dataset.rows"
+        first, every = Setting(key, names[0]), Setting(key, ",".join(names)[:300])
         raise UserError(
-            f"{source} has items in several lists. Choose one, as in dataset.rows={names[0]}, or "
-            f"take them all with dataset.rows={','.join(names)[:300]}."
+            f"{source} has items in several lists. ",
+            ByDoor(
+                ("Choose one, as in ", first, ", or take them all with ", every, "."),
+                app=("Type one or more under ", Setting(key), f": {', '.join(names)[:300]}."),
+            ),
         )
     return found or list(lists) * (len(lists) == 1 and not layout.holds_an_item(whole))
 

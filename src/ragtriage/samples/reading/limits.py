@@ -4,13 +4,19 @@ from __future__ import annotations
 
 from typing import Any
 
+from ragtriage.base.messages import ByDoor, Message, Setting
+
 FILE_BYTES = 1 << 30  # also for what a compressed file unpacks to
 ROW_CHARACTERS = 10_000_000
 NESTING = 32
 COLUMNS = 1000
 
 TOO_DEEP = f"it is nested more than {NESTING} levels deep"
-TOO_BIG = f"is over the limit of {FILE_BYTES >> 30} GiB. Split it, or draw from it with dataset.sample=1000."
+TOO_BIG = Message(
+    f"is over the limit of {FILE_BYTES >> 30} GiB. Split it, or draw from it ",
+    ByDoor(("with ", Setting("dataset.sample", "1000")), app=("under ", Setting("dataset.sample"))),
+    ".",
+)
 ROW_TOO_LONG = f"the row is over the limit of {ROW_CHARACTERS:,} characters"
 
 

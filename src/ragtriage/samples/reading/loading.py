@@ -12,6 +12,7 @@ from ragtriage.base import parquet
 from ragtriage.base.characters import storable
 from ragtriage.base.errors import UserError
 from ragtriage.base.files import checksum, digest
+from ragtriage.base.messages import Message
 from ragtriage.config.settings import Dataset
 from ragtriage.samples.reading.building import table_of
 from ragtriage.samples.reading.columns import column_named
@@ -71,7 +72,7 @@ def _samples(
             readers.append(TableReader(one, dataset, selection))
     records = (record for reader in readers for record in reader.records())
     if (table := table_of(selection.chosen(records), selection.reject)) is None:
-        raise UserError(f"{name}: there are no rows{_why_none(selection.account())}.")
+        raise UserError(f"{name}: there are no rows", _why_none(selection.account()))
     samples = read_shared_fields(table, dataset.columns)
     columns: dict[str, list[str]] = {}
     hints: dict[str, str] = {}
@@ -91,9 +92,9 @@ def _samples(
 
 def _why_none(account: dict[str, Any]) -> str:
     if account.get("outside_the_dates"):
-        return f" within the dates, of {account['outside_the_dates']:,}"
+        return f" within the dates, of {account['outside_the_dates']:,}."
     if files := account.get("skipped_files"):
-        return f" that can be read. {files[0].rstrip('.')}"
+        return Message(" that can be read. ", files[0])
     if skipped := account.get("skipped"):
-        return f" that can be read. At {skipped[0]['first']}, {skipped[0]['why'].rstrip('.')}"
-    return ", since no trace calls a model or a retriever" if account.get("other_traces") else ""
+        return Message(f" that can be read. At {skipped[0]['first']}, ", skipped[0]["why"])
+    return ", since no trace calls a model or a retriever." if account.get("other_traces") else "."

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ragtriage.base.errors import UserError
+from ragtriage.base.messages import ANY_NAME, ByDoor, Setting, as_in
 from ragtriage.config.composing import comma_separated
 from ragtriage.samples.reading import cells, guessing
 from ragtriage.samples.reading.columns import (
@@ -70,8 +71,9 @@ def mapping_of(
             taken.append(path)
     if not (mapping.columns["question"] or has_chats):
         raise UserError(
-            f"{source}: no column is the question. The columns are: {listed(names)}. Name it, as in "
-            f"dataset.columns.question={mapping.hints.get('question', 'NAME')}."
+            f"{source}: no column is the question. The columns are: {listed(names)}. Name it",
+            as_in("dataset.columns.question", mapping.hints.get("question", ANY_NAME)),
+            ".",
         )
     return mapping
 
@@ -123,25 +125,25 @@ def _ideal_chunks(names: list[str], guesser: Guesser) -> dict[str, list[str]]:
     return {
         path if path in names else "reference_contexts": [f"{path}.content.text"]
         for path in guesser.paths
-        if _BEDROCKS_IDEAL_CHUNKS.fullmatch(folded(path)) and guesser.values(f"{path}.content.text")
+        if _BEDROCKS_IDEAL_CHUNKS.fullmatch(folded(path))
+        and any(guesser.values(f"{path}.content.text"))
     }
 
 
 def _named(field: str, choice: str | list[str], names: list[str], guesser: Guesser) -> list[str]:
     """The columns or paths that the user named. Only the chunks may come from several."""
+    setting = Setting(f"dataset.columns.{field}")
     wanted = [choice] if isinstance(choice, str) else choice
     if field == "contexts" and isinstance(choice, str) and not alike(choice, names):
         wanted = comma_separated(choice)
     if len(wanted) != 1 and field != "contexts":
-        raise UserError(f"dataset.columns.{field} takes one column. Only contexts takes several.")
+        raise UserError(setting, " takes one column. Only contexts takes several.")
     found = []
     for one in wanted:
         may_come_later = guesser.has_only_some_rows and alike(one.partition(".")[0], names)
         if not ((column := alike(one, names)) or guesser.values(one) or may_come_later):
             known = [*names, *(path for path in guesser.paths if path not in names)]
-            raise UserError(
-                f"dataset.columns.{field} is {one!r}, but the columns are: {listed(known)}."
-            )
+            raise UserError(setting, f" is {one!r}, but the columns are: {listed(known)}.")
         found += column[:1] or [one]
     return found
 
@@ -170,9 +172,13 @@ def _settle_outputs(
     if any(map(_OF_A_GOLDEN_SET.fullmatch, paths)):
         columns["answer"], columns["reference"] = [], [answer]
     elif not (any(map(_OF_A_LOG.fullmatch, paths)) or columns["contexts"]):
+        first, second = "dataset.columns.answer", "dataset.columns.reference"
         raise UserError(
-            f"{source}: {answer} may be your system's answer, or the reference of a golden set. Say "
-            f"which, with dataset.columns.answer={answer} or dataset.columns.reference={answer}."
+            f"{source}: {answer} may be your system's answer, or the reference of a golden set. ",
+            ByDoor(
+                ("Say which, with ", Setting(first, answer), " or ", Setting(second, answer), "."),
+                app=("Choose it under ", Setting(first), " or under ", Setting(second), "."),
+            ),
         )
 
 

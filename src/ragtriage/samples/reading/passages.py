@@ -40,11 +40,14 @@ def passages_in(names: Sequence[str]) -> Passages | None:
 
 
 def with_passages_joined(rows: Iterable[Row], columns: Passages) -> Iterator[Row]:
+    bad: dict[str, BadRow] = {}  # a message loses its parts on its way through the disk
+
     def entries() -> Iterator[tuple[str, float, Any]]:
         key = [""] * len(columns.keys)
         for number, (place, row) in enumerate(rows):
             if not isinstance(row, Mapping):
-                yield str(number), number, [place, _as_bad(row)]
+                bad[place] = _as_bad(row)
+                yield str(number), number, [place, None]
                 continue
             # A spreadsheet's merged cells are filled in their first row only.
             own = (_as_a_key(row.get(name)) for name in columns.keys)
@@ -54,7 +57,7 @@ def with_passages_joined(rows: Iterable[Row], columns: Passages) -> Iterator[Row
     for group in grouped(entries()):
         place, first = group[0]
         own = [row for _, row in group]
-        yield place, _joined(own, columns) if isinstance(first, dict) else BadRow(*first)
+        yield place, _joined(own, columns) if isinstance(first, dict) else bad[place]
 
 
 def _as_a_key(cell: Any) -> str:

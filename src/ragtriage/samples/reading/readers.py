@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import glob
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -47,23 +47,29 @@ def files_named(path: Path) -> list[Path]:
 def check_size(source: Path, files: Iterable[Path]) -> None:
     try:
         if sum(file.stat().st_size for file in files) > limits.FILE_BYTES:
-            raise UserError(f"{source} {limits.TOO_BIG}")
+            raise UserError(source, " ", limits.TOO_BIG)
     except OSError as error:
         raise UserError(f"Cannot read {error.filename}: {error.strerror}.") from error
 
 
+def text_reader(path: Path) -> Callable[[Path, Layout], Iterator[Row]] | None:
+    return _OF_TEXT.get(_kind(path))
+
+
 def file_rows(path: Path, layout: Layout) -> Iterator[Row]:
     try:
-        if _kind(path) in _OF_TEXT:
-            yield from _OF_TEXT[_kind(path)](path, layout)
+        if reader := text_reader(path):
+            yield from reader(path, layout)
         elif path.suffix.lower() == ".parquet":
             yield from numbered(_parquet(path, layout))
         elif path.suffix.lower() == ".xlsx":
             yield from workbook_rows(path, layout)
         else:
-            raise UserError(f"Cannot read {path}: give a file that ends in {', '.join(SUFFIXES)}.")
+            raise UserError(
+                "Cannot read ", path, f": give a file that ends in {', '.join(SUFFIXES)}."
+            )
     except OSError as error:
-        raise UserError(f"Cannot read {path}: {error.strerror or error}.") from error
+        raise UserError("Cannot read ", path, f": {error.strerror or error}.") from error
 
 
 def rows_with(column: str, path: Path, encoding: str = "utf-8") -> Iterator[Row]:
@@ -105,9 +111,9 @@ def _parquet(path: Path, layout: Layout) -> Iterator[dict[str, Any]]:
             size = 0
             for batch in file.iter_batches(batch_size=64):  # a small file can unpack to any size
                 if (size := size + batch.nbytes) > limits.FILE_BYTES and not layout.is_sampled:
-                    raise UserError(f"{path}, unpacked, {limits.TOO_BIG}")
+                    raise UserError(path, ", unpacked, ", limits.TOO_BIG)
                 yield from batch.to_pylist()
     except MemoryError:
         raise
     except (pa.ArrowException, ValueError) as error:
-        raise UserError(f"{path} is not a readable Parquet file: {error}") from error
+        raise UserError(path, f" is not a readable Parquet file: {error}") from error

@@ -8,6 +8,7 @@ from typing import Any
 
 from ragtriage.base.characters import storable
 from ragtriage.base.errors import UserError
+from ragtriage.base.messages import as_in
 from ragtriage.config.settings import Dataset
 from ragtriage.samples.reading import cells, limits
 from ragtriage.samples.reading.chats import ChatOpener
@@ -40,8 +41,9 @@ class TableReader:
         )
         if self._names and selection.has_dates and self._time is None:
             raise UserError(
-                f"{table.name}: a range of dates needs each row's time. Name its column, as in "
-                "dataset.columns.generated_at=NAME."
+                f"{table.name}: a range of dates needs each row's time. Name its column",
+                as_in("dataset.columns.generated_at"),
+                ".",
             )
 
     def records(self) -> Iterator[Record]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ragtriage.base.errors import UserError
+from ragtriage.base.messages import ByDoor, Message, Setting
 from ragtriage.samples.reading import limits
 
 Row = tuple[str, Any]  # "row 3", and its fields or a BadRow
@@ -20,7 +21,8 @@ class BadRow(NamedTuple):
     column: str | None = None
 
     def at(self, place: str) -> str:
-        return f"{', '.join(filter(None, (place, self.column)))}: {self.why}."
+        where = ", ".join(filter(None, (place, self.column)))
+        return Message(where, ": " * bool(where), self.why, ".")
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,13 @@ def check_header(source: str, header: Sequence[str]) -> None:
         raise UserError(f"{source} has more than the limit of {limits.COLUMNS} columns.")
     if twice := [name for name, count in names.items() if count > 1]:
         raise UserError(
-            f"{source} has two columns named {twice[0]!r}. Rename or remove one, or leave out both "
-            f"with dataset.ignore={twice[0]}."
+            f"{source} has two columns named {twice[0]!r}. Rename or remove one, or leave out both ",
+            leaving_out(twice[0]),
+            ".",
         )
+
+
+def leaving_out(column: str) -> ByDoor:
+    return ByDoor(
+        ("with ", Setting("dataset.ignore", column)), app=("under ", Setting("dataset.ignore"))
+    )

@@ -12,11 +12,20 @@ from typing import Any, NamedTuple
 
 from ragtriage.base.errors import UserError
 from ragtriage.base.files import digest
+from ragtriage.base.messages import ByDoor, Message, Setting, message_of, names_a_setting
 from ragtriage.config.settings import Dataset
 from ragtriage.samples.reading import cells
 from ragtriage.samples.reading.rows import BadRow
 
 _MOST_REASONS = 20
+_HOW_TO_SKIP = Message(
+    " To leave such rows out, ",
+    ByDoor(
+        ("add ", Setting("dataset.skip_bad_rows", "true")),
+        app=("tick ", Setting("dataset.skip_bad_rows")),
+    ),
+    ".",
+)
 _PARTICULARS = re.compile(r"""'[^']*'|"[^"]*"|\d+|\(.*\)|but found .*""")
 
 
@@ -47,14 +56,11 @@ class Selection:
     def reject(self, place: str, row: BadRow) -> None:
         """Refuse the input, or count the row as skipped if the user allows that."""
         if not self._dataset.skip_bad_rows:
-            advice = " To leave such rows out, add dataset.skip_bad_rows=true."
-            raise UserError(row.at(place) + advice * ("dataset." not in row.why))
+            raise UserError(row.at(place), "" if names_a_setting(row.why) else _HOW_TO_SKIP)
         kind = _PARTICULARS.sub("", f"{row.column} {row.why}")
         if kind not in self._skipped and len(self._skipped) >= _MOST_REASONS:
             kind, row = "", BadRow("other reasons")
-        found = self._skipped.setdefault(
-            kind, {"rows": 0, "why": row.at("").lstrip(": "), "first": place}
-        )
+        found = self._skipped.setdefault(kind, {"rows": 0, "why": row.at(""), "first": place})
         found["rows"] += 1
 
     @contextmanager
@@ -65,7 +71,7 @@ class Selection:
         except UserError as error:
             if files == 1 or not self._dataset.skip_bad_rows:
                 raise
-            self._skipped_files.append(str(error))
+            self._skipped_files.append(message_of(error))
 
     def chosen(self, records: Iterable[Record]) -> Iterable[Record]:
         """In the order in which they came."""
@@ -108,6 +114,8 @@ def _bound(name: str, typed: str | None, of_a_day: timedelta) -> datetime | None
     try:
         time = datetime.fromisoformat(typed)
     except ValueError:
-        raise UserError(f"dataset.{name} is a date such as 2026-03-31, not {typed!r}.") from None
+        raise UserError(
+            Setting(f"dataset.{name}"), f" is a date such as 2026-03-31, not {typed!r}."
+        ) from None
     time += of_a_day * (len(typed) <= len("2026-03-31"))
     return time if time.tzinfo else time.replace(tzinfo=UTC)

@@ -10,6 +10,7 @@ from typing import Any
 import polars as pl
 
 from ragtriage.base.errors import UserError
+from ragtriage.base.messages import Setting
 from ragtriage.samples.conversations import History, continued, linked
 from ragtriage.samples.reading import cells
 from ragtriage.samples.reading.chunks import chunks
@@ -51,7 +52,7 @@ def read_shared_fields(samples: pl.DataFrame, chosen: Chosen) -> pl.DataFrame:
             fields[field] = _parsed(samples, str(column), _PARSERS[field])
         except ValueError as error:
             if chosen.get(field):
-                raise UserError(f"dataset.columns.{field}: {error}.") from error
+                raise UserError(Setting(f"dataset.columns.{field}"), f": {error}.") from error
             is_a_guess = field != "history" and folded(column) != folded(field)
             if not (is_a_guess or _means_something_else(samples, str(column))):
                 log.warning("The column %s is not used as %s: %s.", column, field, error)

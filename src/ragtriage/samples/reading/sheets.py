@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ragtriage.base.errors import UserError
+from ragtriage.base.messages import Message, Setting, as_in
 from ragtriage.samples.reading import cells, limits
 from ragtriage.samples.reading.rows import BadRow, Layout, Row, check_header
 from ragtriage.samples.reading.text_files import UNDECODED, not_in_the_encoding, opened
@@ -51,8 +52,11 @@ def table_rows(source: str, table: Iterable[Cells | BadRow], layout: Layout) -> 
     table = iter(table)
     top = list(islice(table, layout.header_row or ROWS_ABOVE_A_HEADER))
     if layout.header_row and len(top) < layout.header_row:
-        raise UserError(f"dataset.header_row is {layout.header_row}, but {source} ends before it.")
-    at = header_at([() if isinstance(row, BadRow) else row for row in top], layout) or 0
+        raise UserError(
+            Setting("dataset.header_row"), f" is {layout.header_row}, but {source} ends before it."
+        )
+    found_at = header_at([() if isinstance(row, BadRow) else row for row in top], layout)
+    at = found_at or 0
     written = top[at] if top else ()
     if isinstance(written, BadRow):
         raise UserError(written.at(f"{source}, line {at + 1}"))
@@ -66,10 +70,13 @@ def table_rows(source: str, table: Iterable[Cells | BadRow], layout: Layout) -> 
             yield f"line {number}", row
         elif not all(map(cells.is_blank, row[len(header) :])):
             why = f"it has more cells than the header's {len(header)}"
-            yield (
-                f"row {number}",
-                BadRow(f"{why}. Put quotation marks around a cell that holds the delimiter"),
-            )
+            advice = ". Put quotation marks around a cell that holds the delimiter"
+            if found_at is None and len(header) == 1:
+                named = as_in("dataset.header_row", str(number))
+                advice = Message(
+                    advice, ". If the first row is a title, name the header row", named
+                )
+            yield f"row {number}", BadRow(Message(why, advice))
         elif not all(map(cells.is_blank, row)) and list(row) != list(written):
             filled = chain(("" if cell is None else cell for cell in row), [""] * len(header))
             yield f"row {number}", {n: cell for n, cell in zip(header, filled, strict=False) if n}

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from itertools import chain
 from typing import Any
 
+from ragtriage.base.messages import message_of
 from ragtriage.base.scrubbing import scrubbed
 from ragtriage.samples.reading import cells, limits
 from ragtriage.samples.reading.grouping import grouped
@@ -35,6 +36,8 @@ _NEARLY_ALL = 0.9  # of a chunk that a reranker dropped, since it may overlap wi
 def trace_rows(rows: Iterable[Row]) -> Iterator[Row]:
     """By their start. The row is None for a trace that calls no model, such as a health check."""
 
+    reasons: dict[str, str] = {}  # a message loses its parts on its way through the disk
+
     def entries() -> Iterator[tuple[str, float, Any]]:
         for place, row in rows:
             try:
@@ -43,13 +46,14 @@ def trace_rows(rows: Iterable[Row]) -> Iterator[Row]:
                 limits.measured(row)
                 spans = list(spans_in(row))
             except ValueError as error:
+                reasons[str(error)] = message_of(error)
                 yield place, 0, {"place": place, "why": str(error)}
             else:
                 yield from ((span.trace, span.start, span) for span in spans)
 
     for group in grouped(entries()):
         if isinstance(group[0], dict):
-            yield group[0]["place"], BadRow(group[0]["why"])
+            yield group[0]["place"], BadRow(reasons[group[0]["why"]])
             continue
         trace = _Trace([Span(*span) for span in group])
         try:

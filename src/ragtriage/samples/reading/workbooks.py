@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import re
-import shlex
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from ragtriage.base.errors import UserError
+from ragtriage.base.messages import Setting, as_in
 from ragtriage.samples.reading import limits
 from ragtriage.samples.reading.cells import Shown
 from ragtriage.samples.reading.rows import Layout, Row
@@ -41,15 +41,31 @@ _NUMBER_FORMAT = re.compile(
 
 
 def workbook_rows(path: Path, layout: Layout) -> Iterator[Row]:
+    with _opened(path) as (book, stack):
+        sheet = _chosen_sheet(path.name, book, layout)
+        yield from table_rows(path.name, _cells(path, sheet, stack), layout)
+
+
+def tops_of_sheets(path: Path, depth: int) -> dict[str, list[Cells]]:
+    """The first rows of each sheet, by its title."""
+    with _opened(path) as (book, _):
+        return _tops(book, depth)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[Any, ExitStack]]:
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > limits.FILE_BYTES:
-                raise UserError(f"{path}, unpacked, {limits.TOO_BIG}")
+                raise UserError(path, ", unpacked, ", limits.TOO_BIG)
         with ExitStack() as stack:
-            sheet = _chosen_sheet(path.name, _book(path, stack, with_formulas=True), layout)
-            yield from table_rows(path.name, _cells(path, sheet, stack), layout)
+            yield _book(path, stack, with_formulas=True), stack
     except _DAMAGED as error:
-        raise UserError(f"{path} is not a readable xlsx workbook: {error}") from error
+        raise UserError(path, f" is not a readable xlsx workbook: {error}") from error
+
+
+def _tops(book: Any, depth: int) -> dict[str, list[Cells]]:
+    return {sheet.title: list(islice(sheet.values, depth)) for sheet in book.worksheets}
 
 
 def _book(path: Path, stack: ExitStack, with_formulas: bool) -> Any:
@@ -68,17 +84,18 @@ def _chosen_sheet(source: str, book: Any, layout: Layout) -> Any:
             if title.strip().casefold() == layout.sheet.strip().casefold():
                 return sheet
         raise UserError(
-            f"dataset.sheet is {layout.sheet!r}, but {source} has: {', '.join(sheets)}."
+            Setting("dataset.sheet"),
+            f" is {layout.sheet!r}, but {source} has: {', '.join(sheets)}.",
         )
-    depth = layout.header_row or ROWS_ABOVE_A_HEADER
-    tops = {title: list(islice(sheet.values, depth)) for title, sheet in sheets.items()}
+    tops = _tops(book, layout.header_row or ROWS_ABOVE_A_HEADER)
     headers = {t: top[at] for t, top in tops.items() if (at := header_at(top, layout)) is not None}
     usual = [title for title, header in headers.items() if has_key(header, layout.keys[0])]
     with_header = sorted(usual or headers, key=lambda t: likeness(headers[t], layout), reverse=True)
     if len(with_header) > 1:
         raise UserError(
-            f"{source} has items in several sheets ({', '.join(with_header)}). Choose one, as in "
-            f"{shlex.quote(f'dataset.sheet={with_header[0]}')}."
+            f"{source} has items in several sheets ({', '.join(with_header)}). Choose one",
+            as_in("dataset.sheet", with_header[0]),
+            ".",
         )
     return sheets[next(iter([*with_header, *sheets]), "")]
 
