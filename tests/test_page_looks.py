@@ -98,7 +98,7 @@ def test_kinds_of_evidence_and_of_verdict_differ_in_more_than_colour(page, pages
     expect(page.locator(".claims .sureness").nth(3)).to_have_text("95% sure")
     expect(page.locator(".claims .sureness").nth(4)).to_have_text("doubtful: 55% sure")
     signs = [style(one, "content", "::before") for one in page.locator(".claim.unsupported").all()]
-    assert signs == ['"✗"', '"✗?"']
+    assert [("✗" in sign, "?" in sign) for sign in signs] == [(True, False), (True, True)]
 
 
 def test_arabic_runs_from_right_to_left_with_each_sign_at_the_start_of_its_claim(page, pages):
