@@ -15,7 +15,6 @@ from ragtriage.base.files import write_text
 from ragtriage.base.importing import files_of
 from ragtriage.generators import freeze as generating
 from ragtriage.generators.journal import content_digest, system_digest
-from ragtriage.golden.dataset import build_golden_set
 from ragtriage.pipeline.project import job_for, read_settings, remove_all_but, score_stages
 from ragtriage.samples.datasets import build_dataset
 from ragtriage.samples.exports import write_exports
@@ -28,6 +27,8 @@ log = logging.getLogger(__name__)
 def build(items: Path, jsonl: Path, ragas_json: Path) -> None:
     settings = read_settings()
     if settings.dataset.name == "documents":
+        from ragtriage.golden.dataset import build_golden_set  # slow to load, for every stage
+
         samples, source = build_golden_set(settings, Path("conf"))
     else:
         samples, source = build_dataset(settings)
