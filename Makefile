@@ -7,7 +7,7 @@ export RAGAS_DO_NOT_TRACK := true
 # Many containers set this. The tests start Python hundreds of times, and would compile anew in each.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-slow test-llama bench
+.PHONY: run test test-slow test-llama bench docs
 
 run: .venv/has-local
 	@# A downloaded zip has no repository, and DVC needs one.
@@ -38,6 +38,10 @@ bench: .venv/has-dev
 	"$(BIN)/python" -m benchmarks.limits
 	"$(BIN)/python" -m benchmarks.growth 10000
 	"$(BIN)/python" -m benchmarks.loading
+
+# Writes docs/reference.md again, after a change to a flag or to conf/.
+docs: .venv/has-dev
+	"$(BIN)/python" scripts/reference.py
 
 .venv/has-%: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: try make PYTHON=python3.11")'

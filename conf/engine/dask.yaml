@@ -1,5 +1,9 @@
-# On a Dask cluster. Needs the extra [dask], here and on the workers.
+# Scores on a Dask cluster. It needs the extra `[dask]`, on this machine and on the workers.
+
 name: dask
-address: null  # a scheduler's, as in tcp://HOST:8786; null starts a cluster on this machine
-workers: null  # the most to use; null: all, and for a local cluster one for each core
-partition: 100  # items; a killed worker loses at most one partition
+# The address of a running scheduler, as in tcp://HOST:8786. With null, a cluster is started on this machine.
+address: null
+# The most workers to use. With null, all are used, and a cluster on this machine has one for each core.
+workers: null
+# How many items a worker is given at a time. A killed worker loses at most that much work.
+partition: 100

@@ -1,2 +1,3 @@
-# In this process.
+# Scores in this process.
+
 name: inline

@@ -1,4 +1,5 @@
 # Anthropic's OpenAI-compatible endpoint. It ignores reasoning_effort, and its newer models refuse a temperature.
+
 defaults:
   - openai
   - _self_

@@ -1,4 +1,5 @@
 # LM Studio's server, with a model that you have loaded there.
+
 defaults:
   - openai
   - _self_

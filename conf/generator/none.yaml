@@ -1,7 +1,15 @@
-# The answers are already in the dataset. The other generators add to these keys.
+# No system is run, because the answers are already in the dataset. Every other generator has these settings
+# too.
+
 name: none
-model: null  # these three are recorded with the samples
+# The name of your system's model. It is recorded with the answers, and passed to a system that takes it.
+model: null
+# Your system's temperature. It is recorded and passed on in the same way.
 temperature: null
+# How many chunks your system retrieves. It is recorded and passed on in the same way.
 top_k: null
-deps: []  # the files and folders of your system: the pipeline freezes again when one changes
-version: null  # change it to freeze again when something out of sight did, such as an index
+# The files and folders of your system. The pipeline and a sweep ask the system again when one of them
+# changes.
+deps: []
+# Any text. Change it to ask the system again after a change that no file shows, such as a new remote index.
+version: null

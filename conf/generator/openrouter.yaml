@@ -1,4 +1,5 @@
 # OpenRouter. A model's name begins with its maker's.
+
 defaults:
   - openai
   - _self_

@@ -1,9 +1,12 @@
 # The local judge goes first, and an LLM takes what it doubts or cannot judge.
-# The LLM has the keys of judge=openai.
+
 defaults:
   - openai
   - _self_
 
 name: cascade
-share: 0.35  # the most that it sends, of the requests that the LLM alone would take
-sample: 30  # items drawn at random for the LLM, within half of that share
+# The most requests to send to the LLM, as a share of those that it would take to judge everything alone.
+share: 0.35
+# How many items, chosen at random, go to the LLM so that its verdict on the whole run can be estimated. They
+# use up to half of the share.
+sample: 30

@@ -1,4 +1,5 @@
 # Gemini's OpenAI-compatible endpoint. From Gemini 3 on, thinking can be lowered but not turned off.
+
 defaults:
   - openai
   - _self_

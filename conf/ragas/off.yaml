@@ -1,2 +1,3 @@
-# No comparison with RAGAS.
+# RAGAS is not run.
+
 metrics: []

@@ -10,9 +10,10 @@ from ragtriage.samples.sample import Sample
 
 @built_in(needs=["answer"], asks=[ASPECTS, ANSWER], cause="off_topic")
 def answer_relevance(sample: Sample, scoring: Scoring) -> Judged:
-    """How well the answer meets the intent of the question, whatever its truth or style.
+    """The judge's own rating of how well the answer meets the question's intent, whatever its truth or style.
 
-    An empty answer scores 0.
+    Unlike answer_relevancy, it works with any judge, and a low score fails the item. An empty
+    answer scores 0.
     """
     if not answer_of(sample):
         return Score(

@@ -17,9 +17,10 @@ from ragtriage.samples.sample import Sample
     only_when_named="It needs an LLM judge and embeddings, so it runs only when named.",
 )
 def answer_relevancy(sample: Sample, scoring: Scoring) -> Judged:
-    """The mean cosine, clipped at 0, between the question and questions written from the answer.
+    """RAGAS's alternative to answer_relevance: the question's similarity to ones written from the answer.
 
-    It needs an LLM judge. An empty answer scores 0.
+    That is the mean cosine of their embeddings, clipped at 0. It needs an LLM judge, and fails no
+    item. An empty answer scores 0.
     """
     if not (answer := answer_of(sample)):
         return Score(0.0, "The answer is empty.", {"questions": [], "cosines": []})
