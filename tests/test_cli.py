@@ -97,7 +97,7 @@ def test_exit_codes(server, tmp_path):
         False,
     )
     assert done.returncode == 1
-    assert "2 of 2 rows are errors" in (tmp_path / "run/report.md").read_text()
+    assert "2 checks ended in an error, on 2 of 2 items" in (tmp_path / "run/report.md").read_text()
     done = shell(["ragtriage", "eval", "absent.csv"], tmp_path, False)
     assert (done.returncode, done.stdout) == (
         2,

@@ -86,7 +86,7 @@ def test_ranking_by_a_metric_gives_inventions_no_credit():
 
 def test_judge_errors_are_pointed_out(tmp_path):
     erring = run(range(3), fault={"failing": ["ClaimsQuestion"]})
-    assert "errors in B (3)" in said(ragtriage.compare(run(()), erring, run(())), tmp_path)
+    assert "an error in B (3)" in said(ragtriage.compare(run(()), erring, run(())), tmp_path)
 
 
 def test_a_folder_of_runs_is_taken_in_natural_order(tmp_path, capsys):

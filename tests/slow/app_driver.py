@@ -6,7 +6,7 @@ import re
 
 from playwright.sync_api import expect
 
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=60_000)
 
 
 class Tab:

@@ -380,7 +380,7 @@ def test_runs_and_judges_are_compared_and_a_new_run_clears_no_choice(app, saved,
     tab.choose("Rank by", "strict_faithfulness")
     expect(tab.page).to_have_url(re.compile(r"run=v1&run=v2&run=v3"))
     for shown in (tab, new_tab(tab.page.url.removeprefix(f"{app.url}/"))):
-        shown.reports(re.compile("v3.* strict faithfulness|strict faithfulness.*v3", re.I))
+        shown.reports(re.compile(r"\(v3\) is best on strict.faithfulness", re.I))
     tab.open("compare?run=v1&run=other")
     tab.says("The runs are not comparable")
     tab.tick("Judges")

@@ -20,7 +20,7 @@ from ragtriage.runs.results import Results
 from ragtriage.samples.sample import Sample
 
 # Most answers are good, and a judge's confidence does not assume that. So blame needs more of it.
-_BLAME_NEEDS = 0.7
+BLAME_NEEDS = 0.7
 A_PASS_NEEDS_OVER = 0.6
 
 
@@ -62,7 +62,7 @@ class Item:
         confidence = self.rows.get(name, {}).get("confidence")
         if confidence is None:
             return False
-        return bool(confidence < _BLAME_NEEDS if blames else confidence <= A_PASS_NEEDS_OVER)
+        return bool(confidence < BLAME_NEEDS if blames else confidence <= A_PASS_NEEDS_OVER)
 
     @cached_property
     def failed(self) -> dict[str, str]:

@@ -47,7 +47,7 @@ def sweep(arguments: Namespace) -> int:
         show([f"{trial.folder}: {outcomes}. {cost}"])
         has_errors |= bool(results.errors or results.samples["generation_error"].count())
     if has_errors:
-        show(["Some questions or rows failed. Run the same command to retry only those."])
+        show(["Some questions or checks failed. Run the same command to retry only those."])
     show(_next_step(arguments.out, trials, choices))
     return int(has_errors)
 

@@ -10,7 +10,7 @@ from typing import Any
 import polars as pl
 
 from ragtriage.analysis.causes import CAUSES
-from ragtriage.analysis.item import _BLAME_NEEDS
+from ragtriage.analysis.item import BLAME_NEEDS
 from ragtriage.metrics.answer_completeness import answer_completeness
 from ragtriage.metrics.base import Metric
 from ragtriage.metrics.citations import citation_precision, marks_in_answer
@@ -72,7 +72,7 @@ def page_data(
         "metrics": [{"title": results.titles[one], "meaning": meaning[one]} for one in metrics],
         "causes": {name: {"title": label(name), **one._asdict()} for name, one in CAUSES.items()},
         "tau": results.settings.scoring.tau,
-        "sure_from": _BLAME_NEEDS,
+        "sure_from": BLAME_NEEDS,
         "texts": list(texts.places)[:used],
         "layouts": {place: layout for place, layout in texts.layouts.items() if place < used},
         "cases": kept,

@@ -56,7 +56,7 @@ def spearman_heatmap(pairs: pl.DataFrame, rows: list[str], columns: list[str]) -
             value = rho[frozenset((row, column))]
             colour = "#eeeeee" if value is None else colormaps["RdBu"](0.5 + value / 2)
             axes.bar(x, 1, 1, y - 0.5, color=colour, edgecolor="white")
-            text = "n/a" if value is None else f"{round(value, 2) + 0.0:.2f}".replace("-", "−")
+            text = "n/a" if value is None else number(value).replace("-", "−")
             ink = "white" if abs(value or 0) > 0.6 else "black"
             axes.text(x, y, text, ha="center", va="center", color=ink, size=6.5)
     axes.set_xticks(range(len(columns)), columns, rotation=40, ha="right", rotation_mode="anchor")

@@ -23,7 +23,7 @@ def _meaning(name: str, record: Record) -> str:
         return f"1 if the answer keeps this rule, and 0 if it breaks it: “{record.scale.rule}”"
     ours = BUILT_IN.get(name) or COMPOSITES.get(name)
     if record.source or not ours:
-        return f"A metric of your own, from {record.source or name}."
+        return f"{record.description} A metric of your own, from {record.source or name}.".strip()
     settings = record.scale.settings
     meaning = ours.description.replace("τ", str(settings.get("tau", "τ")))
     meaning = meaning.replace("top k", f"top {settings.get('k', 'k')}")

@@ -76,7 +76,7 @@ def _lead(found: JudgesCompared) -> Iterator[Block]:
         "measures a judge against people's labels, which play no part here."
     )
     if erring := [f"{run} ({n:,})" for run, n in found.judges["run", "errors"].iter_rows() if n]:
-        yield Notice(f"Some rows are errors for {listed(erring)}. They have no score.")
+        yield Notice(f"Some checks ended in an error for {listed(erring)}. They have no score.")
     if found.left_out:
         yield Notice(
             f"Left out, as not every judge scored them: {counted(found.left_out, 'item')}."

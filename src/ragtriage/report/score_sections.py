@@ -47,7 +47,7 @@ def summary_table(results: Results, tables: Tables) -> Table:
         }
         for row in summary.iter_rows(named=True)
     ]
-    caption = f"Statistics use the scored rows only. N/A rows had nothing to judge. {_INTERVALS}"
+    caption = f"Statistics use the scored items only. N/A items had nothing to judge. {_INTERVALS}"
     return Table(pl.DataFrame(rows, infer_schema_length=None), caption, "summary", summary)
 
 
@@ -70,7 +70,7 @@ def by_group(results: Results, table: pl.DataFrame, column: str, name: str) -> l
         line = cells.setdefault(row["group"], {" ": row["group"], "Items": items})
         line[results.titles[row["metric"]]] = cell
     caption = (
-        f"Means by {column}. {_INTERVALS} Where some rows have no score, the counts are "
+        f"Means by {column}. {_INTERVALS} Where some items have no score, the counts are "
         "(scored/not applicable/errors)."
     )
     heading = column if column not in ("metric", *table.columns) else "group"
@@ -129,7 +129,7 @@ def spearman_blocks(
     crossing = pl.col("metric_a").is_in(rows) & pl.col("metric_b").is_in(columns)
     crossing |= pl.col("metric_b").is_in(rows) & pl.col("metric_a").is_in(columns)
     caption = (
-        "Spearman's ρ (rows where both metrics have a score). A dash: undefined, as one of the two "
+        "Spearman's ρ (items where both metrics have a score). A dash: undefined, as one of the two "
         "is constant."
     )
     sides = ([titles[metric] for metric in side] for side in (rows, columns))

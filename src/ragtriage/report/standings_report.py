@@ -112,7 +112,7 @@ def cautions(lineup: Lineup, names: Names) -> Iterator[Block]:
     runs = dict(zip(names.letters, lineup.runs, strict=True))
     if erring := [f"{letter} ({run.errors:,})" for letter, run in runs.items() if run.errors]:
         yield Notice(
-            f"Some rows are errors in {listed(erring)}. Their items cannot pass, so retry them "
+            f"Some checks ended in an error in {listed(erring)}. Their items cannot pass, so retry them "
             "before you choose."
         )
     for (letter, run), diagnoses in zip(runs.items(), lineup.diagnoses, strict=True):

@@ -27,12 +27,13 @@ class Scale(BaseModel, frozen=True):
 
 
 class Record(BaseModel, frozen=True):
-    """`source` is the `module:name` of a user's metric."""
+    """`source` is the `module:name` of a user's metric, and `description` is from its docstring."""
 
     needs: tuple[str, ...]
     traits: Traits
     scale: Scale
     source: str | None = None
+    description: str = ""
 
     def in_prose(self, name: str) -> str:
         return self.traits.title.format_map(self.scale.settings) or name.replace("_", " ")
@@ -58,6 +59,7 @@ def record_of(metric: Description, scoring: Scoring, judge: Identity | None) -> 
         traits=metric.traits,
         scale=Scale(version=metric.version, settings=settings, judge=judge, rule=metric.rule),
         source=metric.source,
+        description=metric.description if metric.source else "",
     )
 
 
