@@ -127,7 +127,8 @@ def _settings(file: Path, group: str) -> list[Setting]:
 
     prefix = f"{group}." if group else ""
     not_settings = (f"{prefix}defaults", f"{prefix}name")
-    return [one for one in within(yaml.compose(text), prefix) if one.key not in not_settings]
+    found = within(root, prefix) if (root := yaml.compose(text)) else ()
+    return [one for one in found if one.key not in not_settings]
 
 
 def _comment(lines: Iterable[str]) -> list[str]:

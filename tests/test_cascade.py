@@ -139,7 +139,7 @@ def test_a_dry_run_gives_the_most_that_is_sent_and_calls_nothing(server, tmp_pat
     said = " ".join(capsys.readouterr().out.split())
     assert "at most 70 requests to send. The cascade saves at least 130 of the 200" in said
     assert "of a cost of" in said
-    assert "of the 240 judged rows, with a random sample of 7 items" in said
+    assert "of the 240 checks, with a random sample of 7 items" in said
     assert not server.requests
 
 

@@ -4,10 +4,12 @@ import polars as pl
 import pytest
 
 import ragtriage
+from ragtriage.cli.main import dispatch
 from ragtriage.config.composing import load_settings
 from ragtriage.samples.datasets import build_dataset
 from tests.helpers import ROOT
 from tests.latex import COLUMN, assert_tables_fit, needs_pdflatex
+from tests.told import INVENTION, Told, item
 
 pytestmark = [needs_pdflatex, pytest.mark.xdist_group("ragas")]
 
@@ -36,3 +38,25 @@ def test_every_table_of_a_run_and_of_a_comparison_fits(server, tmp_path):
         calibration audit_agreement audit_corrected audit_planted differences"""
     assert set(exhibits.split()) <= set(sizes)
     assert sizes["ragas_planted_errors"].width <= COLUMN
+
+
+def test_the_tables_of_many_runs_of_judges_and_of_a_history_fit(tmp_path):
+    class Second(Told):
+        pass
+
+    metrics = ["strict_faithfulness", "answer_relevance", "answer_completeness", "clarity"]
+    for number in range(8):
+        items = [
+            item(n, INVENTION if n < 3 * number else None, variant=f"variant_{n % 5}")
+            | {"generation_cost": 0.001 * number, "generation_seconds": 1.5}
+            for n in range(30)
+        ]
+        name = f"top_k={number}+prompt=a_rather_long_name_for_a_prompt"
+        run = ragtriage.evaluate(items, metrics, Told(), overrides={"generator.top_k": number + 1})
+        run.save(tmp_path / "runs" / name)
+    other = ragtriage.evaluate(items, metrics, Second())
+    ragtriage.compare(run, other, judges=True).save(tmp_path / "judges")
+    assert dispatch(["compare", str(tmp_path / "runs"), "--out", str(tmp_path / "many")]) == 0
+    assert dispatch(["history", str(tmp_path / "runs")]) == 0
+    for folder in ("judges", "many", "runs"):
+        assert_tables_fit(tmp_path / folder / "tables")

@@ -132,3 +132,16 @@ def test_a_case_shows_its_thread_and_thinking_and_each_mark_leads_to_its_chunk(
     page.locator(".claims button", has_text="three trees").click()
     expect(page.locator(".thread mark")).to_have_text("I planted three trees.")
     expect(page.get_by_role("heading", name="By turn")).to_be_attached()
+
+
+def test_a_metric_of_the_users_own_is_explained_by_its_docstring(page, tmp_path):
+    @ragtriage.metric(needs=["answer"])
+    def brevity(sample, scoring):
+        """Whether the answer has <b>ten</b> words at most."""
+        return ragtriage.Score(float(len(sample.answer.split()) <= 10))
+
+    ragtriage.evaluate(ITEMS[1:2], [brevity]).save(tmp_path / "first")
+    page.goto(
+        (ragtriage.load_run(tmp_path / "first").save(tmp_path / "again") / "report.html").as_uri()
+    )
+    expect(page.locator("body")).to_contain_text("Whether the answer has <b>ten</b> words at most.")

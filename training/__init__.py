@@ -1,1 +1,1 @@
-"""Training the local judge. docs/local-judge.md says how, and on what."""
+"""Training the local judge. docs/training.md says how, and on what."""

@@ -49,7 +49,9 @@ def test_bad_replies_cost_their_rows_and_the_printed_command_retries_only_those(
     server.script = lambda r: "No idea." if r.kind == "claims" and "Eiffel" in r.user else None
     small = ("dataset.questions=2", "metrics=[clarity,strict_faithfulness]")
     output = experiment(repo, *server.arguments(), *small).stdout
-    assert "5 checks ended in an error, on 5 of 10 items" in (latest(repo) / "report.md").read_text()
+    assert (
+        "5 checks ended in an error, on 5 of 10 items" in (latest(repo) / "report.md").read_text()
+    )
     frozen = (repo / "data/samples.parquet").read_bytes()
 
     server.script, server.requests = lambda request: None, []

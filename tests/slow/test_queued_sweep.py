@@ -1,7 +1,7 @@
 import polars as pl
 
 import ragtriage
-from tests.helpers import clone, experiment, latest, shell
+from tests.helpers import clone, commit, experiment, latest, shell
 
 
 def test_one_command_compares_a_queue_of_two_judges_and_two_seeds(tmp_path, server):
@@ -32,3 +32,22 @@ def test_a_new_param_needs_no_plus_and_names_the_folder(tmp_path):
     experiment(repo, *system, "dataset.questions=1", "metrics=[mrr]")
     assert "tone-warm" in latest(repo).name
     assert set(ragtriage.load_run(latest(repo)).samples["answer"]) == {"warm"}
+
+
+def test_the_experiments_of_a_project_inside_a_repository_are_compared(tmp_path):
+    shell("git init --quiet && ragtriage init evals", tmp_path)
+    project = tmp_path / "evals"
+    (project / "golden.jsonl").write_text('{"question": "Why?", "relevant_ids": ["b"]}')
+    (project / "bot.py").write_text(
+        "def answer(question, top_k): return 'So.', [{'id': c, 'text': c} for c in 'ab'[:top_k]]"
+    )
+    commit(tmp_path)
+    fixed = "-S dataset=file -S dataset.path=golden.jsonl -S 'metrics=[mrr]' -S generator=python"
+    for k in (1, 2):
+        shell(
+            f"dvc exp run --name k{k} {fixed} -S generator.function=bot:answer -S generator.top_k={k}",
+            project,
+        )
+    shell("ragtriage compare k1 k2 --out both", project)
+    means = pl.read_csv(project / "both/tables/means.csv").filter(metric="mrr")
+    assert means["mean"].to_list() == [0, 0.5]

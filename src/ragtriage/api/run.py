@@ -47,7 +47,7 @@ class Run:
         """Write the run folder, report included."""
         from ragtriage.report.saving import save_run
 
-        save_run(self._results, self._tables, Path(folder), self._updates(Path(folder)))
+        save_run(self._results, Path(folder), self._tables, self._updates(Path(folder)))
         return Path(folder)
 
     def _updates(self, folder: Path) -> bool:

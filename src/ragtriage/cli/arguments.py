@@ -10,7 +10,8 @@ from typing import NoReturn
 from ragtriage.base.errors import UserError
 
 _EXIT_CODES = (
-    "Exit codes: 0 done; 1 a gate failed or some rows are errors; 2 bad input or settings."
+    "Exit codes: 0 done; 1 a gate failed or some checks ended in an error; 2 the command could not "
+    "run, as with bad input or settings; 3 the replies to a batch are awaited."
 )
 _OVERRIDES = "key=value overrides a setting, as in: judge=openai judge.model=NAME scoring.tau=0.6"
 
@@ -153,7 +154,9 @@ def _fit(sub: argparse.ArgumentParser) -> None:
 def _sweep(sub: argparse.ArgumentParser) -> None:
     sub.epilog = "key=v1,v2 tries each value, as in: generator.params.top_k=2,4 judge=local,openai"
     _path(sub, "--out", "DIR", "gets a run folder for each combination", "sweep")
-    sub.add_argument("--metrics", metavar="a,b", help="as for eval; default: all that each item allows")
+    sub.add_argument(
+        "--metrics", metavar="a,b", help="as for eval; default: all that each item allows"
+    )
     _switch(sub, "--dry-run", "list the combinations, and which of them are done; call nothing")
 
 

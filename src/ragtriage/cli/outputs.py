@@ -45,9 +45,10 @@ class Outputs:
 
     def write(self, job: Job, results: Results) -> None:
         results = with_known_labels(results)
-        tables = statistics(results)
         if folder := self._folder(job):
-            results, tables = save_run(results, tables, folder)
+            results, tables = save_run(results, folder)
+        else:
+            tables = statistics(results)
         for name, path in self._files.items():
             write_text(path, FORMATS[name](results, tables))
         show(closing_summary(results, tables))

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from ragtriage.analysis.labelling import with_known_labels
 from ragtriage.analysis.outcomes import outcomes_of
-from ragtriage.analysis.statistics import statistics
 from ragtriage.base.console import note
 from ragtriage.config.sweeping import Choices, parse_choices
 from ragtriage.report.document import counted
@@ -54,7 +53,7 @@ def sweep(arguments: Namespace) -> int:
 
 def _scored(trial: Trial) -> Results:
     results = with_known_labels(trial.job().run())
-    return save_run(results, statistics(results), trial.folder)[0]
+    return save_run(results, trial.folder)[0]
 
 
 def _next_step(folder: Path, trials: list[Trial], choices: Choices) -> list[str]:

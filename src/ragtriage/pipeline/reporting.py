@@ -35,7 +35,6 @@ def stats(frozen: Path, scores: Path, tables: Path, means: Path) -> None:
 
 
 def report(frozen: Path, scores: Path, tables: Path, reports: Path, pointer: Path) -> None:
-    from ragtriage.analysis.statistics import statistics
     from ragtriage.report import terminal
     from ragtriage.report.lead import lead
     from ragtriage.report.saving import save_run
@@ -44,11 +43,9 @@ def report(frozen: Path, scores: Path, tables: Path, reports: Path, pointer: Pat
     results = _results(job, scores)
     stored = {path.stem: parquet.read(path) for path in tables.glob("*.parquet")}
     is_current = all(header["format_version"] == FORMAT_VERSION for _, header in stored.values())
-    found = (
-        {name: table for name, (table, _) in stored.items()} if is_current else statistics(results)
-    )
+    known = {name: table for name, (table, _) in stored.items()} if is_current else None
     folder = reports / results.manifest["name"]
-    results, found = save_run(results, found, folder)
+    results, found = save_run(results, folder, known)
     write_text(pointer, f"{folder.as_posix()}\n")
     terminal.show(lead(results, found))
     offer_retry(results.scores, job.settings)

@@ -182,7 +182,7 @@ def _disagreements(results: Results, worst: pl.DataFrame) -> Table:
         }
         for row in rows.iter_rows(named=True)
     )
-    return Table(shown, "Either may be the one that is wrong.")
+    return Table(shown, "Either may be the one that is wrong.", ids=rows["id"].to_list())
 
 
 def _planted(planted: pl.DataFrame) -> list[Block]:

@@ -35,7 +35,7 @@ def cascade_in_brief(results: Results, tables: Tables) -> Iterator[Block]:
     yield f"{savings(results.manifest['cascade'], 'saved')} {guess}"
     if unjudged := int(tables["cascade"]["unjudged"].sum()):
         yield Notice(
-            f"The local judge could not judge {counted(unjudged, 'row')} that the LLM did not take "
+            f"The local judge could not make {counted(unjudged, 'check')} that the LLM did not take "
             "either. Raise judge.share to send more."
         )
 
@@ -67,7 +67,7 @@ def cascade(results: Results, tables: Tables) -> list[Section]:
         }
         for row in estimates.iter_rows(named=True)
     )
-    who = "Which judge gave each metric's scores, and why. Each row has its own decided_by."
+    who = "Which judge gave each metric's scores, and why. In the scores, decided_by says it for each check."
     what = (
         "What the LLM would have said of all the items, by prediction-powered inference from the "
         "random sample. It needs ten questions: raise judge.sample or judge.share for more."

@@ -67,7 +67,9 @@ def _lead(history: History, titles: Mapping[str, str]) -> Iterator[Block]:
         runs = listed(map(str, history.breaks))
         yield f"The judge or the scoring changed before run {runs}. Nothing is compared across that."
     if erring := [str(run) for run, point in enumerate(history.points, 1) if point.errors]:
-        yield Notice(f"Some checks ended in an error in run {listed(erring)}. Their items cannot pass.")
+        yield Notice(
+            f"Some checks ended in an error in run {listed(erring)}. Their items cannot pass."
+        )
 
 
 def _drops(history: History, titles: Mapping[str, str]) -> list[Block]:

@@ -75,9 +75,9 @@ def closing_summary(results: Results, tables: Tables) -> list[Block]:
         (pl.col("status") == "error") | (pl.col("reason") == "judge_cannot")
     )
     for (status,), rows in unjudged.group_by("status", maintain_order=True):
-        blocks.append(
-            f"{counted(rows.height, 'row')} {status}, the first: {clipped(rows['explanation'][0])}"
-        )
+        what = "ended in an error" if status == "error" else "could not be made by this judge"
+        first = clipped(rows["explanation"][0])
+        blocks.append(f"{counted(rows.height, 'check')} {what}. The first says: {first}")
     return [*blocks, f"Spent: {score_sections.spending(results.manifest['totals']['spent'])}."]
 
 
@@ -101,7 +101,7 @@ def estimate_summary(items: int, totals: dict[str, Any] | None) -> list[str]:
         sending = f"at most {sending}. {savings(totals['cascade'], 'saves at least')}"
         deciders = totals["decided_by"]
         sending += (
-            f" The LLM decides up to {deciders['llm']:,} of the {counted(deciders['rows'], 'judged row')}, "
+            f" The LLM decides up to {deciders['llm']:,} of the {counted(deciders['rows'], 'check')}, "
             f"with a random sample of {counted(deciders['sampled'], 'item')}."
         )
     else:
@@ -129,18 +129,18 @@ def _model_written(samples: pl.DataFrame) -> list[str]:
 def _errors(results: Results) -> Section:
     failed = results.scores.filter(pl.col("status") == "error")
     reasons = failed.group_by("metric", "reason", maintain_order=True).agg(
-        Rows=pl.len(),
+        Checks=pl.len(),
         Example=pl.first("explanation").map_elements(clipped, return_dtype=pl.String),
     )
     blocks: list[Block] = [Table(reasons.rename({"metric": "Metric", "reason": "Reason"}))]
     if retry := results.manifest.get("retry"):
         blocks += [
-            "This retries only those rows, and leaves the samples as they are:",
+            "This retries only those checks, and leaves the samples as they are:",
             Command(retry),
         ]
     elif retryable(results.scores).height:
         blocks.append(
-            "Scoring the same samples again retries only those rows: the rest are cached."
+            "Scoring the same samples again retries only those checks. The rest are cached."
         )
     return Section("Errors", blocks)
 

@@ -18,16 +18,17 @@ from ragtriage.runs.staging import staged
 
 
 def save_run(
-    results: Results, found: Tables, folder: Path, as_update: bool = False
+    results: Results, folder: Path, found: Tables | None = None, as_update: bool = False
 ) -> tuple[Results, Tables]:
-    """Returns them as they are stored, which is with any labels that the folder had.
+    """Returns the results and their statistics as stored, which is with any labels that the folder had.
 
-    `as_update` says that the results add to the run in `folder`, as an audit's do.
+    `found` is the statistics of `results`, where they are already known. `as_update` says that the
+    results add to the run in `folder`, as an audit's do.
     """
     with saving(results, folder, as_update) as (stored, scratch):
         if "labels" in stored.extras:
-            stored = marked(stored)
-            found = statistics(stored)
+            stored, found = marked(stored), None
+        found = found or statistics(stored)
         stored = replace(stored, extras=stored.extras | {"diagnoses": found["diagnoses"]})
         write_run(stored, scratch)
         _write_document(run_report(stored, found), scratch, "report", (stored, found))

@@ -162,11 +162,7 @@ def latency(results: Results, tables: Tables) -> Section:
         Table(shown, caption, "latency", summary),
         f"Spent now: {spending(spent)}. With an empty cache: {spending(cold)}.",
     ]
-    if (
-        (results.calls["seconds"] == 0)
-        & results.calls["sent"].is_not_null()
-        & ~results.calls["failed"]
-    ).any():
+    if not results.has_times:
         blocks[:2] = ["No latency is given, since replies that came in a batch have no times."]
     return Section("Latency and cost", blocks)
 

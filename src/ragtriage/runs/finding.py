@@ -76,9 +76,11 @@ def _of_commit(name: str, commit: str) -> Results:
     with tempfile.TemporaryDirectory() as scratch:
         copy = Path(scratch, "run")
         try:
-            files = DVCFileSystem(rev=commit)
-            folder = files.read_text(_POINTER, encoding="utf-8").strip()
-            for file in files.ls(folder, detail=False):
+            # DVC opens the whole repository, of which the project may be a folder.
+            files = DVCFileSystem(rev=commit, subrepos=True)
+            project = f"/{git('rev-parse', '--show-prefix') or ''}"
+            folder = files.read_text(project + _POINTER, encoding="utf-8").strip()
+            for file in files.ls(project + folder, detail=False):
                 if file.endswith((".json", ".parquet")):
                     copy.mkdir(exist_ok=True)
                     files.get_file(file, str(copy / Path(file).name))

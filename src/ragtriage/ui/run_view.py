@@ -64,5 +64,5 @@ def show(folder: Path) -> None:
 def _save_labels(results: Results, rows: list[Any], folder: Path) -> None:
     with watched(Watch()) as watch, st.spinner("Saving the labels…"):
         labelled = with_new_labels(results, labels_in_rows(results, "The review", numbered(rows)))
-        save_run(labelled, statistics(labelled), folder, as_update=True)
+        save_run(labelled, folder, as_update=True)
     st.toast(said(" ".join([f"Saved {counted(len(rows), 'label')}.", *watch.notes])))

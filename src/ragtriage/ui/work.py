@@ -7,7 +7,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from ragtriage.analysis.labelling import with_known_labels
-from ragtriage.analysis.statistics import statistics
 from ragtriage.api.fitting import fitted
 from ragtriage.api.listing import listed_runs
 from ragtriage.base.console import note, progress
@@ -37,7 +36,7 @@ def start_run(job: Job, api_key: str | None = None) -> Task:
         with progress("Scoring", job.rows) as advance:
             results = with_known_labels(job.run(advance))
         with progress("Making the report", 0):
-            save_run(results, statistics(results), folder)
+            save_run(results, folder)
 
     return tasks.start("run", job.name, work, api_key)
 
