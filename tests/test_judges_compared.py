@@ -36,7 +36,7 @@ def by(judge, items):
 
 def test_two_judges_are_refused_unless_they_are_what_is_compared(tmp_path):
     strict, mild = by(Told(), samples()), by(Mild(), samples())
-    with pytest.raises(UserError, match=r"not comparable.*--judges"):
+    with pytest.raises(UserError, match=r"not comparable.*judges=True"):
         ragtriage.compare(strict, mild)
     found = ragtriage.compare(strict, mild, judges=True)
     caught = found.detection.pivot("run", index="variant", values="fail").rows()

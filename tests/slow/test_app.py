@@ -382,7 +382,7 @@ def test_runs_and_judges_are_compared_and_a_new_run_clears_no_choice(app, saved,
     for shown in (tab, new_tab(tab.page.url.removeprefix(f"{app.url}/"))):
         shown.reports(re.compile(r"\(v3\) is best on strict.faithfulness", re.I))
     tab.open("compare?run=v1&run=other")
-    tab.says("The runs are not comparable")
+    tab.says(re.compile("The runs are not comparable.*by choosing “Judges”"))
     tab.tick("Judges")
     tab.reports("comparison of judges")
 

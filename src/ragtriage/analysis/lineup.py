@@ -13,6 +13,7 @@ from ragtriage.analysis.labelling import labels_around, with_labels
 from ragtriage.analysis.pairing import made_ids, marks_of, paired_marks
 from ragtriage.analysis.scales import check_scales
 from ragtriage.base.errors import UserError
+from ragtriage.base.messages import ByDoor
 from ragtriage.runs.results import Results
 from ragtriage.samples.conversations import groups
 
@@ -43,7 +44,8 @@ def line_up(runs: Sequence[Results]) -> Lineup:
         try:
             check_scales(runs[0].records, run.records, metrics)
         except UserError as refusal:
-            raise UserError(f"{refusal} Or compare the judges, with --judges.") from None
+            how = ByDoor("with --judges", "by choosing “Judges”", library="with judges=True")
+            raise UserError(refusal, " Or compare the judges, ", how, ".") from None
     labels = labels_around(*runs)
     runs = [with_labels(run, labels) for run in runs]
     last, made = marks_of(runs[-1].samples), made_ids(runs[-1].samples)

@@ -26,9 +26,10 @@ _SECTIONS_SHOWN = 5  # the later ones list single scores
 
 def compare(arguments: Namespace) -> None:
     comparison = compared(arguments.paths, arguments.by, arguments.judges)
+    saved = comparison.save(arguments.out) if arguments.out else None
     _show(document_of(comparison))
-    if arguments.out:
-        print(f"Report: {comparison.save(arguments.out)}")
+    if saved:
+        print(f"Report: {saved}")
     else:
         print("--out DIR writes the whole comparison as a page, with its figures and tables.")
 
@@ -36,8 +37,8 @@ def compare(arguments: Namespace) -> None:
 def history(arguments: Namespace) -> None:
     [folder] = arguments.paths
     document = history_document(run_folders(folder), folder)
-    _show(document)
     save_document(document, arguments.out or folder, "history")
+    _show(document)
     print(f"Report: {(arguments.out or folder) / 'history.html'}")
 
 

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from ragtriage.base.errors import UserError
 from ragtriage.base.files import digest
+from ragtriage.base.messages import ByDoor, Setting
 from ragtriage.judges.cache import Cache
 from ragtriage.judges.fitted import Heads
 from ragtriage.judges.kinds.answer import AnswerQuestion
@@ -141,12 +142,15 @@ def with_heads(profiles: Profiles, heads: Heads) -> Profiles:
             and head.weights
         ):
             raise UserError(
-                f"judge.profile: the local judge has no head like {language}.{decision}."
+                Setting("judge.profile"),
+                f": the local judge has no head like {language}.{decision}.",
             )
         if head.made_for != made_for(shipped, decision):
             raise UserError(
-                "judge.profile was fitted for another release's local judge. Run `ragtriage fit` "
-                "again on the same runs."
+                Setting("judge.profile"),
+                " was fitted for another release's local judge. ",
+                ByDoor("Run `ragtriage fit` again", app="Fit a new one"),
+                " on the same runs.",
             )
         weights = found[language].weights | {decision: head.weights}
         found[language] = found[language].model_copy(update={"weights": weights})
