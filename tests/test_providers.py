@@ -263,7 +263,7 @@ def test_a_stopped_run_says_what_it_spent_and_goes_on(server):
     broke = error(429, "No credit.", code="insufficient_quota")
     server.script = lambda request: broke if len(server.requests) > 3 else None
     spent = (
-        "3 requests, with 300 prompt and 30 completion tokens, at a cost of 0.0009. Run the same"
+        "3 requests, with 300 prompt and 30 completion tokens, at a cost of 0.0009. Call it again"
     )
     with pytest.raises(UserError, match=spent):
         evaluated(server, concurrency=1, **{"price.input": 2, "price.output": 10})
