@@ -120,7 +120,7 @@ def test_from_an_upload_to_a_reviewed_report_with_a_key_that_stays_in_memory(
 ):
     key, tab = f"sk-{uuid.uuid4().hex}", new_tab()
     tab.press("Use my own file")
-    tab.upload("log.csv", LOG)
+    tab.upload("log.csv", LOG.replace(b"Geese", b"Dogs"))  # its label must not reach other tests
     tab.use(server, key=key)
     tab.type("Prompt price", "0.075")
     tab.says("2 items: 10 requests to send")

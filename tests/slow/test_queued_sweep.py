@@ -1,3 +1,5 @@
+import re
+
 import polars as pl
 
 import ragtriage
@@ -48,6 +50,4 @@ def test_the_experiments_of_a_project_inside_a_repository_are_compared(tmp_path)
             f"dvc exp run --name k{k} {fixed} -S generator.function=bot:answer -S generator.top_k={k}",
             project,
         )
-    shell("ragtriage compare k1 k2 --out both", project)
-    means = pl.read_csv(project / "both/tables/means.csv").filter(metric="mrr")
-    assert means["mean"].to_list() == [0, 0.5]
+    assert re.search(r"MRR +0.00 +0.50", shell("ragtriage compare k1 k2", project).stdout)
