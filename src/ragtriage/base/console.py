@@ -19,7 +19,7 @@ from ragtriage.base.messages import COMMAND_LINE, Message
 from ragtriage.base.threads import stop_if_asked
 
 _SECONDS_BETWEEN_LINES = 10
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _STEPS_SHOWN = 400
 
 

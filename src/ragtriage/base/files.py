@@ -13,6 +13,7 @@ from typing import Any
 from ragtriage.base.errors import UserError
 
 FORMAT_VERSION = 2
+_SORTED = json.JSONEncoder(sort_keys=True, check_circular=False)
 
 
 @contextmanager
@@ -75,4 +76,4 @@ def checksum(path: Path) -> str:
 
 def digest(value: Any) -> str:
     """A stable name for any JSON value."""
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
+    return hashlib.sha256(_SORTED.encode(value).encode()).hexdigest()[:32]

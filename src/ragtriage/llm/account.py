@@ -5,14 +5,16 @@ from __future__ import annotations
 import os
 import re
 from functools import cached_property
-
-import openai
+from typing import TYPE_CHECKING
 
 from ragtriage.base.errors import UserError
 from ragtriage.base.messages import ByDoor, Message, Setting
 from ragtriage.base.scrubbing import scrubbed, secrets_in_url
 from ragtriage.config.settings import Endpoint
 from ragtriage.llm.faults import Fault
+
+if TYPE_CHECKING:
+    import openai
 
 _CONNECT_SECONDS = 4
 
@@ -35,7 +37,9 @@ class Account:
 
     @cached_property
     def openai(self) -> openai.OpenAI:
-        """A run that sends nothing needs no key."""
+        """A run that sends nothing needs no key, and saves the second that this import takes."""
+        import openai
+
         variable = self.endpoint.api_key_env
         if variable and not self._key:
             key = self.setting("api_key_env")

@@ -9,8 +9,7 @@ import random
 import time
 from dataclasses import dataclass
 from functools import cache
-
-import openai
+from typing import TYPE_CHECKING
 
 from ragtriage.base.messages import Message
 from ragtriage.llm.account import Account
@@ -20,6 +19,9 @@ from ragtriage.llm.failures import RequestFailed
 from ragtriage.llm.faults import Refusal
 from ragtriage.llm.pace import Pace
 from ragtriage.llm.sender import Answer, Garbled, Reader, answer_in
+
+if TYPE_CHECKING:
+    import openai
 
 log = logging.getLogger(__name__)
 
@@ -98,6 +100,8 @@ class Connection:
             self._breaker.wait(_backoff(waits + own_failures - 1, setback.pause))
 
     def _attempt(self, wanted: Wanted, dropped: Dropped, read: Reader) -> Answer:
+        import openai
+
         client, started = self._account.openai, time.perf_counter()
         try:
             content = client.post(wanted.path, body=wanted.without(dropped), cast_to=bytes)

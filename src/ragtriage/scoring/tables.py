@@ -44,6 +44,7 @@ CALLS = pl.Schema(
     }
 )
 Row = tuple[Any, ...]
+_STRICT = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
 
 
 class Scored(NamedTuple):
@@ -54,7 +55,7 @@ class Scored(NamedTuple):
 def score_row(
     id: str, metric: str, score: Score, call_ids: Iterable[str] = (), decided_by: DecidedBy = "code"
 ) -> Row:
-    details = json.dumps(dict(score.details), ensure_ascii=False, allow_nan=False)
+    details = _STRICT.encode(dict(score.details))
     if storable(details) != details:
         details = json.dumps(storable(json.loads(details)), ensure_ascii=False)
     value, confidence = (None if x is None else float(x) for x in (score.value, score.confidence))

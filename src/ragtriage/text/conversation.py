@@ -35,6 +35,8 @@ def transcript(text: str) -> tuple[Turn, ...]:
 
 def written_turns(text: str) -> tuple[Turn, ...]:
     """After an instruction, such as "Summarise this call:", a conversation is only quoted."""
+    if ":" not in text and "：" not in text:
+        return ()
     speakers = list(_SPEAKER.finditer(text))
     if len(speakers) < 2 or not _TITLE.fullmatch(text[: speakers[0].start()].strip()):
         return ()

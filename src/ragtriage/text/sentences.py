@@ -12,6 +12,7 @@ from ragtriage.text.markup import CODE, EMPHASIS, LINK_TARGET, blanked
 from ragtriage.text.spans import Span, has_words, pieces
 from ragtriage.text.words import FUNCTION_WORDS
 
+_SIGN_OF_MARKUP = re.compile(r"[`*_~(\[【<]")  # each of the marks that are hidden has one
 # A citation after a full stop belongs to the sentence before it.
 _TRAILING_MARKS = re.compile(
     r"(?<=[.!?。！？])(?:[ \"”)]{0,8}"
@@ -49,10 +50,11 @@ def sentences(prose: Span, longest: int) -> Iterator[Span]:
 
 def _starts(text: str) -> list[int]:
     """Markup is hidden from the splitter, so the same words are cut at the same places."""
-    bare = blanked(CODE, text.replace("\n", " "), "X")
-    bare = blanked(EMPHASIS, blanked(LINK_TARGET, bare))
-    marks_lead = _OPENING_MARK.match(bare)
-    bare = blanked(_OPENING_MARK, bare, "X") if marks_lead else blanked(_TRAILING_MARKS, bare)
+    bare = text.replace("\n", " ")
+    if _SIGN_OF_MARKUP.search(bare):
+        bare = blanked(EMPHASIS, blanked(LINK_TARGET, blanked(CODE, bare, "X")))
+        marks_lead = _OPENING_MARK.match(bare)
+        bare = blanked(_OPENING_MARK, bare, "X") if marks_lead else blanked(_TRAILING_MARKS, bare)
     ends = {found["end_index"] for found in sentencex.get_sentence_boundaries("en", bare)}
     ends |= {found.end() for found in _MISSED_END.finditer(bare)}
     ends |= {found.end() for found in _LETTER_END.finditer(bare) if _ends_at_letter(found)}

@@ -25,6 +25,8 @@ _NUMBERED = re.compile(r"\[\^?([^\[\]]{1,40})\]:?\s+(?=\S)")
 def source_lines(found: Sequence[Unit], names: Names) -> set[Unit]:
     """The units that only name sources, or head a list of them. They assert nothing."""
     prose = [unit for unit in found if unit.kind != "code"]
+    if not any(is_a_key(unit) or names.may_be_in(unit.text) for unit in prose):
+        return set()
     cited = {m.label for u in prose for m in marks_in(u, names) if m.span.start > u.start}
     lines: set[Unit] = set()
     for before, unit in zip([None, *prose], prose, strict=False):

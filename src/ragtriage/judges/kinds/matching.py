@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import chain, zip_longest
 
 from ragtriage.judges.kinds.prompting import shown
@@ -20,13 +21,21 @@ class Matcher:
 
     def __init__(self, sources: Sequence[Unit]) -> None:
         self._sources = sources
-        self._places = {unit: place for place, unit in enumerate(sources)}
         self._sizes = [size([shown(unit)]) for unit in sources]
-        self._having = defaultdict(list)
-        for place, unit in enumerate(sources):
-            for term in set(terms(unit.said)):
-                self._having[term].append(place)
         self._scores: dict[str, Counter[int]] = {}
+
+    @cached_property
+    def _places(self) -> dict[Unit, int]:
+        return {unit: place for place, unit in enumerate(self._sources)}
+
+    @cached_property
+    def _having(self) -> dict[str, list[int]]:
+        """The lines that have each word. Most sources fit one request, and never need this."""
+        having = defaultdict(list)
+        for place, unit in enumerate(self._sources):
+            for term in set(terms(unit.said)):
+                having[term].append(place)
+        return having
 
     def closest_lines(self, texts: Sequence[str], room: int) -> list[Unit]:
         """In their own order: each text's best lines in turn, with their neighbours, and then any."""
