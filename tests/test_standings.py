@@ -99,3 +99,10 @@ def test_a_folder_of_runs_is_taken_in_natural_order(tmp_path, capsys):
         dispatch(["compare", str(tmp_path / "all/k=1")])
     with pytest.raises(UserError, match="not a run folder, nor the name of a DVC experiment"):
         dispatch(["compare", str(tmp_path / "all"), str(tmp_path / "absent")])
+
+
+@pytest.mark.parametrize("items", [6, 40])
+def test_a_ranked_pass_rate_has_the_interval_of_its_runs_own_report(items):
+    runs = [run(range(failing), items) for failing in range(3)]
+    ranked = ragtriage.compare(*runs).runs["ci_low", "ci_high"].rows()
+    assert ranked == [pytest.approx((one.outcomes.ci_low, one.outcomes.ci_high)) for one in runs]

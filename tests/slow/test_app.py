@@ -237,6 +237,13 @@ def test_a_files_errors_name_the_controls_and_keep_the_form(form, server):
     expect(form.field("API key")).to_have_value("sk-pasted-first")
 
 
+def test_what_the_file_allows_and_the_metrics_leave_out_is_said_above_run(form):
+    form.upload("log.csv", as_csv([(*HEADER, "reference"), (*ORCHARD[0], "Walnuts.")]))
+    form.says("also allows factual_correctness, which will not be checked.")
+    form.tick("Agentic")
+    form.never_says("will not be checked")
+
+
 def test_a_judges_errors_name_the_controls(app, form, server):
     form.upload("log.csv", LOG)
     form.choose("Judge", "ollama")

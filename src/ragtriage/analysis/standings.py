@@ -62,7 +62,10 @@ def standings(lineup: Lineup, names: Names, by: str | None = None) -> Standings:
     runs = pl.concat(
         [
             pl.DataFrame({"run": names.letters, "name": names.full}),
-            means(scores, names.letters).select("mean", "ci_low", "ci_high"),
+            pl.concat(
+                means(scores.select("group", pl.col(letter).alias(by)), [by])
+                for letter in names.letters
+            ).select("mean", "ci_low", "ci_high"),
             places(scores.drop("group"), scores["group"]),
             pl.DataFrame(rows, schema_overrides=expenses.SCHEMA),
         ],

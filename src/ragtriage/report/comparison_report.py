@@ -108,8 +108,8 @@ def _beside_the_gate(found: Differences, is_worse: bool) -> list[Block]:
         "A gate with A as its baseline would fail B, if the baseline's runs agreed with each other:"
     )
     why = (
-        "The intervals here cannot say as much. They have one run of each, and must allow that any "
-        "change is noise. The gate has several runs of A, and knows how little A varies."
+        "The intervals here cannot say as much. They rest on one run of each side, so they must "
+        "allow that any change is noise. That verdict instead assumes that A never varies."
     )
     is_clear = is_worse or found.gate.checks["passed"].all()
     return [Notice(said), Bullets(failures(found.gate)[:_REASONS]), *([] if is_clear else [why])]

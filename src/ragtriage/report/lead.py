@@ -9,14 +9,12 @@ import polars as pl
 
 from ragtriage.analysis.outcomes import outcomes_of
 from ragtriage.analysis.statistics import Tables
-from ragtriage.metrics.citations import cites
-from ragtriage.metrics.registry import BUILT_IN
 from ragtriage.report.cascade_section import cascade_in_brief
 from ragtriage.report.document import Block, Headline, Notice, clipped, counted
-from ragtriage.runs.reading_notes import what_is_lacking, what_was_left_out
+from ragtriage.runs.reading_notes import metrics_left_out, what_is_lacking, what_was_left_out
 from ragtriage.runs.results import Results
 from ragtriage.samples.conversations import conversation_count
-from ragtriage.samples.table import column_of, from_frame
+from ragtriage.samples.table import column_of
 
 
 def lead(results: Results, tables: Tables) -> list[Block]:
@@ -109,25 +107,12 @@ def _why_unsure(diagnoses: pl.DataFrame) -> Iterator[str]:
 
 
 def _checks_left_out(results: Results, diagnoses: pl.DataFrame) -> Iterator[str]:
-    left_out = [
-        metric.name
-        for metric in BUILT_IN.values()
-        if metric.traits.cause
-        and not metric.traits.only_when_named
-        and metric.name not in results.metrics
-        and all(results.samples[field].count() for field in metric.needs)
-        and (not metric.traits.needs_citations or _some_answer_cites(results))
-    ]
+    left_out = metrics_left_out(results.samples, results.metrics)
     if left_out and "pass" in diagnoses["outcome"]:
         yield (
             f"A pass here covers only the metrics that ran, and these did not: {', '.join(left_out)}. "
             "“ragtriage agentic” runs them all; if you name metrics, add “default” to the list."
         )
-
-
-def _some_answer_cites(results: Results) -> bool:
-    """A few hundred answers are enough to tell, for a hint."""
-    return any(map(cites, from_frame(results.samples.head(200))))
 
 
 def _chunks_past_k(results: Results) -> Iterator[str]:

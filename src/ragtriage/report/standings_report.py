@@ -88,7 +88,10 @@ def verdict(lineup: Lineup, names: Names, found: Standings) -> Iterator[str]:
         return
     others = listed(run["run"] for run in tied)
     if tied[0]["behind_low"] is None:
-        yield f"No run can be called best: that takes at least {FEWEST_QUESTIONS} questions."
+        yield (
+            f"No run can be called best: that takes at least {FEWEST_QUESTIONS} questions, and a "
+            "whole conversation counts as one."
+        )
     else:
         are = "is" if len(tied) == 1 else "are"
         yield f"On {measure}, {others} {are} tied with {labels[best['run']]}: the gap may be noise."

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from typing import Any
 
 import polars as pl
 
 from ragtriage.base.messages import ANY_NAME, ByDoor, Message, Part, Setting, as_in, joined
+from ragtriage.metrics.citations import cites
+from ragtriage.metrics.registry import BUILT_IN
 from ragtriage.samples.reading.columns import listed
 from ragtriage.samples.reading.loading import READING
-from ragtriage.samples.table import SCHEMA, column_of, own_columns
+from ragtriage.samples.table import SCHEMA, column_of, from_frame, own_columns
 from ragtriage.scoring.records import Records
 
 _FILES_NAMED = 5
@@ -79,6 +81,24 @@ def what_is_lacking(
         yield Message(
             "To have your system answer the questions, run “ragtriage freeze”", where, " first."
         )
+
+
+def metrics_left_out(samples: pl.DataFrame, chosen: Container[str]) -> list[str]:
+    """Those that the items allow and that could fail an answer, but that were not chosen."""
+    return [
+        metric.name
+        for metric in BUILT_IN.values()
+        if metric.traits.cause
+        and not metric.traits.only_when_named
+        and metric.name not in chosen
+        and all(samples[field].count() for field in metric.needs)
+        and (not metric.traits.needs_citations or _some_answer_cites(samples))
+    ]
+
+
+def _some_answer_cites(samples: pl.DataFrame) -> bool:
+    """A few hundred answers are enough to tell, for a hint."""
+    return any(map(cites, from_frame(samples.head(200))))
 
 
 def nothing_applies(

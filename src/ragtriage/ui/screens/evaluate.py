@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import streamlit as st
 
+from ragtriage.base.messages import Setting
 from ragtriage.report.run_report import estimate_summary
 from ragtriage.runs.job import Job
 from ragtriage.runs.preparing import prepare
-from ragtriage.runs.reading_notes import nothing_applies, what_is_lacking
+from ragtriage.runs.reading_notes import metrics_left_out, nothing_applies, what_is_lacking
 from ragtriage.ui import task_views, work
 from ragtriage.ui.forms import checks
 from ragtriage.ui.forms.judge import judge
@@ -62,6 +63,10 @@ def _what_to_expect(job: Job, of_the_file: list[str]) -> bool:
         st.error(said(nothing))
     for warning in (*of_the_file, *what_is_lacking(*read), *job.warnings()):
         st.warning(said(warning))
+    if left_out := metrics_left_out(job.samples, job.records):
+        names = ", ".join(left_out)
+        add = (" Add what you want under ", Setting("metrics"), ", or choose the mode “Agentic”.")
+        st.warning(said((f"Your file also allows {names}, which will not be checked.", add)))
     if not nothing:
         st.info(" ".join(map(said, estimate_summary(job.samples.height, job.estimate()))))
     return not nothing
