@@ -65,11 +65,13 @@ class Connection:
 
         An error such as a 500 may be this one's, so one other that gets through settles it.
         """
+        # Making it takes a second, in which the turns of several threads would come due together.
+        client = self._account.openai
         own_failures, waits, failing_since = 0, 0, math.inf
         while True:
             turn = self._pace.turn(wanted.tokens(), self._breaker.wait)
             try:
-                answer = self._attempt(wanted, dropped, read)
+                answer = self._attempt(client, wanted, dropped, read)
             except _Setback as raised:
                 setback = raised
             else:
@@ -99,10 +101,12 @@ class Connection:
                 self._say("outage", Message("is not answering (", setback.trouble, f"). {waiting}"))
             self._breaker.wait(_backoff(waits + own_failures - 1, setback.pause))
 
-    def _attempt(self, wanted: Wanted, dropped: Dropped, read: Reader) -> Answer:
+    def _attempt(
+        self, client: openai.OpenAI, wanted: Wanted, dropped: Dropped, read: Reader
+    ) -> Answer:
         import openai
 
-        client, started = self._account.openai, time.perf_counter()
+        started = time.perf_counter()
         try:
             content = client.post(wanted.path, body=wanted.without(dropped), cast_to=bytes)
             answer = answer_in(json.loads(content), wanted, dropped, read)
