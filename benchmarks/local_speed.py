@@ -2,7 +2,8 @@
 
 python benchmarks/local_speed.py DATA_DIR [ROWS]
 
-It uses only public names, so another commit can be timed with PYTHONPATH set to its src folder.
+It prints the seconds. It uses only public names, so another commit can be timed with PYTHONPATH set
+to its src folder.
 """
 
 from __future__ import annotations
@@ -24,7 +25,7 @@ def main(folder: str, count: str = "100") -> None:
             started = time.perf_counter()
             ragtriage.evaluate(items, overrides={"cache.dir": cache})
             seconds = time.perf_counter() - started
-    print(f"{len(items)} rows of mtrag took {seconds:.0f} s")
+    print(f"{seconds:.1f}")
 
 
 if __name__ == "__main__":

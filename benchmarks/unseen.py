@@ -1,71 +1,102 @@
-"""Measure the shipped local judge on data that no part of its training or calibration has seen.
-
-python -m benchmarks.unseen DATA_DIR [conversations|preferences|benchmark|cases|languages]...
-"""
+"""The shipped local judge on data that no part of its training or calibration has seen."""
 
 from __future__ import annotations
 
 import json
-import sys
-from pathlib import Path
+from collections.abc import Iterator
+from typing import Any
 
 import polars as pl
 
 import ragtriage
 from benchmarks.cases import FILES, cases_in, misjudgements, scored
+from benchmarks.targets import Result
 from ragtriage.config.composing import load_settings
 from ragtriage.samples.datasets import build_dataset
 from training.figures import figure
+from training.public import unseen_inferences
 from training.rows import lines_of
+from training.workshop import Workshop
 from training.written import KEPT_APART
 
-_OUTCOMES = [(pl.col("outcome") == one).mean().alias(one) for one in ("pass", "fail", "unsure")]
+_CONCLUSIONS = 100
 
 
-def conversations(data: Path) -> None:
+def conversations(workshop: Workshop) -> Iterator[Result]:
     """Every answer of mtrag_un is good, so each failure is a false alarm."""
-    turns = lines_of(data / "mtrag_un.jsonl")
-    run = ragtriage.evaluate(turns)
+    run = ragtriage.evaluate(
+        lines_of(workshop.data / "mtrag_un.jsonl"), overrides=_cached(workshop)
+    )
     stances = run.scores.filter(metric="answer_relevance").select(
         "id", stance=pl.col("details").str.json_path_match("$.stance")
     )
-    seen = ((pl.col("stance") == one).mean().alias(one) for one in ("declines", "asks_back"))
     rows = run.samples.join(run.diagnoses, on="id").join(stances, on="id")
-    table = rows.group_by("answerability").agg(pl.len(), *_OUTCOMES, *seen)
-    print("mtrag_un", table.sort("answerability"))
+    answers, refusals, questions = (
+        rows.filter(answerability=kind) for kind in ("answerable", "unanswerable", "underspecified")
+    )
+    yield Result("mtrag_un, answers that pass", _share(answers, outcome="pass"), 0.8)
+    yield Result("mtrag_un, answers that fail", _share(answers, outcome="fail"), at_most=0.1)
+    yield Result("mtrag_un, refusals seen", _share(refusals, stance="declines"), 0.95)
+    yield Result("mtrag_un, questions back seen", _share(questions, stance="asks_back"), 0.8)
 
 
-def preferences(data: Path) -> None:
+def preferences(workshop: Workshop) -> Iterator[Result]:
     """People said how much more complete the second of two answers is."""
+    overrides = _cached(workshop) | {"scoring.factual_mode": "recall"}
     run = ragtriage.evaluate(
-        data / "ragchecker.jsonl",
-        ["factual_correctness"],
-        overrides={"scoring.factual_mode": "recall"},
+        workshop.data / "ragchecker.jsonl", ["factual_correctness"], overrides=overrides
     )
     gains = (pl.col(name).sort_by("place").diff().last() for name in ("score", "ragchecker_recall"))
     rows = run.samples.join(run.scores, on="id").group_by("question_id")
     pairs = rows.agg(*gains, pl.col("preference").last()).drop_nulls()
-    found = pairs.select(pl.corr(name, "preference") for name in ("score", "ragchecker_recall"))
-    print(f"Pearson's r with the preferences of ragchecker, on {pairs.height} pairs", found)
+    ours, theirs = pairs.select(
+        pl.corr(name, "preference") for name in ("score", "ragchecker_recall")
+    ).row(0)
+    yield Result(f"ragchecker, Pearson's r on {pairs.height} pairs", ours, theirs - 0.1)
 
 
-def benchmark(data: Path) -> None:
-    run = ragtriage.evaluate(build_dataset(load_settings())[0])
-    coverage = run.scores.filter(metric="retrieval_coverage")["score"].mean()
-    table = run.samples.join(run.diagnoses, on="id").group_by("variant").agg(*_OUTCOMES)
-    print(f"The starter benchmark has a coverage of {coverage!s:.4}", table.sort("variant"))
+def benchmark(workshop: Workshop) -> Iterator[Result]:
+    run = ragtriage.evaluate(build_dataset(load_settings())[0], overrides=_cached(workshop))
+    coverage = run.scores.filter(metric="retrieval_coverage").select(pl.mean("score")).item()
+    rows = run.samples.join(run.diagnoses, on="id")
+    ideal, wrong = rows.filter(variant="ideal"), rows.filter(variant="hallucinated")
+    yield Result("the benchmark, coverage", coverage, 0.9)
+    yield Result("the benchmark, ideal answers that pass", _share(ideal, outcome="pass"), 0.9)
+    yield Result("the benchmark, ideal answers that fail", _share(ideal, outcome="fail"))
+    yield Result("the benchmark, hallucinated answers that fail", _share(wrong, outcome="fail"))
 
 
-def cases(data: Path) -> None:
-    for file in FILES:
-        run = scored(own := cases_in(file))
+def conclusions(workshop: Workshop) -> Iterator[Result]:
+    """Each question of StrategyQA gets its own facts for an answer, after a yes and after a no."""
+    items = [
+        {
+            "question": entry["question"],
+            "contexts": entry["facts"],
+            "answer": " ".join(["Yes." if says_yes else "No.", *entry["facts"]]),
+            "conclusion": "right" if says_yes == entry["answer"] else "wrong",
+        }
+        for entry in unseen_inferences(workshop.data)[-_CONCLUSIONS:]
+        for says_yes in (True, False)
+    ]
+    run = ragtriage.evaluate(items, ["strict_faithfulness"], overrides=_cached(workshop))
+    rows = run.samples.join(run.diagnoses, on="id")
+    for kind in ("right", "wrong"):
+        for outcome in ("pass", "fail"):
+            share = _share(rows.filter(conclusion=kind), outcome=outcome)
+            yield Result(f"StrategyQA, {kind} conclusions that {outcome}", share)
+
+
+def cases(workshop: Workshop) -> Iterator[Result]:
+    plain, *reported = FILES
+    for name, files, target in (("the cases", [plain], 0.95), ("reported cases", reported, 0.85)):
+        run = scored(own := cases_in(*files), _cached(workshop))
         wrong = {case["id"]: found for case in own if (found := list(misjudgements(run, case)))}
-        print(f"{file.name}: {len(own) - len(wrong)} of {len(own)} are judged rightly")
         for id, found in wrong.items():
-            print(f"  {id}:", *found)
+            print(f"{id}:", *found)
+        yield Result(f"{name}, judged rightly", 1 - len(wrong) / len(own), target)
 
 
-def languages(data: Path) -> None:
+def languages(workshop: Workshop) -> Iterator[Result]:
     """These examples are model-written and model-labelled."""
     items = [
         {
@@ -79,16 +110,18 @@ def languages(data: Path) -> None:
         for key, label in (("supported", 1.0), ("unsupported", 0.0))
         for text in line[key]
     ]
-    run = ragtriage.evaluate(items, ["strict_faithfulness"])
-    rows = run.samples.join(run.scores, on="id").with_columns(group="question_id")
-    print("Claims in other languages", json.dumps(figure(rows)))
+    run = ragtriage.evaluate(items, ["strict_faithfulness"], overrides=_cached(workshop))
+    found = figure(run.samples.join(run.scores, on="id").with_columns(group="question_id"))
+    print("Claims in other languages", json.dumps(found))
+    yield Result("model-labelled claims in other languages", found["value"])
 
 
-def main(folder: str, *names: str) -> None:
-    for measure in (conversations, preferences, benchmark, cases, languages):
-        if measure.__name__ in names or not names:
-            measure(Path(folder))
+MEASURES = (conversations, preferences, benchmark, conclusions, cases, languages)
 
 
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+def _cached(workshop: Workshop) -> dict[str, Any]:
+    return {"cache.dir": str(workshop.work / "cache")}
+
+
+def _share(rows: pl.DataFrame, **having: str) -> float:
+    return rows.filter(**having).height / rows.height

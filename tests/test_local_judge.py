@@ -125,6 +125,25 @@ OURS = {
     "claim-behind-a-refusal": faithful(
         "The documents do not say who paid, but the king opened it.", 0
     ),
+    "refusal-that-names-the-question": faithful(
+        "I do not have the list of the days when the Tessel Dam is open to visitors.",
+        "not_applicable",
+        "On which days is the Tessel Dam open to visitors?",
+    ),
+    "refusal-that-names-an-earlier-turn": faithful(
+        "I don't have any figures on the size of the town when the Korvin Tunnel was dug.",
+        "not_applicable",
+        "How big was the town then?",
+        history=[
+            {"role": "user", "content": "When was the Korvin Tunnel dug?"},
+            {"role": "assistant", "content": "In 1990."},
+        ],
+    ),
+    "refusal-that-brings-its-own-event": faithful(
+        "I don't have any figures on the size of the town when the Tessel Dam burst in 1971.",
+        0,
+        "How big was the town near the Tessel Dam?",
+    ),
     "claim-in-a-heading": faithful(
         "The dam, opened by Queen Astrid in 1970, is notable:\n- The dam cost $12.5 million.", 0.5
     ),

@@ -10,10 +10,10 @@ from ragtriage.judges.local.profile import SHIPPED, shipped_profiles
 from ragtriage.judges.local.retrieval import chance_that_one_meets
 from ragtriage.text.units import units
 from training.fitting import Recipe, trained_head
-from training.inputs import Example
+from training.inputs import Example, passage_examples
 from training.parts import PARTS, WHOLE
 from training.public import FAITHFULNESS
-from training.rows import MEETS, SPLITS, UNRELATED
+from training.rows import MEETS, SPLITS, UNMET, UNRELATED, Row
 from training.store import Store
 from training.workshop import Workshop
 
@@ -107,3 +107,30 @@ def test_the_larger_model_reads_only_what_the_small_one_doubts(small, asked, mee
 )
 def test_a_weak_best_chunk_among_near_misses_does_not_cover_the_question(chances, expected):
     assert chance_that_one_meets(chances) == pytest.approx(expected, abs=1e-4)
+
+
+def test_one_judge_is_measured_and_the_other_keeps_its_figures(tmp_path):
+    workshop = Workshop(tmp_path, tmp_path, 1, PARTS["needs"], ("multilingual",))
+    assert workshop.measures("nomiracl", "retrieval_coverage")
+    assert not workshop.measures("clapnq", "retrieval_coverage")
+    assert not workshop.measures("nomiracl", "strict_faithfulness")
+
+
+@pytest.mark.parametrize(
+    ("labels", "chunk_labels", "expected"),
+    [
+        (MEETS, None, {"0": MEETS}),
+        (UNMET, None, dict.fromkeys("0123", UNMET)),
+        (
+            MEETS,
+            (UNMET, (), MEETS, UNMET, UNMET, MEETS),
+            {"0": UNMET, "2": MEETS, "3": UNMET, "5": MEETS},
+        ),
+    ],
+)
+def test_a_row_teaches_by_its_good_chunks_and_its_hardest_bad_ones(labels, chunk_labels, expected):
+    row = Row("set", "group", "Who?", labels, contexts=tuple("012345"), chunk_labels=chunk_labels)
+    steps = passage_examples(row, shipped_profiles().multilingual)
+    with pytest.raises(StopIteration) as done:
+        steps.send([[0.0, 0.0, -place] for place, _ in enumerate(next(steps))])
+    assert {one.texts[1][-1]: one.labels for one in done.value.value} == expected

@@ -27,6 +27,16 @@ CASES = {
         "unsupported",
     ),
     "an invention after a miss": (item(0, INVENTION, IDLE), "fail", "retrieval_miss"),
+    "an invention after a doubtful miss": (
+        item(0, INVENTION, ("doubtful",)),
+        "fail",
+        "unsupported",
+    ),
+    "chunks that are only doubtfully idle": (
+        item(0, chunks=("doubtful", "useful", "doubtful")),
+        "pass",
+        "ok",
+    ),
     "a crash": (item(0, generation_error="boom"), "fail", "crashed"),
     "an empty answer": (item(0) | {"answer": ""}, "fail", "incomplete"),
     "off topic": (item(0, {"stance": "off_topic", "addressed": False}), "fail", "off_topic"),

@@ -12,7 +12,8 @@ INVENTION = {"claims": ["unsupported"]}
 
 
 def item(id, answer=None, chunks=("useful",), **fields):
-    """`answer` says how its verdicts differ from a good answer's. A chunk is "useful" or "idle".
+    """`answer` says how its verdicts differ from a good answer's. A chunk is "useful" or "idle",
+    or "doubtful" if the judge is not sure that it is idle.
 
     It may also name the kinds of question that are `failing`, or the judge's `confidence`.
     """
@@ -42,7 +43,9 @@ def _verdict(question):
             return ragtriage.Failed("No verdict.")
         case ragtriage.ChunksQuestion(chunks=chunks):
             relevance = tuple(float(chunk == "useful") for chunk in chunks)
-            return ragtriage.ChunksVerdict(relevance, (SPAN if any(relevance) else None,))
+            support = (SPAN if any(relevance) else None,)
+            confidence = 0.55 if "doubtful" in chunks else None
+            return ragtriage.ChunksVerdict(relevance, support, confidence=confidence)
         case ragtriage.UsefulQuestion(chunks=chunks):
             return ragtriage.UsefulVerdict(tuple(chunk == "useful" for chunk in chunks))
         case ragtriage.ClaimsQuestion(text=text, sources=sources) if not text.startswith("{"):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ragtriage.judges.local.answers import said_in
 from ragtriage.judges.local.claims import read
-from ragtriage.judges.local.passages import Need, as_answer, as_passage, joined, windows
+from ragtriage.judges.local.passages import Need, as_answer, as_passage, windows
 from ragtriage.judges.local.profile import Profile
 from ragtriage.judges.local.retrieval import by_chunk
 from ragtriage.judges.local.statements import ASSERTING, Statement, statements, visible
@@ -21,9 +21,10 @@ from ragtriage.text.spans import Span
 from ragtriage.text.units import units
 from ragtriage.text.words import share_found, terms
 from training import written
-from training.rows import SUPPORTED, UNSUPPORTED, Labels, Row, lines_of
+from training.rows import MEETS, SUPPORTED, UNSUPPORTED, Labels, Row, lines_of
 
 _MOST_CLAIMS_OF_A_BAD_ROW = 2  # with more, and no spans, nobody knows which claim is the bad one
+_HARDEST_CHUNKS = 4
 _ASIDE = re.compile(
     r"\b(?:passages?|documents?|contexts?|articles?|texts?|information|questions?|answers?|"
     r"according|based on|details|consult|I|me|sorry|yes|sure)\b|^no\b|\?",
@@ -55,11 +56,21 @@ def support_examples(row: Row, profile: Profile) -> Steps[list[Example]]:
 
 
 def passage_examples(row: Row, profile: Profile) -> Steps[list[Example]]:
-    """Of several chunks, the reranker's best is taken for the one that the label is about."""
-    need = row.need
-    best = yield from together([_best_window(need, chunk) for chunk in by_chunk(row.contexts)])
-    ranked = sorted(best, key=lambda found: -found[0])[: 1 if row.is_good else 2]
-    return [Example(row.set, row.group, as_passage(need, w), row.labels) for _, w in ranked]
+    """The chunks that the reranker likes best, since the others are easy to tell.
+
+    If nobody says which chunk of a good row meets the need, its best one is taken for that.
+    """
+    need, chunks = row.need, by_chunk(row.contexts)
+    best = yield from together([_best_window(need, chunk, len(chunks) == 1) for chunk in chunks])
+    found = []
+    for rank, (_, window) in enumerate(sorted(best, key=lambda one: -one[0])):
+        if row.chunk_labels:
+            labels = row.chunk_labels[window[0].chunk or 0]
+        else:
+            labels = () if row.is_good and rank else row.labels
+        if labels == MEETS or (labels and rank < _HARDEST_CHUNKS):
+            found.append(Example(row.set, row.group, as_passage(need, window), labels))
+    return found
 
 
 def answer_examples(row: Row, profile: Profile) -> Steps[list[Example]]:
@@ -97,9 +108,14 @@ def role_examples(data: Path) -> Iterator[Example]:
     yield from (Example("claims", text, (text,), stretches=((0, "claim"),)) for text in claims)
 
 
-def _best_window(need: Need, sentences: Sequence[Span]) -> Steps[tuple[float, Sequence[Span]]]:
-    parts = windows(sentences)
-    scores = yield [("relevance", need.query, joined(window)) for window in parts]
+def _best_window(
+    need: Need, sentences: Sequence[Span], is_alone: bool
+) -> Steps[tuple[float, Sequence[Span]]]:
+    """With the reranker's score. The only window of a row's only chunk needs none."""
+    if len(parts := windows(sentences)) == 1 and is_alone:
+        return 0.0, parts[0]
+    outputs = yield [("meeting", *as_passage(need, window)) for window in parts]
+    scores = [relevance for _, _, relevance in outputs]
     return max(scores), parts[scores.index(max(scores))]
 
 

@@ -1,6 +1,6 @@
 """Measure what `ragtriage fit` and the cascade gain on sets that the local judge never saw.
 
-It uses what training.train and training.validate left in the work folder.
+It uses what training.train and benchmarks.local_judge left in the work folder.
 """
 
 from __future__ import annotations
@@ -27,7 +27,7 @@ from ragtriage.scoring.inline import Recipe
 from training.calibration import calibrated
 from training.public import FAITHFULNESS, group_of
 from training.rows import SPLITS, lines_of
-from training.workshop import Workshop, from_the_command_line
+from training.workshop import Workshop, arguments, workshop_from
 
 _SETS = {
     **dict.fromkeys(FAITHFULNESS, "strict_faithfulness"),
@@ -119,13 +119,13 @@ def curve(workshop: Workshop) -> Iterator[dict[str, Any]]:
 
 
 def main(workshop: Workshop) -> None:
-    sets = [name for name, metric in _SETS.items() if metric in workshop.part.metrics]
+    sets = [name for name, metric in _SETS.items() if workshop.measures(name, metric)]
     with pl.Config(tbl_rows=-1, tbl_cols=-1, tbl_width_chars=200, float_precision=2):
         gains = pl.DataFrame(workshop.each(gain, ((workshop, name) for name in sets)))
         print(gains, f"The mean gain is {gains['gain'].mean()!s:.4}.", sep="\n")
-        if strict_faithfulness.name in workshop.part.metrics:
+        if workshop.measures(FAITHFULNESS[0], strict_faithfulness.name):
             print(pl.DataFrame(curve(workshop), infer_schema_length=None))
 
 
 if __name__ == "__main__":
-    main(from_the_command_line(__doc__))
+    main(workshop_from(arguments(__doc__).parse_args()))

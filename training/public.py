@@ -28,6 +28,8 @@ from training.rows import (
 FAITHFULNESS = ("ragtruth_qa", "ragtruth_json", "ragtruth_summary", "wice", "expertqa")
 _KEPT_FOR_THE_BENCHMARK = 200  # the first questions of StrategyQA
 _INFERENCES = 900
+# People said that one of a row's chunks answers it. Which ones do is model-labelled.
+_CHUNK_LABELS = Path(__file__).with_name("examples") / "chunks-of-nomiracl.jsonl"
 
 
 def group_of(line: dict[str, Any]) -> str:
@@ -55,9 +57,17 @@ def claim_rows(data: Path) -> Iterator[Row]:
 
 
 def passage_rows(data: Path) -> Iterator[Row]:
+    chunks_of = {line["id"]: line for line in lines_of(_CHUNK_LABELS)}
     for name in ("clapnq", "nomiracl"):
         for line in lines_of(data / f"{name}.jsonl"):
-            yield _row(name, line, MEETS if line["label_retrieval_coverage"] else UNMET)
+            row = _row(name, line, MEETS if line["label_retrieval_coverage"] else UNMET)
+            if places := chunks_of.get(line["id"]):
+                known = dict.fromkeys(places["doubtful"], ()) | dict.fromkeys(
+                    places["meets"], MEETS
+                )
+                labels = tuple(known.get(place, UNMET) for place in range(len(row.contexts)))
+                row = replace(row, chunk_labels=labels)
+            yield row
     for row, _, others in list(_inferences(data))[::2]:
         yield replace(row, contexts=(" ".join(row.contexts),), labels=MEETS)
         yield replace(row, contexts=(" ".join(others),), labels=UNMET)
@@ -103,6 +113,15 @@ def answer_rows(data: Path) -> Iterator[Row]:
                 yield replace(turn, text=other.text, labels=MISSES)
 
 
+def unseen_inferences(data: Path) -> list[dict[str, Any]]:
+    """The questions of StrategyQA that neither training nor the benchmark asks."""
+    return _strategyqa(data)[_INFERENCES:]
+
+
+def _strategyqa(data: Path) -> list[dict[str, Any]]:
+    return list(json.loads((data / "strategyqa_train.json").read_bytes())[_KEPT_FOR_THE_BENCHMARK:])
+
+
 def _row(name: str, line: dict[str, Any], labels: tuple[str, ...]) -> Row:
     history = tuple(Turn(**turn) for turn in line.get("history", ()))
     answer, contexts = line.get("answer", ""), tuple(line.get("contexts", ()))
@@ -120,7 +139,7 @@ def _conversations(data: Path) -> list[list[Row]]:
 
 def _inferences(data: Path) -> Iterator[tuple[Row, bool, tuple[str, ...]]]:
     """A question with its facts, its answer, and the facts of the question that is most like it."""
-    entries = json.loads((data / "strategyqa_train.json").read_bytes())[_KEPT_FOR_THE_BENCHMARK:]
+    entries = _strategyqa(data)
     known = [set(terms(" ".join(entry["facts"]))) for entry in entries]
     for n, entry in enumerate(entries[:_INFERENCES]):
         wanted = set(terms(entry["question"]))

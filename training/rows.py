@@ -35,7 +35,8 @@ class Row:
     """Rows of one `group` share a question or a source, and are never parted by a split.
 
     `text` is an answer, or with `is_a_reference` the reference to which `contexts` holds an answer.
-    `spans` are the places in it that people marked as unsupported.
+    `spans` are the places in it that people marked as unsupported. `chunk_labels` has the labels of
+    each chunk, where they are known. A doubtful chunk has none.
     """
 
     set: str
@@ -47,6 +48,7 @@ class Row:
     history: tuple[Turn, ...] = ()
     spans: tuple[tuple[int, int], ...] | None = None
     is_a_reference: bool = False
+    chunk_labels: tuple[Labels, ...] | None = None
 
     @property
     def is_good(self) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 from ragtriage.judges.local.profile import SHIPPED, Profile
 from training.calibration import calibrated
 from training.rows import SPLITS, Split
-from training.workshop import Workshop, from_the_command_line
+from training.workshop import Workshop, arguments, workshop_from
 
 
 def train(workshop: Workshop) -> None:
@@ -35,4 +35,4 @@ def ship(language: str, profile: Profile) -> None:
 
 
 if __name__ == "__main__":
-    train(from_the_command_line(__doc__))
+    train(workshop_from(arguments(__doc__).parse_args()))

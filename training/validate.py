@@ -21,10 +21,9 @@ from ragtriage.judges.local.setup import MEASURED
 from ragtriage.metrics.registry import resolve
 from training.calibration import calibrated
 from training.figures import Figure, figure
-from training.parts import Part
 from training.public import FAITHFULNESS, group_of
 from training.rows import SPLITS, Split, lines_of
-from training.workshop import Workshop, from_the_command_line
+from training.workshop import Workshop
 
 
 class Measure(NamedTuple):
@@ -51,22 +50,23 @@ MEASURES = [
 ]
 
 
-def validate(workshop: Workshop) -> None:
+def validate(workshop: Workshop) -> list[Figure]:
     judges = {
         split: Profiles(*(calibrated(workshop, language, split) for language in Profiles._fields))
         for split in SPLITS
     }
     # Every row of a set is first met by one job, so that no two jobs read the same text.
-    jobs = [(measure, split) for measure in _measures(workshop.part) for split in SPLITS]
+    jobs = [(measure, split) for measure in _measures(workshop) for split in SPLITS]
     jobs.sort(key=lambda job: not job[1].leaves_out(job[0].set))
     scored = pl.concat(workshop.each(_scored, ((workshop, m, s, judges[s]) for m, s in jobs)))
     scored.write_parquet(workshop.work / "scored.parquet")
-    _record(list(_figures(scored)), workshop.part)
+    _record(figures := list(_figures(scored)), workshop)
+    return figures
 
 
-def _measures(part: Part) -> Iterator[Measure]:
+def _measures(workshop: Workshop) -> Iterator[Measure]:
     for name, labels in MEASURES:
-        if own := {metric: label for metric, label in labels.items() if metric in part.metrics}:
+        if own := {one: label for one, label in labels.items() if workshop.measures(name, one)}:
             yield Measure(name, own)
 
 
@@ -103,7 +103,7 @@ def _figures(scored: pl.DataFrame) -> Iterator[Figure]:
         yield from (about | {"language": own["language"][0]} | figure(own) for own in languages)
 
 
-def _record(figures: list[Figure], part: Part) -> None:
+def _record(figures: list[Figure], workshop: Workshop) -> None:
     """The other part's figures stay, with the versions that they were measured on."""
     with pl.Config(tbl_rows=-1, tbl_cols=-1, tbl_width_chars=200, tbl_formatting="MARKDOWN"):
         print(pl.DataFrame(figures))
@@ -115,11 +115,7 @@ def _record(figures: list[Figure], part: Part) -> None:
     asked = resolve({str(one["metric"]) for one in quoted})
     judge = set_up(load_settings().judge).identity([kind for m in asked for kind in m.asks])
     before = json.loads(MEASURED.read_bytes())
-    kept = [one for one in before["measured"] if one["metric"] not in part.metrics]
+    kept = [one for one in before["measured"] if not workshop.measures(one["set"], one["metric"])]
     versions = before["versions"] | judge["versions"]
     recorded = {"versions": dict(sorted(versions.items())), "measured": kept + quoted}
     MEASURED.write_text(json.dumps(recorded, indent=1) + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    validate(from_the_command_line(__doc__))

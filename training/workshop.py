@@ -64,6 +64,10 @@ class Workshop:
         futures = [_pool(self.jobs).submit(function, *one) for one in arguments]
         return [future.result() for future in futures]
 
+    def measures(self, set: str, metric: str) -> bool:
+        """Whether a figure rests on what is trained here."""
+        return metric in self.part.metrics and language_of(set) in self.languages
+
     def claim_rows(self) -> list[Row]:
         return [*public.claim_rows(self.data), *written.claim_rows()]
 
@@ -124,9 +128,14 @@ class Workshop:
                 (inputs.answer_examples, self.answer_rows),
             ],
         }[task]:
-            for language in Profiles._fields if "multilingual" in self.languages else ["english"]:
-                own = [row for row in rows() if language_of(row.set) == language]
-                found += self.run(step, own, self.profile(language, Split(), ()))
+            taught = [
+                row
+                for row in rows()
+                if any(teaches(language, task, row.set, row.group) for language in self.languages)
+            ]
+            for spoken in Profiles._fields:
+                own = [row for row in taught if language_of(row.set) == spoken]
+                found += self.run(step, own, self.profile(spoken, Split(), ()))
         return found
 
     def _run(self, step: Step[T], rows: Sequence[Row], profile: Profile) -> list[T]:
@@ -163,15 +172,18 @@ def teaches(language: str, task: str, set: str, group: str) -> bool:
     return is_foreign or task == "roles" or int(digest(group)[-4:], 16) % 8 < eighths
 
 
-def from_the_command_line(description: str | None) -> Workshop:
+def arguments(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=Path, help="the folder of the public sets")
     parser.add_argument("work", type=Path, help="a folder for what is made on the way")
     parser.add_argument("--jobs", type=int, default=2, help="how many processes to use")
     parser.add_argument("--only", choices=PARTS, help="leave the rest as it is shipped")
-    parser.add_argument("--english", action="store_true", help="leave the multilingual judge too")
-    given = parser.parse_args()
-    languages = ("english",) if given.english else Profiles._fields
+    parser.add_argument("--judge", choices=Profiles._fields, help="leave the other judge too")
+    return parser
+
+
+def workshop_from(given: argparse.Namespace) -> Workshop:
+    languages = (given.judge,) if given.judge else Profiles._fields
     return Workshop(given.data, given.work, given.jobs, PARTS.get(given.only, WHOLE), languages)
 
 

@@ -115,6 +115,8 @@ def _retrieval_miss(item: Item) -> Finding | None:
         return Finding(item.why(retrieval_coverage), retrieval_coverage.name)
     poor = _unsupported(item) or _wrong(item) or _incomplete(item)
     if item.low(retrieval_coverage) and poor:
+        if item.in_doubt(retrieval_coverage.name):
+            return None  # the answer's own fault is the surer cause
         missed = f"The chunks lack the answer: {item.why(retrieval_coverage)}"
         return Finding(f"{_as_a_sentence(poor.evidence)} {missed}", poor.rests_on)
     if _unanswered(item) and not _right_document_only(item):
@@ -195,7 +197,7 @@ def _labels_incomplete(item: Item) -> Finding | None:
 
 
 def _noisy_retrieval(item: Item) -> Finding | None:
-    if item.low(retrieval_relevance):
+    if item.low(retrieval_relevance) and not item.in_doubt(retrieval_relevance.name):
         return Finding(item.why(retrieval_relevance), fails=False)
     return None
 

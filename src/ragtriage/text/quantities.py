@@ -47,13 +47,15 @@ _QUANTITY = re.compile(
 )
 _UNIT_WORD = re.compile(r"[°µ]?[A-Za-z]{1,16}(?:/[a-z]{1,8})?")
 _VAGUE = re.compile(rf"\b(?:{'|'.join(SCALES)})s\b", re.I)
+_OPEN_DIGITS = re.compile(r"xx+", re.I)  # the status 5xx is not the number 5
 _ENDING = re.compile(r"st|nd|rd|th|s|x", re.I)
 
 
 @dataclass(frozen=True)
 class Quantity:
     """`values` has more than one if the writing allows it. Another figure within `slack` rounds
-    to this one. `unit` is a sign, or pint's name. One that is `in_a_name` is like the 2 of CO2."""
+    to this one. `unit` is a sign, or pint's name. One that is `in_a_name` is like the 2 of CO2,
+    or has lost the space after it, as text from a web page or a PDF often has."""
 
     text: str
     values: tuple[float, ...]
@@ -110,8 +112,9 @@ def _read(text: str, in_english: bool, spelled: bool = False) -> Iterator[Quanti
             scale *= _SCALES_OF_MONEY.get(word.lower(), 1.0)
         unit = _unit(found) if in_english or found["sign"] or word in _SIGNS else None
         is_glued = bool(word) and word.isascii() and not (found["gap"] or unit or found["degrees"])
-        if in_english and is_glued and len(word) > 1 and not _ENDING.fullmatch(word):
-            continue  # such as the status 5xx
+        if in_english and is_glued and _OPEN_DIGITS.fullmatch(word):
+            continue
+        is_in_a_word = in_english and is_glued and len(word) > 1 and not _ENDING.fullmatch(word)
         before = text[max(found.start("shown") - 2, 0) : found.start("shown")]
         shown = found["shown"]
         if unit and not found["sign"]:
@@ -128,7 +131,7 @@ def _read(text: str, in_english: bool, spelled: bool = False) -> Iterator[Quanti
             _bound(found),
             0.5 * scale * 10**-decimals if scale > 1 or decimals or unit == "%" else 0.0,
             spelled,
-            in_a_name=re.search(r"[A-Za-z][-_]?$", before) is not None,
+            in_a_name=is_in_a_word or re.search(r"[A-Za-z][-_]?$", before) is not None,
         )
 
 

@@ -21,7 +21,14 @@ from ragtriage.judges.local.passages import (
 )
 from ragtriage.judges.local.profile import Profile, certainty
 from ragtriage.judges.local.reading import reading
-from ragtriage.judges.local.statements import ASSERTING, Statement, declines, evades, statements
+from ragtriage.judges.local.statements import (
+    ASSERTING,
+    Statement,
+    asks,
+    declines,
+    evades,
+    statements,
+)
 from ragtriage.judges.local.steps import Steps, together
 from ragtriage.judges.protocol import Verdict
 from ragtriage.text.spans import Span
@@ -34,7 +41,7 @@ _ASKS = "It asks back. The local judge cannot tell whether the question needed t
 
 def judge_answer(question: AnswerQuestion, profile: Profile) -> Steps[Verdict]:
     """Relevance is 0.4 for being on the topic and 0.6 for giving what was asked."""
-    parts = yield from statements(question.answer)
+    parts = yield from statements(question.answer, asked=question)
     wanted = needs_after(question.history, question.aspects)
     nothing = (None,) * len(wanted)
     sure_of = {part.role: certainty(max(part.chance, 0.5)) for part in parts}
@@ -43,7 +50,7 @@ def judge_answer(question: AnswerQuestion, profile: Profile) -> Steps[Verdict]:
     evasion = AnswerVerdict(0.3, nothing, "evasive", (), _HEDGES, confidence=sure_of.get("hedges"))
     if declines(parts):
         return replace(refusal, reason="It declines to answer.")
-    if "asks" in sure_of:
+    if asks(parts):
         return asks_back
     if evades(parts):
         return evasion

@@ -44,6 +44,8 @@ _ENTRY = re.compile(r"(?:[^,;、，]|(?<=\d),(?=\d))+")
 _LONGEST_ENTRY = 4  # words
 _SHORTEST_SENTENCE = 4  # words
 _LONGEST_QUESTION = 300
+_LEAST_SHARE_OF_A_RESTATEMENT = 0.6  # of the question's terms
+_BEYOND_DOUBT = 0.1  # between this chance and 0.3, over a third of inferred verdicts are right
 
 
 def judge_claims(question: ClaimsQuestion, profile: Profile) -> Steps[ClaimsVerdict]:
@@ -93,7 +95,10 @@ def check_statements(
 def read(asked: ClaimsQuestion, profile: Profile) -> Steps[Reading]:
     other_answer = asked.sources[0] if asked.source_answers and asked.sources else ""
     ours, theirs = yield from together(
-        [statements(asked.text, len(asked.sources), asked.source_ids), statements(other_answer)]
+        [
+            statements(asked.text, len(asked.sources), asked.source_ids, asked),
+            statements(other_answer),
+        ]
     )
     if asked.source_answers and len(ours) == 1:
         ours = _entries(ours[0])
@@ -130,7 +135,7 @@ class Reading:
         if isinstance(inquiry, Check):
             return inquiry
         if part.role in VERDICTS:
-            return (yield from self._verdict(inquiry, part.role == "yes"))
+            return (yield from self._verdict(part, inquiry))
         claims = max(sum(one.role == "claim" for one in self.parts), 1)
         decision = "reference" if self._asked.source_answers else "claim"
         check = yield from decided(inquiry, claims, decision, self._profile)
@@ -195,29 +200,52 @@ class Reading:
             return Check("supported", (same,), "A source says this word for word.", CERTAIN)
         return None
 
-    def _verdict(self, inquiry: Inquiry, is_yes: bool) -> Steps[Check]:
-        """A yes or a no is read after its question, and as a statement. It often follows only by an
-        inference, which the models may not see."""
-        features = yield from odds(inquiry)
-        features["stated"] = 0.0
-        if self._polar:
-            stated = yield from odds(replace(inquiry, hypothesis=as_statement(self._polar)))
-            features["stated"] = (stated["support"] - stated["contradiction"]) * (
-                1 if is_yes else -1
-            )
+    def _verdict(self, part: Statement, inquiry: Inquiry) -> Steps[Check]:
+        """A yes or a no often follows only by an inference, which the models may not see. So where
+        there are grounds to score instead, it is refuted only beyond doubt."""
+        features = yield from self._odds_of_a_verdict(part, inquiry)
         chance = self._profile.chance("verdict", features)
         limits = self._profile.thresholds["verdict"]
-        is_bare = not any(part.role == "claim" for part in self.parts)  # nothing else can be scored
+        is_bare = not any(one.role == "claim" for one in self.parts)
         if chance >= (0.5 if is_bare else limits["least_support"]):
             return Check("supported", inquiry.evidence, _SAME_ANSWER, chance, features=features)
         is_refuted = (
             max(features["contradiction"], -features["stated"] / 2) >= limits["least_contradiction"]
         )
-        if is_refuted and chance <= 1 - limits["least_support"]:
+        if is_refuted and chance <= (1 - limits["least_support"] if is_bare else _BEYOND_DOUBT):
             return Check("unsupported", inquiry.evidence, _OPPOSITE_ANSWER, chance, True, features)
         if is_bare:
             return Check("unsupported", inquiry.evidence, _UNSAID, chance, features=features)
-        return Check("unverifiable", inquiry.evidence, _OPEN, features=features)
+        left_open = Check("unverifiable", inquiry.evidence, _OPEN, features=features)
+        return (
+            left_open if is_refuted else (yield from self._spelled_out(part, inquiry)) or left_open
+        )
+
+    def _odds_of_a_verdict(self, part: Statement, inquiry: Inquiry) -> Steps[dict[str, float]]:
+        """It is read after its question, and as a statement."""
+        features = yield from odds(inquiry)
+        features["stated"] = 0.0
+        if self._polar:
+            stated = yield from odds(replace(inquiry, hypothesis=as_statement(self._polar)))
+            sign = 1 if part.role == "yes" else -1
+            features["stated"] = sign * (stated["support"] - stated["contradiction"])
+        return features
+
+    def _spelled_out(self, part: Statement, inquiry: Inquiry) -> Steps[Check | None]:
+        """In "Yes, you can pay by card", the yes says no more than the supported claim after it."""
+        after = next(iter(self.parts[self.parts.index(part) + 1 :]), None)
+        if not (self._polar and after and after.role == "claim"):
+            return None
+        if share_found(self._polar, after.text) < _LEAST_SHARE_OF_A_RESTATEMENT:
+            return None
+        check = yield from self.check(after)
+        if check.verdict != "supported":
+            return None
+        features = yield from self._odds_of_a_verdict(part, replace(inquiry, premise=after.text))
+        chance = self._profile.chance("verdict", features)
+        if chance < self._profile.thresholds["verdict"]["least_support"]:
+            return None
+        return Check("supported", check.evidence, _SAME_ANSWER, min(chance, check.chance or chance))
 
     def _brings_a_value(self, part: Statement) -> bool:
         """A small number in a lead-in only counts the items after it."""

@@ -68,12 +68,12 @@ _HANDLERS: dict[type[Question], _Handler] = {
     AspectsQuestion: _Handler(_judge_aspects, (), (), 2),
     ChunksQuestion: _Handler(judge_chunks, ("relevance", *OF_A_NEED), ("passage",), 3),
     AnswerQuestion: _Handler(
-        judge_answer, ("roles", *OF_A_NEED, "embedding"), ("answer", "unrelated"), 3
+        judge_answer, ("roles", *OF_A_NEED, "embedding"), ("answer", "unrelated"), 4
     ),
     ClarityQuestion: _Handler(judge_clarity, ("roles", "fluency"), ("clarity",), 2),
-    ClaimsQuestion: _Handler(judge_claims, _CHECKING, _SUPPORT, 2),
-    UsefulQuestion: _Handler(judge_usefulness, _CHECKING, _SUPPORT, 2),
-    CitationsQuestion: _Handler(judge_citations, _CHECKING, _SUPPORT, 1),
+    ClaimsQuestion: _Handler(judge_claims, _CHECKING, _SUPPORT, 3),
+    UsefulQuestion: _Handler(judge_usefulness, _CHECKING, _SUPPORT, 3),
+    CitationsQuestion: _Handler(judge_citations, _CHECKING, _SUPPORT, 2),
 }
 
 

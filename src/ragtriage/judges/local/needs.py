@@ -71,6 +71,11 @@ def is_open(need: str) -> bool:
     return re.match(rf"{_WH}\b", need, re.I) is not None
 
 
+def opens_a_question(text: str) -> bool:
+    """Whether a question begins inside it, with no comma before, as in "know when it"."""
+    return re.search(rf"\w (?:{_WH}|whether|if)\b", text) is not None
+
+
 def is_stated(said: Span) -> bool:
     """Whether a sentence of the user's tells something, and does not ask."""
     return not (_asks(said.text) or is_polar(said.text))

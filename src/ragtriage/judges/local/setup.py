@@ -15,7 +15,7 @@ from ragtriage.judges.local.profile import SHIPPED, Model, Profiles
 from ragtriage.judges.protocol import Judge
 from ragtriage.judges.setup import Identity, JudgeSetup
 
-MEASURED = SHIPPED / "agreement.json"  # python -m training.validate writes it
+MEASURED = SHIPPED / "agreement.json"  # python -m benchmarks.local_judge writes it
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,16 @@ from dataclasses import dataclass, replace
 from itertools import groupby, pairwise, zip_longest
 from typing import Any, Literal
 
+from ragtriage.judges.local.needs import opens_a_question
 from ragtriage.judges.local.reading import leans_on_its_lead, own_words, subject_of, with_subject
 from ragtriage.judges.local.steps import Steps, together
+from ragtriage.judges.protocol import TurnQuestion
 from ragtriage.text.citations import Names, without_marks
 from ragtriage.text.markup import unmarked
 from ragtriage.text.source_lists import source_lines
 from ragtriage.text.spans import Span, has_words, pieces
 from ragtriage.text.units import Unit, units, without_headers
-from ragtriage.text.words import is_title, word_count
+from ragtriage.text.words import is_title, terms, word_count
 
 # A frame leads in or names a source, and chat is a pleasantry. The tagger gives all but the last two.
 Role = Literal["claim", "chat", "frame", "declines", "hedges", "asks", "yes", "no", "code", "tag"]
@@ -40,8 +42,10 @@ class Statement:
     cells: tuple[tuple[str, str], ...] = ()
 
 
-def statements(text: str, sources: int = 0, ids: tuple[str, ...] = ()) -> Steps[list[Statement]]:
-    """The text may cite that many sources, by their places or their ids."""
+def statements(
+    text: str, sources: int = 0, ids: tuple[str, ...] = (), asked: TurnQuestion | None = None
+) -> Steps[list[Statement]]:
+    """The text may cite that many sources, by their places or their ids. It replies to `asked`."""
     found, names = without_headers(units(text, None, _LONGEST)), Names(sources, ids)
     listed = source_lines(found, names)
     has_prose = any(unit.kind == "field" and _is_prose(unit) for unit in found)
@@ -54,13 +58,21 @@ def statements(text: str, sources: int = 0, ids: tuple[str, ...] = ()) -> Steps[
         return (yield from _of_unit(unit, after, names))
 
     each = yield from together([read(*pair) for pair in zip_longest(found, found[1:])])
-    return [part for parts in each for part in parts]
+    return [part for parts in each for part in _with_whole_refusals(parts, asked)]
 
 
 def declines(parts: Sequence[Statement]) -> bool:
     """Whether the text refuses, and asserts nothing besides."""
     roles = {part.role for part in parts}
     return "declines" in roles and roles.isdisjoint(ASSERTING)
+
+
+def asks(parts: Sequence[Statement]) -> bool:
+    """Whether the text asks the user something. Among claims, a bare item of a list does not."""
+    asking = [part.span for part in parts if part.role == "asks"]
+    if any(part.role == "claim" for part in parts):
+        return not all(map(_is_a_bare_item, asking))
+    return bool(asking)
 
 
 def evades(parts: Sequence[Statement]) -> bool:
@@ -150,6 +162,23 @@ def _doubts_as_claims(stretches: Sequence[Statement]) -> Iterator[Statement]:
         yield replace(one, role="claim") if is_doubtful else one
 
 
+def _with_whole_refusals(parts: list[Statement], asked: TurnQuestion | None) -> list[Statement]:
+    """A refusal may name what it does not know, as in "I cannot say when the dam was built".
+
+    That clause asserts nothing, unless it brings a word that the conversation did not have.
+    """
+    found = parts[:1]
+    for before, part in pairwise(parts):
+        joint = " ".join([*before.text.split()[-2:], *part.text.split()[:1]])
+        is_inside = (before.role, part.role) == ("declines", "claim") and opens_a_question(joint)
+        if asked and is_inside and not before.span.text.endswith((",", ";", ":")):
+            said = (asked.question, *(turn.content for turn in asked.history))
+            if not set(terms(part.text)).difference(*map(terms, said)):
+                part = replace(part, role="declines", chance=before.chance)
+        found.append(part)
+    return found
+
+
 def _places(shown: str, written: str) -> Iterator[int]:
     """For each character that is shown, its place in the text as it was written."""
     at = 0
@@ -157,6 +186,11 @@ def _places(shown: str, written: str) -> Iterator[int]:
         if character != " ":
             at = max(written.find(character, at), at) + 1
         yield at - (character != " ")
+
+
+def _is_a_bare_item(span: Span) -> bool:
+    is_an_item = isinstance(span, Unit) and bool(span.mark)
+    return is_an_item and word_count(span.text) <= _LONGEST_REPLY and span.text[-1] not in "?？؟"
 
 
 def _is_prose(field: Unit) -> bool:

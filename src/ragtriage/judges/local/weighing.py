@@ -64,7 +64,7 @@ def _chunks(question: ChunksQuestion, profile: Profile) -> Steps[Weighed]:
 def _answer(question: AnswerQuestion, profile: Profile) -> Steps[Weighed]:
     """No weight makes an answer of a refusal, and a question back has no score."""
     verdict = yield from judge_answer(question, profile)
-    said = yield from statements(question.answer)
+    said = yield from statements(question.answer, asked=question)
     wanted = needs_after(question.history, question.aspects)
     stance = verdict.stance if isinstance(verdict, AnswerVerdict) else None
     if stance not in ("answers", "off_topic"):
