@@ -58,9 +58,12 @@ def validate(workshop: Workshop) -> list[Figure]:
     # Every row of a set is first met by one job, so that no two jobs read the same text.
     jobs = [(measure, split) for measure in _measures(workshop) for split in SPLITS]
     jobs.sort(key=lambda job: not job[1].leaves_out(job[0].set))
-    scored = pl.concat(workshop.each(_scored, ((workshop, m, s, judges[s]) for m, s in jobs)))
-    scored.write_parquet(workshop.work / "scored.parquet")
-    _record(figures := list(_figures(scored)), workshop)
+    figures = []
+    if jobs:  # no public set has claims in other languages
+        scored = pl.concat(workshop.each(_scored, ((workshop, m, s, judges[s]) for m, s in jobs)))
+        scored.write_parquet(workshop.work / "scored.parquet")
+        figures = list(_figures(scored))
+    _record(figures, workshop)
     return figures
 
 
@@ -104,7 +107,8 @@ def _figures(scored: pl.DataFrame) -> Iterator[Figure]:
 
 
 def _record(figures: list[Figure], workshop: Workshop) -> None:
-    """The other part's figures stay, with the versions that they were measured on."""
+    """The other part's figures stay, with the versions that they were measured on. The other
+    language's judge has not changed, so its figures hold for the new versions."""
     with pl.Config(tbl_rows=-1, tbl_cols=-1, tbl_width_chars=200, tbl_formatting="MARKDOWN"):
         print(pl.DataFrame(figures))
     quoted = [
@@ -112,7 +116,7 @@ def _record(figures: list[Figure], workshop: Workshop) -> None:
         for one in figures
         if one["is_left_out"] and one["language"] != "all"
     ]
-    asked = resolve({str(one["metric"]) for one in quoted})
+    asked = resolve(workshop.part.metrics)
     judge = set_up(load_settings().judge).identity([kind for m in asked for kind in m.asks])
     before = json.loads(MEASURED.read_bytes())
     kept = [one for one in before["measured"] if not workshop.measures(one["set"], one["metric"])]

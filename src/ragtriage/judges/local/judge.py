@@ -66,7 +66,7 @@ _CHECKING = ("roles", "support", "embedding")
 _SUPPORT = ("claim", "reference", "verdict")
 _HANDLERS: dict[type[Question], _Handler] = {
     AspectsQuestion: _Handler(_judge_aspects, (), (), 2),
-    ChunksQuestion: _Handler(judge_chunks, ("relevance", *OF_A_NEED), ("passage",), 3),
+    ChunksQuestion: _Handler(judge_chunks, ("relevance", *OF_A_NEED), ("passage",), 4),
     AnswerQuestion: _Handler(
         judge_answer, ("roles", *OF_A_NEED, "embedding"), ("answer", "unrelated"), 4
     ),

@@ -29,22 +29,22 @@ LEAST_TO_CONTEND = 0.1
 
 
 class Coverage(NamedTuple):
-    """Of one need: each chunk's chance of serving it, the chance that any does, the findings
-    on which that rests, and the sentence that meets it."""
+    """Of one need: each chunk's chance of serving it, the chance that any does, and the findings
+    on which that rests."""
 
     chances: list[float]
     chance: float
     findings: list[Finding]
-    support: Span | None
 
 
 def judge_chunks(question: ChunksQuestion, profile: Profile) -> Steps[Verdict]:
     wanted = needs_after(question.history, question.aspects)
     covered = yield from together([coverage(need, question.chunks, profile) for need in wanted])
     chances = map(max, zip(*(one.chances for one in covered), strict=True))
+    support = yield from together(list(map(_sentence_that_meets, wanted, covered)))
     return ChunksVerdict(
         tuple(map(_as_relevance, chances)),
-        tuple(one.support for one in covered),
+        tuple(support),
         confidence=min(certainty(one.chance) for one in covered),
     )
 
@@ -58,22 +58,21 @@ def by_chunk(texts: Sequence[str]) -> list[list[Unit]]:
 
 
 def coverage(need: Need, texts: Sequence[str], profile: Profile) -> Steps[Coverage]:
-    """If no chunk meets the need alone, short ones may do so together."""
+    """If no chunk meets the need alone, short ones may do so together. That reading is one more
+    that contends, since a second try could look good by luck too."""
     findings = yield from together([in_passage(need, chunk, profile) for chunk in by_chunk(texts)])
     chances = [0.0] * len(texts)
     if not findings:
-        return Coverage(chances, 0.0, [], None)
-    read, chance = list(findings), chance_that_one_meets([one.chance for one in findings])
+        return Coverage(chances, 0.0, [])
+    for finding in findings:
+        chances[finding.window[0].chunk or 0] = finding.chance
+    chance = chance_that_one_meets([one.chance for one in findings])
     if chance < 0.5 and (pool := _pool(need, findings)):
-        read.append(pooled := (yield from in_passage(need, pool, profile)))
-        if pooled.chance > chance:
-            findings, chance = [pooled], pooled.chance
-    for finding in read:
-        for chunk in {span.chunk or 0 for span in finding.window}:
-            chances[chunk] = max(chances[chunk], finding.chance)
-    best = max(findings, key=lambda finding: finding.chance)
-    support = (yield from best_sentence(need, best.window)) if chance >= 0.5 else None
-    return Coverage(chances, chance, findings, support)
+        findings.append(pooled := (yield from in_passage(need, pool, profile)))
+        chance = chance_that_one_meets([one.chance for one in findings])
+        for chunk in {span.chunk or 0 for span in pooled.window}:
+            chances[chunk] = max(chances[chunk], min(pooled.chance, chance))
+    return Coverage(chances, chance, findings)
 
 
 def chance_that_one_meets(chances: Sequence[float]) -> float:
@@ -82,6 +81,13 @@ def chance_that_one_meets(chances: Sequence[float]) -> float:
     contending = [one for one in chances if one >= LEAST_TO_CONTEND] or [max(chances)]
     odds = fmean(one / max(1 - one, 1e-6) for one in contending)
     return odds / (1 + odds)
+
+
+def _sentence_that_meets(need: Need, covered: Coverage) -> Steps[Span | None]:
+    if covered.chance < 0.5:
+        return None
+    best = max(covered.findings, key=lambda finding: finding.chance)
+    return (yield from best_sentence(need, best.window))
 
 
 def _pool(need: Need, findings: Sequence[Finding]) -> list[Span]:
