@@ -7,7 +7,7 @@ from ragtriage.judges.local import models
 from ragtriage.judges.local.deberta import states_by_layer
 from ragtriage.judges.local.passages import Need, in_passage
 from ragtriage.judges.local.profile import SHIPPED, shipped_profiles
-from ragtriage.judges.local.retrieval import chance_that_one_meets
+from ragtriage.judges.local.retrieval import chance_that_one_meets, coverage
 from ragtriage.text.units import units
 from training.fitting import Recipe, trained_head
 from training.inputs import Example, passage_examples
@@ -134,3 +134,18 @@ def test_a_row_teaches_by_its_good_chunks_and_its_hardest_bad_ones(labels, chunk
     with pytest.raises(StopIteration) as done:
         steps.send([[0.0, 0.0, -place] for place, _ in enumerate(next(steps))])
     assert {one.texts[1][-1]: one.labels for one in done.value.value} == expected
+
+
+@pytest.mark.parametrize(("others", "is_covered"), [(0, True), (6, False)])
+def test_chunks_read_together_contend_with_those_left_out(others, is_covered):
+    chunks = ["Ada built a mill.", "The mill is by the weir.", *["Rain fell."] * others]
+    steps = coverage(Need("Who built the weir mill?"), chunks, shipped_profiles().multilingual)
+
+    def output(task, need, text):
+        return [0.8 if "Ada" in text and "weir" in text else -1.0, 0.0, 0.0]
+
+    with pytest.raises(StopIteration) as done:
+        wanted = next(steps)
+        while True:
+            wanted = steps.send([output(*one) for one in wanted])
+    assert (done.value.value.chance >= 0.5) == is_covered

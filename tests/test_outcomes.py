@@ -9,7 +9,7 @@ import pytest
 
 import ragtriage
 from ragtriage.cli.main import dispatch
-from tests.told import INVENTION, REFUSAL, item, judged
+from tests.told import INVENTION, REFUSAL, SPAN, Told, item, judged
 
 IDLE = ("idle",)
 LABELLED = {"context_ids": ["other"], "relevant_ids": ["right"]}
@@ -36,6 +36,11 @@ CASES = {
         item(0, chunks=("doubtful", "useful", "doubtful")),
         "pass",
         "ok",
+    ),
+    "no answer to it, after a doubtful miss": (
+        item(0, {"addressed": False}, ("doubtful",)),
+        "fail",
+        "retrieval_miss",
     ),
     "a crash": (item(0, generation_error="boom"), "fail", "crashed"),
     "an empty answer": (item(0) | {"answer": ""}, "fail", "incomplete"),
@@ -218,3 +223,20 @@ def test_neither_an_unsupported_answer_nor_one_with_an_error_ever_passes(seed):
     for rows in (unsupported, run.scores.filter(status="error")):
         assert rows.height > 30
         assert passed.isdisjoint(rows["id"])
+
+
+@pytest.mark.parametrize(("confidence", "outcome"), [(0.9, "pass"), (0.55, "unsure")])
+def test_half_an_answer_passes_only_if_the_chunks_surely_lack_the_rest(confidence, outcome):
+    halves = {
+        ragtriage.AspectsQuestion: ragtriage.AspectsVerdict(("who", "when")),
+        ragtriage.AnswerQuestion: ragtriage.AnswerVerdict(0.7, (SPAN, None)),
+        ragtriage.ChunksQuestion: ragtriage.ChunksVerdict(
+            (1.0,), (SPAN, None), confidence=confidence
+        ),
+    }
+
+    class Halves:
+        def judge(self, questions):
+            return [halves.get(type(one)) or Told().judge([one])[0] for one in questions]
+
+    assert list(ragtriage.evaluate([item(0)], judge=Halves()).diagnoses["outcome"]) == [outcome]

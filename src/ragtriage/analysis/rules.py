@@ -17,7 +17,7 @@ from ragtriage.metrics.strict_faithfulness import strict_faithfulness
 from ragtriage.runs.rulings import MEANINGLESS_FOR_A_REFUSAL
 
 # Raise this with any change that can move an outcome: a baseline's outcomes hold for one version.
-VERSION = 2
+VERSION = 3
 
 # Precision at k is last: with one label it cannot be high, however good the retrieval.
 _BY_IDS = (recall_at_k, ndcg_at_k, mrr, precision_at_k)
@@ -165,6 +165,9 @@ def _incomplete(item: Item) -> Finding | None:
                 item.score(answer_completeness) or 0
             )
             covered = set(missed) if had_more else set()
+        is_excused = missed and covered.isdisjoint(missed) and not _unanswered(item)
+        if is_excused and item.in_doubt(retrieval_coverage.name, blames=False):
+            return Finding(f"{opening}: {'; '.join(missed)}", retrieval_coverage.name)
         missed = [aspect for aspect in missed if aspect in covered]
         opening = "The chunks cover what it leaves out"
     return Finding(f"{opening}: {'; '.join(missed)}", answer_completeness.name) if missed else None

@@ -58,8 +58,8 @@ def by_chunk(texts: Sequence[str]) -> list[list[Unit]]:
 
 
 def coverage(need: Need, texts: Sequence[str], profile: Profile) -> Steps[Coverage]:
-    """If no chunk meets the need alone, short ones may do so together. That reading is one more
-    that contends, since a second try could look good by luck too."""
+    """If no chunk meets the need alone, short ones may do so together. A second try can look good by
+    luck too, so that reading contends with the chunks that it left out."""
     findings = yield from together([in_passage(need, chunk, profile) for chunk in by_chunk(texts)])
     chances = [0.0] * len(texts)
     if not findings:
@@ -68,10 +68,13 @@ def coverage(need: Need, texts: Sequence[str], profile: Profile) -> Steps[Covera
         chances[finding.window[0].chunk or 0] = finding.chance
     chance = chance_that_one_meets([one.chance for one in findings])
     if chance < 0.5 and (pool := _pool(need, findings)):
-        findings.append(pooled := (yield from in_passage(need, pool, profile)))
-        chance = chance_that_one_meets([one.chance for one in findings])
+        pooled = yield from in_passage(need, pool, profile)
+        contending = [pooled, *(one for one in findings if one.window[0] not in pool)]
+        jointly = chance_that_one_meets([one.chance for one in contending])
         for chunk in {span.chunk or 0 for span in pooled.window}:
-            chances[chunk] = max(chances[chunk], min(pooled.chance, chance))
+            chances[chunk] = max(chances[chunk], min(pooled.chance, jointly))
+        if jointly > chance:
+            findings, chance = contending, jointly
     return Coverage(chances, chance, findings)
 
 
