@@ -26,12 +26,13 @@ def test_our_way_through_deberta_gives_the_states_of_transformers():
     encoded = tokenizer(
         premises, ["It grinds.", "Dogs are loud."], padding=True, return_tensors="pt"
     )
+    is_real, is_read = encoded["attention_mask"].bool(), encoded["token_type_ids"].bool()
     with torch.inference_mode():
         theirs = model.eval()(**encoded, output_hidden_states=True).hidden_states
-        ours = list(states_by_layer(model.deberta, encoded))
-    is_real = encoded["attention_mask"].bool()
-    for one, other in zip(ours, theirs, strict=True):
-        assert torch.allclose(one[is_real], other[is_real], atol=1e-3)
+        ours = list(states_by_layer(model.deberta, encoded, is_read))
+    assert is_read.any()
+    for one, other, tokens in zip(ours, theirs, [*[is_real] * 12, is_read], strict=True):
+        assert torch.allclose(one[tokens], other[tokens], atol=1e-3)
 
 
 def test_a_head_that_is_trained_on_stored_states_serves_the_judge(tmp_path):

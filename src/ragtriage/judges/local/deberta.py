@@ -15,8 +15,12 @@ import torch
 from transformers.models.deberta_v2.modeling_deberta_v2 import make_log_bucket_position
 
 
-def states_by_layer(deberta: Any, encoded: Any) -> Iterator[Any]:
-    """The embeddings, and then each layer's output. A layer is not run until it is asked for."""
+def states_by_layer(deberta: Any, encoded: Any, is_read: Any) -> Iterator[Any]:
+    """The embeddings, and then each layer's output. A layer is not run until it is asked for.
+
+    No layer attends to the last one. So that is finished only for the tokens that the mask
+    `is_read` marks, and is zero for the others.
+    """
     hidden = deberta.embeddings(encoded["input_ids"])
     yield hidden
     texts, length, _ = hidden.shape
@@ -39,9 +43,19 @@ def states_by_layer(deberta: Any, encoded: Any) -> Iterator[Any]:
         mixed = torch.nn.functional.scaled_dot_product_attention(
             queries, keys, values, bias.contiguous(), scale=_scale(config)
         )
-        hidden = layer.attention.output(mixed.transpose(1, 2).reshape(texts, length, -1), hidden)
-        hidden = layer.output(layer.intermediate(hidden), hidden)
+        mixed = mixed.transpose(1, 2).reshape(texts, length, -1)
+        if layer is deberta.encoder.layer[-1]:
+            finished = _finished(layer, mixed[is_read], hidden[is_read])
+            hidden = torch.zeros_like(hidden).index_put((is_read,), finished)
+        else:
+            hidden = _finished(layer, mixed, hidden)
         yield hidden
+
+
+def _finished(layer: Any, mixed: Any, hidden: Any) -> Any:
+    """What a layer does after attention, which is to each token by itself."""
+    hidden = layer.attention.output(mixed, hidden)
+    return layer.output(layer.intermediate(hidden), hidden)
 
 
 @lru_cache(maxsize=2)

@@ -25,17 +25,23 @@ class States(NamedTuple):
 
 
 def states_of(task: str, pinned: Model, model: Any, encoded: Any) -> list[States]:
+    kept_of_each = [_kept(task, encoding.sequence_ids) for encoding in encoded.encodings]
     if task in OF_A_NEED:
         output = model(**encoded, output_hidden_states=True)
         layers, opinions = output.hidden_states, _answerable(output, encoded)
     else:
-        layers = list(islice(states_by_layer(model.deberta, encoded), max(pinned.layers) + 1))
+        is_read = torch.zeros_like(encoded["attention_mask"], dtype=torch.bool)
+        for row, kept in zip(is_read, kept_of_each, strict=True):
+            row[kept] = True
+        by_layer = states_by_layer(model.deberta, encoded, is_read)
+        layers = list(islice(by_layer, max(pinned.layers) + 1))
         is_whole = task == "support"
         opinions = _entailed(model, layers[-1]) if is_whole else torch.zeros(len(layers[0]), 0)
     stacked = torch.stack([layers[layer] for layer in pinned.layers], 2).cpu()
     found = []
-    for tokens, opinion, encoding in zip(stacked, opinions, encoded.encodings, strict=True):
-        kept = _kept(task, encoding.sequence_ids)
+    for tokens, opinion, encoding, kept in zip(
+        stacked, opinions, encoded.encodings, kept_of_each, strict=True
+    ):
         starts = [encoding.offsets[token][0] for token in kept]
         found.append(States(tokens[kept], opinion.float().cpu().clone(), starts))
     return found
