@@ -102,6 +102,13 @@ def cases():
     return {row["id"]: row for row in run.diagnoses.to_dicts()}
 
 
+@pytest.mark.parametrize(("stance", "is_noisy"), [("answers", True), ("asks_back", False)])
+def test_the_retriever_is_not_blamed_for_a_question_that_is_asked_back(stance, is_noisy):
+    run = judged([item(0, {"stance": stance}, ("idle", "useful", "idle"))])
+    cause, others = run.diagnoses["cause", "other_causes"].row(0)
+    assert ("noisy_retrieval" in (cause, *others)) == is_noisy
+
+
 @pytest.mark.parametrize("name", CASES)
 def test_the_outcome_and_cause_of(name, cases):
     assert (cases[name]["outcome"], cases[name]["cause"]) == CASES[name][1:]

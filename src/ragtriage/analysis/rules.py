@@ -155,22 +155,29 @@ def _incomplete(item: Item) -> Finding | None:
     if item.withholds or item.score(answer_completeness) is None:
         return None
     missed = [a["aspect"] for a in item.details(answer_completeness)["aspects"] if not a["span"]]
-    opening = "It leaves out"
-    if item.score(retrieval_coverage) is not None:
-        retrieved = item.details(retrieval_coverage)["aspects"]
-        covered = {a["aspect"] for a in retrieved if a["span"]}
-        if {a["aspect"] for a in retrieved}.isdisjoint(missed):
-            # Two judges of a cascade may split the question differently, so the shares must tell.
-            had_more = (item.score(retrieval_coverage) or 0) > (
-                item.score(answer_completeness) or 0
-            )
-            covered = set(missed) if had_more else set()
-        is_excused = missed and covered.isdisjoint(missed) and not _unanswered(item)
-        if is_excused and item.in_doubt(retrieval_coverage.name, blames=False):
-            return Finding(f"{opening}: {'; '.join(missed)}", retrieval_coverage.name)
-        missed = [aspect for aspect in missed if aspect in covered]
-        opening = "The chunks cover what it leaves out"
-    return Finding(f"{opening}: {'; '.join(missed)}", answer_completeness.name) if missed else None
+    if not missed:
+        return None
+    if item.score(retrieval_coverage) is None:
+        rests_on = answer_completeness.name
+    elif covered := _covered(item, missed):
+        evidence = f"The chunks cover what it leaves out: {'; '.join(covered)}"
+        return Finding(evidence, answer_completeness.name)
+    elif item.in_doubt(retrieval_coverage.name, blames=False) and not _unanswered(item):
+        rests_on = retrieval_coverage.name  # only a doubtful verdict on the chunks excuses it
+    else:
+        return None
+    return Finding(f"It leaves out: {'; '.join(missed)}", rests_on)
+
+
+def _covered(item: Item, missed: list[str]) -> list[str]:
+    """Those of the aspects that the chunks cover."""
+    retrieved = item.details(retrieval_coverage)["aspects"]
+    if {a["aspect"] for a in retrieved}.isdisjoint(missed):
+        # Two judges of a cascade may split the question differently, so the shares must tell.
+        had_more = (item.score(retrieval_coverage) or 0) > (item.score(answer_completeness) or 0)
+        return missed if had_more else []
+    covered = {a["aspect"] for a in retrieved if a["span"]}
+    return [aspect for aspect in missed if aspect in covered]
 
 
 def _wrong_chunk(item: Item) -> Finding | None:
@@ -200,7 +207,9 @@ def _labels_incomplete(item: Item) -> Finding | None:
 
 
 def _noisy_retrieval(item: Item) -> Finding | None:
-    if item.low(retrieval_relevance) and not item.in_doubt(retrieval_relevance.name):
+    """No retriever can do well on a question that is too vague to answer."""
+    is_noisy = item.low(retrieval_relevance) and not item.in_doubt(retrieval_relevance.name)
+    if is_noisy and item.stance != "asks_back":
         return Finding(item.why(retrieval_relevance), fails=False)
     return None
 
