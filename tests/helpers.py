@@ -123,3 +123,14 @@ def running(command, **options):
             yield process
         finally:
             process.kill()
+
+
+def finished(steps, output):
+    """The result of a local judge's steps, where `output(task, *texts)` stands in for its models."""
+    outputs = None
+    while True:
+        try:
+            wanted = steps.send(outputs)
+        except StopIteration as done:
+            return done.value
+        outputs = [output(*one) for one in wanted]

@@ -8,6 +8,7 @@ from ragtriage.judges.local.profile import shipped_profiles
 from ragtriage.judges.local.statements import Statement, asks
 from ragtriage.text.spans import Span
 from ragtriage.text.units import units
+from tests.helpers import finished
 
 QUESTION = "Can I pay by card?"
 RESTATED = "You can pay by card."
@@ -28,11 +29,7 @@ def verdict_on_a_yes(grounds, by_the_sources, by_the_grounds=SILENT, is_grounded
             return SURE if is_grounded else FIRMLY_AGAINST
         return by_the_grounds if premise in grounds else by_the_sources
 
-    with pytest.raises(StopIteration) as done:
-        wanted = next(steps)
-        while True:
-            wanted = steps.send([output(*one) for one in wanted])
-    return done.value.value.verdict
+    return finished(steps, output).verdict
 
 
 def test_beside_grounds_a_conclusion_is_refuted_only_beyond_doubt():

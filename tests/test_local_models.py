@@ -9,6 +9,7 @@ from ragtriage.judges.local.passages import Need, in_passage
 from ragtriage.judges.local.profile import SHIPPED, shipped_profiles
 from ragtriage.judges.local.retrieval import chance_that_one_meets, coverage
 from ragtriage.text.units import units
+from tests.helpers import finished
 from training.fitting import Recipe, trained_head
 from training.inputs import Example, passage_examples
 from training.parts import PARTS, WHOLE
@@ -88,12 +89,13 @@ def test_one_part_is_trained_and_the_other_stays_as_it_is_shipped(tmp_path):
 def test_the_larger_model_reads_only_what_the_small_one_doubts(small, asked, meets):
     steps = in_passage(Need("Who built it?"), units("Ada built it."), shipped_profiles().english)
     replies, tasks = {"meeting": [small, 0.0, 0.0], "rereading": [3.0, 0.0, 0.0]}, []
-    with pytest.raises(StopIteration) as done:
-        [(task, *_)] = next(steps)
-        while True:
-            tasks.append(task)
-            [(task, *_)] = steps.send([replies[task]])
-    assert (tasks, done.value.value.features["meets"]) == (asked, meets)
+
+    def output(task, need, text):
+        tasks.append(task)
+        return replies[task]
+
+    assert finished(steps, output).features["meets"] == meets
+    assert tasks == asked
 
 
 @pytest.mark.parametrize(
@@ -132,9 +134,8 @@ def test_one_judge_is_measured_and_the_other_keeps_its_figures(tmp_path):
 def test_a_row_teaches_by_its_good_chunks_and_its_hardest_bad_ones(labels, chunk_labels, expected):
     row = Row("set", "group", "Who?", labels, contexts=tuple("012345"), chunk_labels=chunk_labels)
     steps = passage_examples(row, shipped_profiles().multilingual)
-    with pytest.raises(StopIteration) as done:
-        steps.send([[0.0, 0.0, -place] for place, _ in enumerate(next(steps))])
-    assert {one.texts[1][-1]: one.labels for one in done.value.value} == expected
+    examples = finished(steps, lambda task, need, text: [0.0, 0.0, -int(text[-1])])
+    assert {one.texts[1][-1]: one.labels for one in examples} == expected
 
 
 @pytest.mark.parametrize(("others", "is_covered"), [(0, True), (6, False)])
@@ -145,8 +146,4 @@ def test_chunks_read_together_contend_with_those_left_out(others, is_covered):
     def output(task, need, text):
         return [0.8 if "Ada" in text and "weir" in text else -1.0, 0.0, 0.0]
 
-    with pytest.raises(StopIteration) as done:
-        wanted = next(steps)
-        while True:
-            wanted = steps.send([output(*one) for one in wanted])
-    assert (done.value.value.chance >= 0.5) == is_covered
+    assert (finished(steps, output).chance >= 0.5) == is_covered

@@ -20,11 +20,13 @@ from ragtriage.judges.local.statements import VERDICTS, statements
 from ragtriage.judges.local.steps import Steps
 from training.rows import SPLITS, UNRELATED, Row, Split, language_of
 from training.workshop import Step, Workshop, teaches
+from training.written import FOREIGN_CHAT
 
 _OUTPUTS = ("support", "meets", "unrelated")
 _FEWEST = 10
 _ROWS_IN_ALL = 500  # what the rows count for together, against a prior of 0 for each weight
 _WEIGHT_OF_WRITTEN = 0.5  # of all the written sets together, where a public one has 1
+_WEIGHT_OF_FOREIGN_CHAT = 2.0  # the public claims are all English
 
 
 class Case(NamedTuple):
@@ -106,7 +108,7 @@ def passage_cases(row: Row, profile: Profile) -> Steps[list[Case]]:
 
 
 def answer_cases(row: Row, profile: Profile) -> Steps[list[Case]]:
-    parts = yield from statements(row.text)
+    parts = yield from statements(row.text, asked=row.as_claims())
     found = yield from in_answer(row.need, parts, profile)
     if not found.window or any(part.role in ("declines", "asks") for part in parts):
         return []
@@ -137,9 +139,10 @@ def _fit(cases: Sequence[Case], names: list[str], decision: str) -> dict[str, fl
     """A row passes by all of its claims, or by one of its chunks. A set's good and bad rows weigh
     the same. The written examples are made to mislead, far more often than real text does."""
     sizes = Counter((case.set, case.is_good) for case in cases)
-    written = {name for name, _ in sizes if name.startswith("written")}
+    written = {name for name, _ in sizes if name.startswith("written")} - {FOREIGN_CHAT}
     shares = np.array([1 / sizes[case.set, case.is_good] for case in cases])
     shares[[case.set in written for case in cases]] *= _WEIGHT_OF_WRITTEN / max(len(written), 1)
+    shares[[case.set == FOREIGN_CHAT for case in cases]] *= _WEIGHT_OF_FOREIGN_CHAT
     parts = [[c.parts] if decision == "passage" else [[one] for one in c.parts] for c in cases]
     rows = logistic.Cases([logistic.Case(own, len(own)) for own in parts], names)
     is_good, counts = [case.is_good for case in cases], _ROWS_IN_ALL * shares / shares.sum()

@@ -74,7 +74,7 @@ def passage_examples(row: Row, profile: Profile) -> Steps[list[Example]]:
 
 
 def answer_examples(row: Row, profile: Profile) -> Steps[list[Example]]:
-    parts = yield from statements(row.text)
+    parts = yield from statements(row.text, asked=row.as_claims())
     roles = {part.role for part in parts}
     if roles & {"declines", "asks"} or roles.isdisjoint(ASSERTING):
         return []
@@ -105,7 +105,9 @@ def role_examples(data: Path) -> Iterator[Example]:
     rows = [row for row in written.claim_rows() if row.set == "written_claims"]
     claims += rng.sample(real, min(len(real), 2600))
     claims += [row.text.replace("`", "") for row in rng.sample(rows, 700)]
-    yield from (Example("claims", text, (text,), stretches=((0, "claim"),)) for text in claims)
+    foreign = [row.text for row in written.claim_rows() if row.set == "written_foreign"]
+    for name, texts in (("claims", claims), ("written_foreign", foreign)):
+        yield from (Example(name, text, (text,), stretches=((0, "claim"),)) for text in texts)
 
 
 def _best_window(

@@ -13,15 +13,14 @@ from typing import NamedTuple
 import polars as pl
 
 import ragtriage
-from ragtriage.config.composing import load_settings
-from ragtriage.judges.factory import set_up
+from ragtriage.base.files import write_text
 from ragtriage.judges.local.judge import LocalJudge
-from ragtriage.judges.local.profile import Profiles
+from ragtriage.judges.local.profile import Profiles, shipped_profiles
 from ragtriage.judges.local.setup import MEASURED
-from ragtriage.metrics.registry import resolve
 from training.calibration import calibrated
 from training.figures import Figure, figure
 from training.public import FAITHFULNESS, group_of
+from training.record import renewed
 from training.rows import SPLITS, Split, lines_of
 from training.workshop import Workshop
 
@@ -63,7 +62,8 @@ def validate(workshop: Workshop) -> list[Figure]:
         scored = pl.concat(workshop.each(_scored, ((workshop, m, s, judges[s]) for m, s in jobs)))
         scored.write_parquet(workshop.work / "scored.parquet")
         figures = list(_figures(scored))
-    _record(figures, workshop)
+    write_text(workshop.work / "figures.json", json.dumps(figures, indent=1))
+    _record(figures)
     return figures
 
 
@@ -106,20 +106,11 @@ def _figures(scored: pl.DataFrame) -> Iterator[Figure]:
         yield from (about | {"language": own["language"][0]} | figure(own) for own in languages)
 
 
-def _record(figures: list[Figure], workshop: Workshop) -> None:
-    """The other part's figures stay, with the versions that they were measured on. The other
-    language's judge has not changed, so its figures hold for the new versions."""
-    with pl.Config(tbl_rows=-1, tbl_cols=-1, tbl_width_chars=200, tbl_formatting="MARKDOWN"):
-        print(pl.DataFrame(figures))
+def _record(figures: list[Figure]) -> None:
     quoted = [
         {key: value for key, value in one.items() if key != "is_left_out"}
         for one in figures
         if one["is_left_out"] and one["language"] != "all"
     ]
-    asked = resolve(workshop.part.metrics)
-    judge = set_up(load_settings().judge).identity([kind for m in asked for kind in m.asks])
-    before = json.loads(MEASURED.read_bytes())
-    kept = [one for one in before["measured"] if not workshop.measures(one["set"], one["metric"])]
-    versions = before["versions"] | judge["versions"]
-    recorded = {"versions": dict(sorted(versions.items())), "measured": kept + quoted}
-    MEASURED.write_text(json.dumps(recorded, indent=1) + "\n", encoding="utf-8")
+    record = renewed(json.loads(MEASURED.read_bytes()), quoted, shipped_profiles())
+    write_text(MEASURED, json.dumps(record, indent=1) + "\n")

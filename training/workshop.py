@@ -168,7 +168,7 @@ def teaches(language: str, task: str, set: str, group: str) -> bool:
     is_foreign = language_of(set) != "english"
     if language == "english":
         return not is_foreign
-    eighths = 2 if task == "support" and not set.startswith("written") else 3
+    eighths = 1 if task == "support" else 3
     return is_foreign or task == "roles" or int(digest(group)[-4:], 16) % 8 < eighths
 
 

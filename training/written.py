@@ -27,6 +27,7 @@ from training.rows import (
 
 EXAMPLES = Path(__file__).with_name("examples")
 KEPT_APART = EXAMPLES / "claims-languages.jsonl"  # it measures the multilingual judge
+FOREIGN_CHAT = "written_foreign_chat"  # the only claims outside English that read like real answers
 Stretches = tuple[tuple[int, str], ...]  # where each role begins
 _STRETCH = re.compile(r"\{(?P<role>[a-z]+)\|(?P<marked>[^{}]+)\}|(?:(?!\{[a-z]+\|).)+")
 _PLAIN_CLAIMS = {
@@ -60,6 +61,9 @@ def claim_rows() -> Iterator[Row]:
             if isinstance(source, dict):
                 source = json.dumps(source, ensure_ascii=False)
             yield from _claims(Row(name, source, _OPEN_QUESTIONS[0], (), "", (source,)), line)
+    for line in lines_of(EXAMPLES / "foreign-chat.jsonl"):
+        row = replace(_asking(FOREIGN_CHAT, line), contexts=tuple(line["passages"]))
+        yield from _claims(row, line)
 
 
 def passage_rows() -> Iterator[Row]:

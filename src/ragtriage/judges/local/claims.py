@@ -44,8 +44,6 @@ _ENTRY = re.compile(r"(?:[^,;、，]|(?<=\d),(?=\d))+")
 _LONGEST_ENTRY = 4  # words
 _SHORTEST_SENTENCE = 4  # words
 _LONGEST_QUESTION = 300
-_LEAST_SHARE_OF_A_RESTATEMENT = 0.6  # of the question's terms
-_BEYOND_DOUBT = 0.1  # between this chance and 0.3, over a third of inferred verdicts are right
 
 
 def judge_claims(question: ClaimsQuestion, profile: Profile) -> Steps[ClaimsVerdict]:
@@ -202,7 +200,8 @@ class Reading:
 
     def _verdict(self, part: Statement, inquiry: Inquiry) -> Steps[Check]:
         """A yes or a no often follows only by an inference, which the models may not see. So where
-        there are grounds to score instead, it is refuted only beyond doubt."""
+        there are grounds to score instead, it is refuted only beyond doubt: from that chance up to
+        0.3, over a third of inferred verdicts are right."""
         features = yield from self._odds_of_a_verdict(part, inquiry)
         chance = self._profile.chance("verdict", features)
         limits = self._profile.thresholds["verdict"]
@@ -212,14 +211,14 @@ class Reading:
         is_refuted = (
             max(features["contradiction"], -features["stated"] / 2) >= limits["least_contradiction"]
         )
-        if is_refuted and chance <= (1 - limits["least_support"] if is_bare else _BEYOND_DOUBT):
+        most_chance = 1 - limits["least_support"] if is_bare else limits["beyond_doubt"]
+        if is_refuted and chance <= most_chance:
             return Check("unsupported", inquiry.evidence, _OPPOSITE_ANSWER, chance, True, features)
         if is_bare:
             return Check("unsupported", inquiry.evidence, _UNSAID, chance, features=features)
-        left_open = Check("unverifiable", inquiry.evidence, _OPEN, features=features)
-        return (
-            left_open if is_refuted else (yield from self._spelled_out(part, inquiry)) or left_open
-        )
+        if not is_refuted and (borne_out := (yield from self._spelled_out(part, inquiry))):
+            return borne_out
+        return Check("unverifiable", inquiry.evidence, _OPEN, features=features)
 
     def _odds_of_a_verdict(self, part: Statement, inquiry: Inquiry) -> Steps[dict[str, float]]:
         """It is read after its question, and as a statement."""
@@ -236,14 +235,15 @@ class Reading:
         after = next(iter(self.parts[self.parts.index(part) + 1 :]), None)
         if not (self._polar and after and after.role == "claim"):
             return None
-        if share_found(self._polar, after.text) < _LEAST_SHARE_OF_A_RESTATEMENT:
+        limits = self._profile.thresholds["verdict"]
+        if share_found(self._polar, after.text) < limits["least_share_restated"]:
             return None
         check = yield from self.check(after)
         if check.verdict != "supported":
             return None
         features = yield from self._odds_of_a_verdict(part, replace(inquiry, premise=after.text))
         chance = self._profile.chance("verdict", features)
-        if chance < self._profile.thresholds["verdict"]["least_support"]:
+        if chance < limits["least_support"]:
             return None
         return Check("supported", check.evidence, _SAME_ANSWER, min(chance, check.chance or chance))
 

@@ -117,7 +117,7 @@ def profile_for(kind: Kind, profile: Profile) -> Profile:
     return profile.only(handler.tasks, handler.decisions) if handler else profile.only((), ())
 
 
-def version_of(kind: Kind, profiles: Profiles) -> str:
+def version_of(kind: Kind, profiles: Sequence[Profile]) -> str:
     if (handler := _HANDLERS.get(kind.question)) is None:
         return "none"
     used = [profile_for(kind, profile).model_dump(exclude_defaults=True) for profile in profiles]
@@ -136,21 +136,18 @@ def with_heads(profiles: Profiles, heads: Heads) -> Profiles:
     found = profiles._asdict()
     for language, decision, head in ((x, d, h) for x, own in heads.items() for d, h in own.items()):
         shipped = profiles._asdict().get(language)
-        if not (
-            shipped
-            and head.weights.keys() == shipped.weights.get(decision, {}).keys()
-            and head.weights
-        ):
-            raise UserError(
-                Setting("judge.profile"),
-                f": the local judge has no head like {language}.{decision}.",
-            )
-        if head.made_for != made_for(shipped, decision):
+        names = shipped.weights.get(decision, {}).keys() if shipped else set()
+        if shipped and names and head.made_for != made_for(shipped, decision):
             raise UserError(
                 Setting("judge.profile"),
                 " was fitted for another release's local judge. ",
                 ByDoor("Run `ragtriage fit` again", app="Fit a new one"),
                 " on the same runs.",
+            )
+        if not names or head.weights.keys() != names:
+            raise UserError(
+                Setting("judge.profile"),
+                f": the local judge has no head like {language}.{decision}.",
             )
         weights = found[language].weights | {decision: head.weights}
         found[language] = found[language].model_copy(update={"weights": weights})

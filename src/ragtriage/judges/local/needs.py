@@ -20,7 +20,7 @@ _NEXT_QUESTION = re.compile(
 _TWO_WH = re.compile(rf"({_WH}) and ({_WH}) (.+)", re.I)
 _NAME = re.compile(r"(?:the )?(?<= )[A-Z][\w'’-]*(?: (?:of |the )?[A-Z0-9][\w'’-]*)*")
 _PRONOUN = re.compile(r"\b(?:it|he|she|they|him|them)\b")
-_QUESTION_MARKS = ("?", "？", "؟")
+QUESTION_MARKS = ("?", "？", "؟")
 _LONGEST = 300
 
 
@@ -82,7 +82,7 @@ def is_stated(said: Span) -> bool:
 
 
 def _asks(sentence: str) -> bool:
-    return sentence.endswith(_QUESTION_MARKS) or re.match(f"{_WH} ", sentence, re.I) is not None
+    return sentence.endswith(QUESTION_MARKS) or re.match(f"{_WH} ", sentence, re.I) is not None
 
 
 def _split(text: str) -> list[str]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby, pairwise, zip_longest
 from typing import Any, Literal
 
-from ragtriage.judges.local.needs import opens_a_question
+from ragtriage.judges.local.needs import QUESTION_MARKS, opens_a_question
 from ragtriage.judges.local.reading import leans_on_its_lead, own_words, subject_of, with_subject
 from ragtriage.judges.local.steps import Steps, together
 from ragtriage.judges.protocol import TurnQuestion
@@ -190,7 +190,8 @@ def _places(shown: str, written: str) -> Iterator[int]:
 
 def _is_a_bare_item(span: Span) -> bool:
     is_an_item = isinstance(span, Unit) and bool(span.mark)
-    return is_an_item and word_count(span.text) <= _LONGEST_REPLY and span.text[-1] not in "?？؟"
+    is_short = word_count(span.text) <= _LONGEST_REPLY
+    return is_an_item and is_short and not span.text.endswith(QUESTION_MARKS)
 
 
 def _is_prose(field: Unit) -> bool:

@@ -10,6 +10,7 @@ from ragtriage.judges.local.evidence import Sources
 from ragtriage.judges.local.profile import Profile
 from ragtriage.judges.local.steps import Steps
 from ragtriage.judges.local.values import compare
+from ragtriage.text.language import language_of
 from ragtriage.text.spans import Span
 from ragtriage.text.words import share_found, terms
 
@@ -78,6 +79,10 @@ def decided(inquiry: Inquiry, claims: int, decision: str, profile: Profile) -> S
     features["claims"] = math.log(claims)
     features["shared"] = shared = share_found(inquiry.hypothesis, inquiry.premise)
     features["new_words"] = math.log1p(inquiry.new_words)
+    # A claim in another language than its sources shares no words with them, however true it is.
+    is_translated = language_of([inquiry.hypothesis]) != language_of([inquiry.premise])
+    features["translated"] = float(is_translated)
+    features["reworded"] = 0.0 if is_translated else 1 - shared
     contradiction = features["contradiction"]
     chance, evidence = profile.chance(decision, features), inquiry.evidence
     is_refuted = contradiction > profile.thresholds["claim"]["sure_contradiction"] and shared >= 0.5
