@@ -1,0 +1,22 @@
+"""How the multilingual judge weighs the wording of a claim, given what its model says."""
+
+from ragtriage.judges.local.profile import shipped_profiles
+from ragtriage.judges.local.support import Inquiry, decided
+from tests.helpers import finished
+
+SOURCE = "Die alte Mühle am Wehr mahlt seit vielen Jahren den Roggen für das ganze Dorf."
+
+
+def chance_of(claim):
+    steps = decided(Inquiry(SOURCE, claim, (), (), 0), 1, "claim", shipped_profiles().multilingual)
+    return finished(steps, lambda task, premise, hypothesis: [0.5, -3.0]).chance
+
+
+def test_words_of_its_own_count_against_a_claim():
+    close = chance_of("Die alte Mühle am Wehr mahlt den Roggen für das Dorf.")
+    assert chance_of("Die Mühle wird außerdem von zahlreichen Besuchern geschätzt.") < close
+
+
+def test_a_translation_is_not_marked_down_for_sharing_no_word():
+    translated = chance_of("For years the old mill has been grinding all of the village's rye.")
+    assert translated > chance_of("Zahlreiche Besucher schätzen außerdem ihre schöne Lage.")
