@@ -168,7 +168,8 @@ def teaches(language: str, task: str, set: str, group: str) -> bool:
     is_foreign = language_of(set) != "english"
     if language == "english":
         return not is_foreign
-    eighths = 1 if task == "support" else 3
+    is_short = set in ("written_claims", "written_replies")
+    eighths = 1 if task == "support" and not is_short else 3
     return is_foreign or task == "roles" or int(digest(group)[-4:], 16) % 8 < eighths
 
 
