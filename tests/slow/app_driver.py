@@ -4,6 +4,7 @@ import csv
 import io
 import re
 
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
 expect.set_options(timeout=60_000)
@@ -32,12 +33,23 @@ class Tab:
         self.page.get_by_role("button", name=button, exact=True).click()
 
     def choose(self, label, option):
-        """An option of a run has its facts after its name."""
-        self.settle()
+        """An option of a run has its facts after its name.
+
+        The list closes if the page is still being drawn, and a person then opens it again.
+        """
         box = self.page.get_by_role("combobox", name=re.compile(f"(^|\\. ){label}$"))
-        box.click()
-        box.fill(option)
-        self.page.get_by_role("option", name=re.compile(f"^{re.escape(option)}($| ·)")).click()
+        wanted = self.page.get_by_role("option", name=re.compile(f"^{re.escape(option)}($| ·)"))
+        for tries_left in reversed(range(4)):
+            self.settle()
+            box.click()
+            box.fill(option)
+            try:
+                wanted.click(timeout=10_000)
+                break
+            except PlaywrightTimeout:
+                if not tries_left:
+                    raise
+                box.blur()
         if self.page.get_by_role("listbox").count():
             box.blur()
 
