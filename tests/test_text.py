@@ -142,6 +142,13 @@ def test_where_a_sentence_ends(text, expected):
         ),
         ("To reset it:\n\n1. Unplug it.\n2. Wait.", "(list item after “To reset it:”) 2. Wait."),
         ("Do this: 1. Unplug it. 2. Wait.", "(list item after “Do this:”) 2. Wait."),
+        ("Do this: 1.  Unplug it.  2.  Wait.", "(list item after “Do this:”) 2. Wait."),
+        ("Pack these: 1. Boots 2. Rope 3. A map", "(list item after “Pack these:”) 3. A map"),
+        (
+            "To lock: 1. Shut. 2. Turn. To open: 1. Turn. 2. Pull.",
+            "(list item after “To open:”) 2. Pull.",
+        ),
+        ("Set it to 1. Then set it to 2. Wait.", "Wait."),
         ("These are free.\n\n- SSO", "(list item after “These are free.”) SSO"),
         ("# Pro\n\nLimits:\n- 5 GB", "(list item under “Pro” after “Limits:”) 5 GB"),
         ("1. Pro is big. Pay by card.\n   - SSO", "(list item after “Pro is big.”) SSO"),

@@ -65,6 +65,9 @@ def test_a_value_that_the_source_lacks(claim, source):
         ("hundreds of thousands", "many", None),
         ("Apr. 18-26", "April 18 to 26", "April 18 is Apr. 18."),
         ("2 MB", "2000 KB", "2000 KB is 2 MB."),
+        ("a 403(b) plan", "a 403b plan", None),
+        ("rooms 4, 5 and 7", "rooms 4,5,7", None),
+        ("123,456 rupees", "1,23,456 rupees", None),
         ("CO2", "carbon dioxide", None),
     ],
 )

@@ -48,6 +48,8 @@ _QUANTITY = re.compile(
 _UNIT_WORD = re.compile(r"[°µ]?[A-Za-z]{1,16}(?:/[a-z]{1,8})?")
 _VAGUE = re.compile(rf"\b(?:{'|'.join(SCALES)})s\b", re.I)
 _OPEN_DIGITS = re.compile(r"xx+", re.I)  # the status 5xx is not the number 5
+_CLAUSE_LETTER = re.compile(r"\([A-Za-z]\)")  # a rule is named for its place in a law, as 501(c) is
+_TIGHT_LIST = re.compile(r"(?<![\d.,])\d\d?(?:,\d\d?){2,}(?![.,]?\d)")  # 4,5,7 is no one number
 _ENDING = re.compile(r"st|nd|rd|th|s|x", re.I)
 
 
@@ -81,6 +83,7 @@ class Quantity:
 @lru_cache(maxsize=4096)
 def quantities(text: str, in_english: bool = True) -> tuple[Quantity, ...]:
     """In other languages 1.200 may be twelve hundred, and units and spelled numbers are not read."""
+    text = _TIGHT_LIST.sub(lambda numbers: numbers.group().replace(",", ", "), text)
     found = list(_read(text, in_english))
     if in_english:
         in_words = _QUANTITY.sub(" ; ", _VAGUE.sub(";", text).replace("-", " "))
@@ -115,6 +118,7 @@ def _read(text: str, in_english: bool, spelled: bool = False) -> Iterator[Quanti
         if in_english and is_glued and _OPEN_DIGITS.fullmatch(word):
             continue
         is_in_a_word = in_english and is_glued and len(word) > 1 and not _ENDING.fullmatch(word)
+        is_a_clause = _CLAUSE_LETTER.match(text, found.end("shown")) is not None
         before = text[max(found.start("shown") - 2, 0) : found.start("shown")]
         shown = found["shown"]
         if unit and not found["sign"]:
@@ -131,7 +135,7 @@ def _read(text: str, in_english: bool, spelled: bool = False) -> Iterator[Quanti
             _bound(found),
             0.5 * scale * 10**-decimals if scale > 1 or decimals or unit == "%" else 0.0,
             spelled,
-            in_a_name=is_in_a_word or re.search(r"[A-Za-z][-_]?$", before) is not None,
+            in_a_name=is_in_a_word or is_a_clause or bool(re.search(r"[A-Za-z][-_]?$", before)),
         )
 
 

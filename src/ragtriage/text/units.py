@@ -24,7 +24,7 @@ _LINE = re.compile(
     rf"[^\s>](?:[^\n]|(?<![\n:.])\n[ \t>]*(?=[a-z](?![.)] ))|(?:{_DANGLING})\n(?=[A-Z$€£]))*"
 )
 _LIST_MARK = re.compile(r"[-*+]\s+|\(?(\d{1,2})[.)]\s+(?=\S)")
-_RUN_IN_NUMBER = re.compile(r"(?<=[:.!?] )(\d{1,2})\. (?=\S)")
+_RUN_IN_NUMBER = re.compile(r"(?<= )(\d{1,2})\. +(?=\S)")
 _QUOTES_AND_BREAKS = re.compile(r'\\n\d{1,2}[.)](?= )|\\[nrt]|^"|"$')
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _SENTENCE_END = re.compile(r"[.!?。！？][\"'”’)]*(?:\s*[\[【][^\]】]*[\]】])*$")
@@ -142,7 +142,11 @@ class _Reader:
             self._heading = None
         for own_mark, line in _lines(block.span):
             if own_mark:
-                mark, lead = own_mark, lead if block.items or mark else self._lead()
+                is_new = own_mark == "1" and bool(self._found) and self._found[-1].introduces
+                mark, lead = (
+                    own_mark,
+                    lead if (block.items or mark) and not is_new else self._lead(),
+                )
             elif not block.items:
                 mark, lead = "", None
             self._add(
@@ -162,14 +166,24 @@ def _lines(paragraph: Span) -> Iterator[tuple[str, Span]]:
         opening = _LIST_MARK.match(found.group())
         line = paragraph.part(found.start() + (opening.end() if opening else 0), found.end())
         mark = (opening[1] or "-") if opening else ""
-        numbers = list(_RUN_IN_NUMBER.finditer(line.text))
-        if len(numbers) < 2 or any(int(b[1]) != int(a[1]) + 1 for a, b in pairwise(numbers)):
-            numbers = []
         start = 0
-        for number in numbers:
+        for number in _run_in_numbers(line.text):
             yield mark, line.part(start, number.start())
             mark, start = number[1], number.end()
         yield mark, line.part(start, len(line.text))
+
+
+def _run_in_numbers(line: str) -> list[re.Match[str]]:
+    """The marks of lists within a line. Each list begins after punctuation, and then counts up."""
+    lists: list[list[re.Match[str]]] = []
+    for number in _RUN_IN_NUMBER.finditer(line):
+        before = line[max(number.start() - 4, 0) : number.start()].rstrip()
+        is_punctuated = before.endswith((":", ".", "!", "?"))
+        if lists and int(number[1]) == int(lists[-1][-1][1]) + 1:
+            lists[-1].append(number)
+        elif is_punctuated:
+            lists.append([number])
+    return [number for own in lists if len(own) > 1 for number in own]
 
 
 def _cells(row: str) -> list[str]:
