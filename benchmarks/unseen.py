@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
+from random import Random
 from typing import Any
 
 import polars as pl
@@ -12,10 +13,12 @@ import ragtriage
 from benchmarks.cases import FILES, cases_in, misjudgements, scored
 from benchmarks.targets import Result
 from ragtriage.config.composing import load_settings
+from ragtriage.judges.local.clarity import as_read, prose_of
 from ragtriage.samples.datasets import build_dataset
 from training.figures import figure
 from training.public import unseen_inferences
 from training.rows import lines_of
+from training.word_order import garbled
 from training.workshop import Workshop
 from training.written import KEPT_APART
 
@@ -116,7 +119,19 @@ def languages(workshop: Workshop) -> Iterator[Result]:
     yield Result("model-labelled claims in other languages", found["value"])
 
 
-MEASURES = (conversations, preferences, benchmark, conclusions, cases, languages)
+def word_order(workshop: Workshop) -> Iterator[Result]:
+    """The sentences of mtrag_un's answers, as people wrote them and with their words shuffled."""
+    rng, lines = Random(0), lines_of(workshop.data / "mtrag_un.jsonl")
+    written = [one for line in lines for one in prose_of(line["answer"]) if as_read(one)]
+    shuffled = [garbled(sentence.rstrip("."), rng) for sentence in written]
+    for name, texts in (("written", written), ("shuffled", shuffled)):
+        items = [{"question": "?", "answer": text} for text in texts]
+        scores = ragtriage.evaluate(items, ["clarity"], overrides=_cached(workshop)).scores
+        found = scores.filter(pl.col("explanation").str.contains("out of order"))
+        yield Result(f"of {len(texts)} {name} sentences, found garbled", found.height / len(texts))
+
+
+MEASURES = (conversations, preferences, benchmark, conclusions, cases, languages, word_order)
 
 
 def _cached(workshop: Workshop) -> dict[str, Any]:

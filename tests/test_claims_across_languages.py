@@ -17,6 +17,6 @@ def test_words_of_its_own_count_against_a_claim():
     assert chance_of("Die Mühle wird außerdem von zahlreichen Besuchern geschätzt.") < close
 
 
-def test_a_translation_is_not_marked_down_for_sharing_no_word():
+def test_sharing_no_word_costs_a_translation_less_than_another_claim():
     translated = chance_of("For years the old mill has been grinding all of the village's rye.")
     assert translated > chance_of("Zahlreiche Besucher schätzen außerdem ihre schöne Lage.")

@@ -212,6 +212,12 @@ def test_the_local_judge_finds_the_answer_to_a_follow_up():
             "What about the Plus plan?",
             "What does the Plus plan cost?",
         ),
+        (
+            "What does the Basic plan cost?",
+            "Thanks, then how about the Plus plan?",
+            "What does the Plus plan cost?",
+        ),
+        (FIRST, "What about fees? Are there any?", "What about fees? Are there any?"),
         (FIRST, "Why is that?", "Why The pool is shut?"),
         (FIRST, "When are invoices sent?", "When are invoices sent?"),
         (FIRST, "Is it possible to pay by card?", "Is it possible to pay by card?"),

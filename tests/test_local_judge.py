@@ -155,6 +155,9 @@ OURS = {
         0,
         contexts=["Each spring the engineers inspect the sluice gates of the Tessel Dam."],
     ),
+    "lead-in-that-counts-its-words": faithful(
+        "Below is a recap in under 150 words:\nThe dam cost $12.5 million.", 1
+    ),
     "pleasantries": faithful("Great question! The dam cost $12.5 million. I hope this helps.", 1),
     "invented-after-so": faithful(
         "The dam cost $12.5 million. So the province went bankrupt.", 0.5
@@ -191,8 +194,8 @@ MISJUDGED = {
     "bakery-terse-chunk",
     "follow-up-with-a-value",
     "returns-refusal",
+    "returns-distractors",
     "short-answer-from-elsewhere",
-    "spanish",
     "terse-english",
     "value-time",
     "wrong-bare-conclusion",

@@ -1,10 +1,13 @@
 """The local judge's networks, and the training that makes its heads."""
 
+from types import SimpleNamespace
+
 import pytest
 import torch
 
 from ragtriage.judges.local import models
 from ragtriage.judges.local.deberta import states_by_layer
+from ragtriage.judges.local.int8 import in_int8
 from ragtriage.judges.local.passages import Need, in_passage
 from ragtriage.judges.local.profile import SHIPPED, shipped_profiles
 from ragtriage.judges.local.retrieval import chance_that_one_meets, coverage
@@ -34,6 +37,35 @@ def test_our_way_through_deberta_gives_the_states_of_transformers():
     assert is_read.any()
     for one, other, tokens in zip(ours, theirs, [*[is_real] * 12, is_read], strict=True):
         assert torch.allclose(one[tokens], other[tokens], atol=1e-3)
+
+
+def test_int8_keeps_a_product_beside_huge_numbers_and_whatever_else_is_in_the_batch():
+    torch.manual_seed(0)
+    encoder = torch.nn.Sequential(torch.nn.Linear(256, 64))
+    encoder[0].weight.data[:, 7] = 0
+    states = torch.randn(2, 5, 256)
+    states[..., 7] = 100  # rounding on this number's scale would lose a quarter of the others
+    states[1] *= 1000
+    states[1, 0] = 0
+    with torch.inference_mode():
+        exact = encoder(states)
+        in_int8(SimpleNamespace(base_model=SimpleNamespace(encoder=encoder)))
+        rounded, alone = encoder(states), encoder(states[:1])
+    errors = (rounded - exact).norm(dim=-1) / exact.norm(dim=-1)
+    assert 0 < errors.max() < 0.1
+    assert torch.allclose(alone, rounded[:1], atol=1e-4)
+
+
+def test_this_machines_fastest_numbers_give_the_log_odds_of_float32():
+    pinned = shipped_profiles().english.models["support"]
+    premise = "The mill by the weir grinds rye on weekdays. Ada Lind built it in 1902."
+    claims = ("Rye is ground at the mill.", "The mill grinds on Sundays.", "Ada Lind was a baker.")
+    fast, exact = (
+        dict(models.infer("support", one, [(premise, claim) for claim in claims]))
+        for one in (pinned, pinned.model_copy(update={"may_be_rounded": False}))
+    )
+    for place in range(len(claims)):
+        assert fast[place].value[0] == pytest.approx(exact[place].value[0], abs=0.4)
 
 
 def test_a_head_that_is_trained_on_stored_states_serves_the_judge(tmp_path):

@@ -26,7 +26,9 @@ _OUTPUTS = ("support", "meets", "unrelated")
 _FEWEST = 10
 _ROWS_IN_ALL = 500  # what the rows count for together, against a prior of 0 for each weight
 _WEIGHT_OF_WRITTEN = 0.5  # of all the written sets together, where a public one has 1
-_WEIGHT_OF_FOREIGN_CHAT = 2.0  # the public claims are all English
+_WEIGHT_OF_A_SET = {FOREIGN_CHAT: 2.0}  # the public claims are all English
+# Few real answers miss their question. At even odds, the judge doubts a good one in five.
+_PRIOR_ODDS = {"answer": 2.0, "unrelated": 0.5}
 
 
 class Case(NamedTuple):
@@ -137,12 +139,14 @@ def _cases(decision: str, row: Row, parts: list[dict[str, float]]) -> list[Case]
 
 def _fit(cases: Sequence[Case], names: list[str], decision: str) -> dict[str, float]:
     """A row passes by all of its claims, or by one of its chunks. A set's good and bad rows weigh
-    the same. The written examples are made to mislead, far more often than real text does."""
+    the same, but for `_PRIOR_ODDS`. The written examples mislead far more often than real text."""
     sizes = Counter((case.set, case.is_good) for case in cases)
-    written = {name for name, _ in sizes if name.startswith("written")} - {FOREIGN_CHAT}
-    shares = np.array([1 / sizes[case.set, case.is_good] for case in cases])
-    shares[[case.set in written for case in cases]] *= _WEIGHT_OF_WRITTEN / max(len(written), 1)
-    shares[[case.set == FOREIGN_CHAT for case in cases]] *= _WEIGHT_OF_FOREIGN_CHAT
+    written = {name for name, _ in sizes if name.startswith("written")} - set(_WEIGHT_OF_A_SET)
+    of_set = {name: _WEIGHT_OF_WRITTEN / len(written) for name in written} | _WEIGHT_OF_A_SET
+    of_label = {True: _PRIOR_ODDS.get(decision, 1.0), False: 1.0}
+    shares = np.array(
+        [of_set.get(c.set, 1.0) * of_label[c.is_good] / sizes[c.set, c.is_good] for c in cases]
+    )
     parts = [[c.parts] if decision == "passage" else [[one] for one in c.parts] for c in cases]
     rows = logistic.Cases([logistic.Case(own, len(own)) for own in parts], names)
     is_good, counts = [case.is_good for case in cases], _ROWS_IN_ALL * shares / shares.sum()

@@ -17,19 +17,21 @@ from ragtriage.judges.local.heads import new_head
 from ragtriage.judges.local.profile import Model
 from ragtriage.judges.local.states import States
 from training.inputs import Example
-from training.rows import MEETS, SUPPORTED
+from training.rows import GOOD
 from training.store import Store
 
 _BATCH = 32
 _MOST_OF_A_KIND = 1000  # examples of one set and label
-_WEIGHT_OF_WRITTEN = 0.5
 _HEAVIEST = 4.0  # weight of an example whose label is rare in its set
 
 
 class Recipe(NamedTuple):
+    """`written` is the weight of a written example, where a public one has 1."""
+
     epochs: int
     rate: float
     decay: float
+    written: float = 0.5
 
 
 class _Lesson(NamedTuple):
@@ -50,7 +52,7 @@ def trained_head(
         head.parameters(), recipe.rate, weight_decay=recipe.decay, fused=True
     )
     loss_of, rng = _loss_of_roles if task == "roles" else _loss_of_labels, Random(0)
-    epochs = [_balanced(examples, rng) for _ in range(recipe.epochs)]
+    epochs = [_balanced(examples, recipe, rng) for _ in range(recipe.epochs)]
     steps = recipe.epochs * math.ceil(len(epochs[0]) / _BATCH)
     schedule = get_linear_schedule_with_warmup(optimizer, steps // 12, steps)
     for chosen in epochs:
@@ -66,11 +68,13 @@ def trained_head(
     return bytes(save({name: weight.half() for name, weight in head.state_dict().items()}))
 
 
-def _balanced(examples: Sequence[Example], rng: Random) -> list[tuple[Example, float]]:
+def _balanced(
+    examples: Sequence[Example], recipe: Recipe, rng: Random
+) -> list[tuple[Example, float]]:
     """One epoch's draw. No set outweighs the others, and a set's good and bad cases weigh the same."""
     kinds = defaultdict(list)
     for example in examples:
-        kinds[example.set, example.labels in (SUPPORTED, MEETS)].append(example)
+        kinds[example.set, example.labels in GOOD].append(example)
     for own in kinds.values():
         rng.shuffle(own)
         if own[0].labels:
@@ -79,7 +83,7 @@ def _balanced(examples: Sequence[Example], rng: Random) -> list[tuple[Example, f
     weighted = []
     for (name, is_good), own in kinds.items():
         ratio = min(max(sizes[name, not is_good] / len(own), 1 / _HEAVIEST), _HEAVIEST)
-        weight = math.sqrt(ratio) * (_WEIGHT_OF_WRITTEN if name.startswith("written") else 1)
+        weight = math.sqrt(ratio) * (recipe.written if name.startswith("written") else 1)
         weighted += [(one, weight if one.labels else 1.0) for one in own]
     return weighted
 

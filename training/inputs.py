@@ -102,10 +102,11 @@ def role_examples(data: Path) -> Iterator[Example]:
                 yield Example(name, text, (joined,), stretches=stretches)
     claims = [line["reference"] for line in lines_of(data / "evouna.jsonl")[::6]]
     claims += [line["answer"] for line in lines_of(data / "wice.jsonl")[::3]]
-    rows = [row for row in written.claim_rows() if row.set == "written_claims"]
+    of_claims = list(written.claim_rows())
+    rows = [row for row in of_claims if row.set == "written_claims"]
     claims += rng.sample(real, min(len(real), 2600))
     claims += [row.text.replace("`", "") for row in rng.sample(rows, 700)]
-    foreign = [row.text for row in written.claim_rows() if row.set == "written_foreign"]
+    foreign = [row.text for row in of_claims if row.set == "written_foreign"]
     for name, texts in (("claims", claims), ("written_foreign", foreign)):
         yield from (Example(name, text, (text,), stretches=((0, "claim"),)) for text in texts)
 

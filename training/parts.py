@@ -26,5 +26,7 @@ _NEEDS = Part(
     ("passage", "answer", "unrelated"),
     ("retrieval_coverage", "retrieval_relevance", "answer_completeness", "answer_relevance"),
 )
-PARTS = {"claims": _CLAIMS, "support": _CHECKING, "needs": _NEEDS}
-WHOLE = Part(*(first + second for first, second in zip(_CLAIMS, _NEEDS, strict=True)))
+_CLARITY = Part(("word_order",), (), ("clarity",))
+PARTS = {"claims": _CLAIMS, "support": _CHECKING, "needs": _NEEDS, "clarity": _CLARITY}
+WHOLE = Part(*(sum(each, ()) for each in zip(_CLAIMS, _NEEDS, _CLARITY, strict=True)))
+WITHOUT_FOLDS = ("roles", "word_order")  # they learn from no label that a figure is held against

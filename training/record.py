@@ -22,10 +22,9 @@ def renewed(record: dict[str, Any], figures: Sequence[Figure], shipped: Profiles
     """
     replaced = {(one["set"], one["metric"]) for one in figures}
     kept = [one for one in record["measured"] if (one["set"], one["metric"]) not in replaced]
-    measured_on = record["measured_on"] | {
-        name: version for one in figures for _, name, version in _rests_on(one, shipped)
-    }
-    grounds = [ground for one in (*kept, *figures) for ground in _rests_on(one, shipped)]
+    old, new = ([g for one in own for g in _rests_on(one, shipped)] for own in (kept, figures))
+    measured_on = record["measured_on"] | {name: version for _, name, version in new}
+    grounds = [*old, *new]
     outdated = {kind.name for kind, name, version in grounds if measured_on[name] != version}
     versions = record["versions"] | {
         kind.name: version_of(kind, shipped) for kind, _, _ in grounds if kind.name not in outdated

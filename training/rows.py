@@ -14,10 +14,10 @@ from ragtriage.judges.local.needs import needs
 from ragtriage.judges.local.passages import Need, needs_after
 from ragtriage.text.conversation import Turn
 
-# The sets that each split leaves out whole. Those of one split have little in common.
+# The sets that each split leaves out whole. Its public sets have little in common.
 _LEFT_OUT = (
     ("ragtruth_qa", "nomiracl"),
-    ("ragtruth_json", "evouna"),
+    ("ragtruth_json", "written_records", "evouna"),  # those records were written to resemble it
     ("ragtruth_summary", "clapnq"),
     ("wice", "mtrag"),
     ("expertqa",),
@@ -28,6 +28,8 @@ SUPPORTED, ABSENT, CONTRADICTED = ("entailment",), ("neutral",), ("contradiction
 UNSUPPORTED = ABSENT + CONTRADICTED
 MEETS, MISSES, UNRELATED = ("meets",), ("misses",), ("unrelated",)
 UNMET = MISSES + UNRELATED
+ORDERED, GARBLED = ("ordered",), ("garbled",)
+GOOD = (SUPPORTED, MEETS, ORDERED)
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ class Row:
 
     @property
     def is_good(self) -> bool:
-        return self.labels in (SUPPORTED, MEETS)
+        return self.labels in GOOD
 
     @property
     def asked(self) -> str:

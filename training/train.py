@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ragtriage.judges.local.profile import SHIPPED, Profile
 from training.calibration import calibrated
+from training.parts import WITHOUT_FOLDS
 from training.rows import SPLITS, Split
 from training.workshop import Workshop, arguments, workshop_from
 
@@ -14,7 +15,8 @@ from training.workshop import Workshop, arguments, workshop_from
 def train(workshop: Workshop) -> None:
     """The heads of the folds are needed too: a head is too sure of the rows that it was trained on."""
     for language in workshop.languages:
-        workshop.train(language, "roles", [Split()])
+        for task in WITHOUT_FOLDS:
+            workshop.train(language, task, [Split()])
     for language in workshop.languages:
         for task in ("meeting", "rereading", "support"):
             workshop.train(language, task, [Split(), *SPLITS])

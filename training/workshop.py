@@ -23,15 +23,19 @@ from ragtriage.judges.local.steps import Runner, Steps
 from training import inputs, public, written
 from training.fitting import Recipe, trained_head
 from training.inputs import Example
-from training.parts import PARTS, WHOLE, Part
+from training.parts import PARTS, WHOLE, WITHOUT_FOLDS, Part
 from training.rows import Row, Split, language_of
 from training.store import Store
+from training.word_order import order_examples
 
 T = TypeVar("T")
 Step = Callable[[Row, Profile], Steps[list[T]]]
 RECIPES = {
     "roles": Recipe(epochs=4, rate=2e-3, decay=0.1),
-    "support": Recipe(epochs=3, rate=1e-3, decay=0.1),
+    "word_order": Recipe(epochs=3, rate=1e-3, decay=0.1),
+    "support": Recipe(epochs=4, rate=1.5e-3, decay=0.1, written=0.2),
+    # Its only claims outside English are written ones, so they keep their weight.
+    "multilingual-support": Recipe(epochs=3, rate=1e-3, decay=0.1),
     "meeting": Recipe(epochs=3, rate=1e-3, decay=0.1),
     "rereading": Recipe(epochs=3, rate=1e-3, decay=0.1),
 }
@@ -96,7 +100,9 @@ class Workshop:
         shipped: Profile = getattr(shipped_profiles(), language)
         models = dict(shipped.models)
         for task in {"roles", *tasks} & self._tasks(language):
-            if not (file := self._head(language, task, Split() if task == "roles" else split)):
+            if not (
+                file := self._head(language, task, Split() if task in WITHOUT_FOLDS else split)
+            ):
                 raise SystemExit(f"{self.work} lacks a trained head. Run training.train first.")
             models[task] = models[task].model_copy(update={"head": str(file.resolve())})
         return shipped.model_copy(update={"models": models})
@@ -120,6 +126,8 @@ class Workshop:
         """The taggers say what the other models are to read, so they must be trained first."""
         if task == "roles":
             return list(inputs.role_examples(self.data))
+        if task == "word_order":
+            return list(order_examples(self.data))
         found = []
         for step, rows in {
             "support": [(inputs.support_examples, self.claim_rows)],
@@ -151,7 +159,8 @@ class Workshop:
 
     def _train(self, language: str, task: str, split: Split) -> None:
         known = [e for e in self.examples(language, task) if not split.keeps_apart(e.set, e.group)]
-        content = trained_head(task, _pinned(language, task), known, RECIPES[task], self.store)
+        recipe = RECIPES.get(f"{language}-{task}", RECIPES[task])
+        content = trained_head(task, _pinned(language, task), known, recipe, self.store)
         file = (
             self.work / split.name / f"{language}-{task}-{digest(content.hex())[:12]}.safetensors"
         )

@@ -35,6 +35,7 @@ _PLAIN_CLAIMS = {
     "written_records": "claims-records.jsonl",
     "written_foreign": "foreign-claims.jsonl",
 }
+_KINDS_OF_ANSWERS = ("hard", "chat", "talk")
 _OPEN_QUESTIONS = ("What should I know?", "Can you tell me more?", "How does it work?", "Explain.")
 
 
@@ -95,7 +96,7 @@ def passage_rows() -> Iterator[Row]:
 
 
 def answer_rows() -> Iterator[Row]:
-    for kind in ("hard", "chat"):
+    for kind in _KINDS_OF_ANSWERS:
         rng = Random(0)
         for line in lines_of(EXAMPLES / f"answers-{kind}.jsonl"):
             row = _asking(f"written_{kind}_answers", line)
@@ -122,7 +123,7 @@ def answer_rows() -> Iterator[Row]:
         yield replace(row, text=line["meets"][0], labels=MEETS)
         yield replace(row, text=line["wrong_reply"], labels=MISSES)
         yield replace(row, text=other["meets"][0], labels=UNRELATED)
-    for kind in ("hard", "chat"):
+    for kind in _KINDS_OF_ANSWERS:
         yield from _mirrors(f"written_{kind}_answers", f"answers-{kind}")
     yield from _mirrors("written_foreign_answers", "foreign-needs")
 

@@ -35,6 +35,7 @@ from ragtriage.text.spans import Span
 from ragtriage.text.words import share_found, terms
 
 _NAME = re.compile(r"(?<= )[A-Z]\w+")
+_BEYOND_DOUBT = 0.7
 _HEDGES = "It hedges, and commits to nothing."
 _ASKS = "It asks back. The local judge cannot tell whether the question needed that."
 
@@ -87,7 +88,7 @@ def in_answer(need: Need, parts: Sequence[Statement], profile: Profile) -> Steps
     if not any(part.role in ASSERTING for part in parts):
         return Finding(0.0, (), {"meets": -9.0, "unrelated": 9.0})
     found = yield from in_text(need, said_in(parts), as_answer, "answer", profile)
-    if found.chance >= 0.5 or not _names_left_implied(need, found.window):
+    if found.chance >= _BEYOND_DOUBT or not _names_left_implied(need, found.window):
         return found
     again = yield from in_text(need, found.window, _with_its_subject, "answer", profile)
     return max(found, again, key=lambda finding: finding.chance)

@@ -9,7 +9,14 @@ from statistics import fmean
 
 from ragtriage.judges.kinds.claims import Claim, ClaimsQuestion, ClaimsVerdict
 from ragtriage.judges.local.evidence import LONGEST_UNIT, Sources, units_of
-from ragtriage.judges.local.needs import as_statement, is_open, is_polar, is_stated, needs
+from ragtriage.judges.local.needs import (
+    as_statement,
+    inner_question,
+    is_open,
+    is_polar,
+    is_stated,
+    needs,
+)
 from ragtriage.judges.local.profile import Profile, certainty
 from ragtriage.judges.local.statements import (
     ASSERTING,
@@ -41,6 +48,10 @@ _SAME_ANSWER = "The sources give this answer to the question."
 _OPPOSITE_ANSWER = "The sources give the opposite answer."
 _UNSAID = "The sources do not give this answer."
 _ENTRY = re.compile(r"(?:[^,;、，]|(?<=\d),(?=\d))+")
+# In a lead-in, a small number counts the items after it, and a length is the answer's own.
+_ABOUT_THE_ANSWER = re.compile(
+    r"(?<![\w$€£.,])(?:\d\d?(?= [^\W\d])|[\d,]+[ -](?:word|character|sentence|line)s?\b)"
+)
 _LONGEST_ENTRY = 4  # words
 _SHORTEST_SENTENCE = 4  # words
 _LONGEST_QUESTION = 300
@@ -164,7 +175,7 @@ class Reading:
 
     def _set_aside(self, part: Statement) -> Check | None:
         """A pleasantry or a lead-in that brings a value of its own is judged after all."""
-        if part.role == "declines":
+        if part.role == "declines" and not self._presumes_a_value(part):
             return Check("declines", (), "It declines to answer.")
         if part.role == "asks":
             return Check("no_claim", (), "It asks the user.")
@@ -248,10 +259,15 @@ class Reading:
         return Check("supported", check.evidence, _SAME_ANSWER, min(chance, check.chance or chance))
 
     def _brings_a_value(self, part: Statement) -> bool:
-        """A small number in a lead-in only counts the items after it."""
-        text = re.sub(r"(?<![\w$€£.,])\d\d?(?= [^\W\d])", "", part.text)
+        text = _ABOUT_THE_ANSWER.sub("", part.text)
         known = f"{self._sources.text}\n{self._asked.question}"
         return bool(lacking_values(text, known, "", self._profile.in_english))
+
+    def _presumes_a_value(self, refusal: Statement) -> bool:
+        """As in "I cannot say why it closed in 1971", where nobody gave that year."""
+        said = "\n".join([self._asked.question, *(turn.content for turn in self._asked.history)])
+        clause = inner_question(refusal.text)
+        return bool(lacking_values(clause, self._sources.text, said, self._profile.in_english))
 
     def _without_idle_lead(self, part: Statement) -> str:
         """An item with a label of its own needs no lead-in that is a sentence about nothing here."""

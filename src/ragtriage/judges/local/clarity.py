@@ -1,10 +1,9 @@
-"""How readable a text is: word order by a language model, and padding by rule."""
+"""How readable a text is: word order by a trained model, and padding by rule."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
-from random import Random
 
 from ragtriage.judges.kinds.clarity import ClarityQuestion, ClarityVerdict
 from ragtriage.judges.local.profile import Profile
@@ -22,12 +21,12 @@ _FILLER = re.compile(
     re.I,
 )
 _FEWEST_WORDS = 6
+_MOST_WORDS_READ = 24
 _LONG_SENTENCE = 45
 
 
 def judge_clarity(question: ClarityQuestion, profile: Profile) -> Steps[Verdict]:
-    prose_units = (u for u in units(question.text, None, 600) if u.kind in ("sentence", "heading"))
-    texts = [visible(unit.text, Names(0)) for unit in prose_units]
+    texts = prose_of(question.text)
     lengths = list(map(word_count, texts))
     total = max(sum(lengths), 1)
     garbled = yield from together([_garbled(text, profile) for text in texts])
@@ -70,22 +69,25 @@ def judge_clarity(question: ClarityQuestion, profile: Profile) -> Steps[Verdict]
     return ClarityVerdict(round(clarity, 3), reason, tuple(advice for _, _, advice in found))
 
 
-def _garbled(text: str, profile: Profile) -> Steps[bool]:
-    """Rare words surprise a model too. A garbled sentence is no worse with its words shuffled.
+def prose_of(text: str) -> list[str]:
+    found = (unit for unit in units(text, None, 600) if unit.kind in ("sentence", "heading"))
+    return [visible(unit.text, Names(0)) for unit in found]
 
-    Surprise is in nats a word.
+
+def as_read(sentence: str) -> str | None:
+    """Its start, without the capitals and stops that would give the order away.
+
+    A short sentence or a list has no order that could be told wrong.
     """
-    if not profile.in_english:
+    tokens = sentence.rstrip(".!?").lower().split()
+    spoken = [token for token in tokens if any(map(str.isalpha, token))]
+    if len(spoken) < _FEWEST_WORDS or sentence.count(",") > len(spoken) / 4:
+        return None
+    return " ".join(tokens[:_MOST_WORDS_READ])
+
+
+def _garbled(sentence: str, profile: Profile) -> Steps[bool]:
+    if not (profile.in_english and (read := as_read(sentence))):
         return False
-    limits = profile.thresholds["clarity"]
-    tokens = [token for token in text.rstrip(".!?").split() if any(map(str.isalpha, token))]
-    if len(tokens) < _FEWEST_WORDS or text.count(",") > len(tokens) / 4:
-        return False
-    tokens = text.rstrip(".!?").split()[:24]
-    [surprise] = yield [("fluency", "\n" + " ".join(tokens))]
-    if surprise / len(tokens) < limits["fluent_surprise"]:
-        return False
-    orders = [Random(seed).sample(tokens, len(tokens)) for seed in range(2)]
-    shuffled = yield [("fluency", "\n" + " ".join(order)) for order in orders]
-    added = (sum(shuffled) / len(shuffled) - surprise) / len(tokens)
-    return bool(added < limits["surprise_from_shuffling"])
+    [(_, disorder)] = yield [("word_order", read)]
+    return bool(disorder > profile.thresholds["clarity"]["sure_disorder"])

@@ -14,6 +14,8 @@ from typing import Any
 import torch
 from transformers.models.deberta_v2.modeling_deberta_v2 import make_log_bucket_position
 
+_TOKENS_AT_ONCE = 256  # so that their attention stays in a CPU's cache
+
 
 def states_by_layer(deberta: Any, encoded: Any, is_read: Any) -> Iterator[Any]:
     """The embeddings, and then each layer's output. A layer is not run until it is asked for.
@@ -23,13 +25,14 @@ def states_by_layer(deberta: Any, encoded: Any, is_read: Any) -> Iterator[Any]:
     """
     hidden = deberta.embeddings(encoded["input_ids"])
     yield hidden
-    texts, length, _ = hidden.shape
+    length = hidden.shape[1]
+    texts_at_once = max(1, _TOKENS_AT_ONCE // length)
     config = deberta.config
     distances = torch.arange(1 - length, length, device=hidden.device)
     buckets = config.position_buckets
     bucket = make_log_bucket_position(distances, buckets, config.max_position_embeddings)
     rows = (bucket.long() + buckets).clamp(0, 2 * buckets - 1)
-    padding = -1e4 * (1 - encoded["attention_mask"][:, None, :, None].to(hidden.dtype))
+    padding = -1e4 * (1 - encoded["attention_mask"][:, None, None, :].to(hidden.dtype))
     for layer, (position_keys, position_queries) in zip(
         deberta.encoder.layer, _positions(deberta), strict=True
     ):
@@ -38,18 +41,28 @@ def states_by_layer(deberta: Any, encoded: Any, is_read: Any) -> Iterator[Any]:
             _by_head(projection(hidden), config)
             for projection in (own.query_proj, own.key_proj, own.value_proj)
         )
-        of_keys = _by_pair(keys, position_queries[:, rows]) + padding
-        bias = _by_pair(queries, position_keys[:, rows.flip(0)]) + of_keys.transpose(-1, -2)
-        mixed = torch.nn.functional.scaled_dot_product_attention(
-            queries, keys, values, bias.contiguous(), scale=_scale(config)
+        positions = position_keys[:, rows.flip(0)], position_queries[:, rows]
+        groups = (one.split(texts_at_once) for one in (queries, keys, values, padding))
+        mixed = torch.cat(
+            [_attended(group, positions, config) for group in zip(*groups, strict=True)]
         )
-        mixed = mixed.transpose(1, 2).reshape(texts, length, -1)
         if layer is deberta.encoder.layer[-1]:
             finished = _finished(layer, mixed[is_read], hidden[is_read])
             hidden = torch.zeros_like(hidden).index_put((is_read,), finished)
         else:
             hidden = _finished(layer, mixed, hidden)
         yield hidden
+
+
+def _attended(texts: tuple[Any, ...], positions: tuple[Any, Any], config: Any) -> Any:
+    queries, keys, values, padding = texts
+    position_keys, position_queries = positions
+    bias = _by_pair(queries, position_keys) + padding
+    bias += _by_pair(keys, position_queries).transpose(-1, -2)
+    mixed = torch.nn.functional.scaled_dot_product_attention(
+        queries, keys, values, bias.contiguous(), scale=_scale(config)
+    )
+    return mixed.transpose(1, 2).flatten(2)
 
 
 def _finished(layer: Any, mixed: Any, hidden: Any) -> Any:

@@ -18,8 +18,11 @@ from ragtriage.text.words import terms, words
 
 LONGEST_UNIT = 320
 _PREMISE_COST = 850
-_MOST_EVIDENCE = 6
-_LEAST_GAIN = 0.1  # of the claim's words, for a further sentence to be shown as evidence
+_SHORTEST_PREMISE = 350
+_LONGEST_PREMISE = 1250  # for a claim that gathers many sentences, as a long list does
+_FEW_SENTENCES = 6
+_LEAST_GAIN = 0.08  # of the claim's words, for a further sentence to count as evidence
+_LEAST_COSINE = 0.15  # a sentence on another subject only distracts the model
 _EMBEDDED = 40  # only a claim's best lexical matches are compared by meaning
 _LEANS_BACK = re.compile(r"(?:it|its|he|his|she|her|they|their|this|these|that)\b", re.I)
 
@@ -72,7 +75,10 @@ class Sources:
         return Sources([span for span in self.spans if span not in others]) if others else self
 
     def premise(self, claim: str) -> Steps[Premise]:
-        """The sentences that cover the claim's rarer words, and then those closest to it in meaning."""
+        """The sentences that cover the claim's rarer words, and then those closest to it in meaning.
+
+        The more of its words are missing, the more room those get, since it may be a paraphrase.
+        """
         wanted = set(terms(claim))
         total = self._weight(wanted) or 1.0
         overlap = [self._weight(wanted & found) / total for found in self._terms]
@@ -83,20 +89,14 @@ class Sources:
             cosine = dict(zip(ranked, np.array(vectors[1:]) @ np.array(vectors[0]), strict=True))
         ranked.sort(key=lambda i: -overlap[i] - cosine[i])
         chosen, evidence = ranked[:1], ranked[:1]
-        while len(chosen) < _MOST_EVIDENCE:
-            left = wanted.difference(*(self._terms[i] for i in chosen))
-            gain = {
-                i: self._weight(left & found) / total
-                for i, found in enumerate(self._terms)
-                if left & found and self._fits([*chosen, i])
-            }
-            if not gain:
-                break
+        while gain := self._gains(wanted, chosen):
             chosen.append(best := max(gain, key=lambda i: gain[i] + 0.2 * cosine.get(i, 0.0)))
             evidence += [best] * (gain[best] >= _LEAST_GAIN)
-        for extra in (*self._what_they_lean_on(evidence), *ranked):
-            if extra not in chosen and self._fits([*chosen, extra]):
-                chosen.append(extra)
+        chosen = self._filled(chosen, self._what_they_lean_on(evidence), _PREMISE_COST)
+        missing = self._weight(wanted.difference(*(self._terms[i] for i in evidence))) / total
+        room = min(max(2 * missing * _PREMISE_COST, _SHORTEST_PREMISE), _PREMISE_COST)
+        related = [i for i in ranked if overlap[i] or cosine[i] >= _LEAST_COSINE]
+        chosen = self._filled(chosen, related, room)
         text = " ".join(self._texts[i] for i in sorted(chosen))
         return Premise(text, tuple(self.spans[i] for i in sorted(evidence)))
 
@@ -104,8 +104,26 @@ class Sources:
         # fsum, because the order of a set changes from one process to the next.
         return math.fsum(math.log(1 + len(self.spans) / max(self._spread[t], 1)) for t in found)
 
-    def _fits(self, chosen: list[int]) -> bool:
-        return sum(self._costs[i] for i in chosen) <= _PREMISE_COST
+    def _gains(self, wanted: set[str], chosen: list[int]) -> dict[int, float]:
+        """The share of the wanted words that each further sentence would add, if it is worth its room."""
+        left, total = wanted.difference(*(self._terms[i] for i in chosen)), self._weight(wanted)
+        gains = {}
+        for index, found in enumerate(self._terms):
+            if left & found:
+                gain, cost = self._weight(left & found) / total, self._cost([*chosen, index])
+                is_cheap = cost <= _PREMISE_COST and len(chosen) < _FEW_SENTENCES
+                if is_cheap or (gain >= _LEAST_GAIN and cost <= _LONGEST_PREMISE):
+                    gains[index] = gain
+        return gains
+
+    def _filled(self, chosen: list[int], extras: list[int], room: float) -> list[int]:
+        for extra in extras:
+            if extra not in chosen and self._cost([*chosen, extra]) <= room:
+                chosen = [*chosen, extra]
+        return chosen
+
+    def _cost(self, chosen: list[int]) -> int:
+        return sum(self._costs[i] for i in chosen)
 
     def _what_they_lean_on(self, chosen: list[int]) -> list[int]:
         """The sentence before a pronoun, and the heading or lead-in of each."""

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
+from ragtriage.judges.local.needs import OPENING
 from ragtriage.judges.local.reading import reading
 from ragtriage.text.conversation import Turn
 from ragtriage.text.units import units
@@ -14,7 +15,7 @@ from ragtriage.text.words import FUNCTION_WORDS, terms
 _LONGEST = 300  # characters; a longer question says what it is about
 _WH = r"(?:who|whom|whose|what|when|where|why|how|which)"
 _ELLIPSIS = re.compile(
-    rf"(?:(?:and |but )?(?:what|how) about |and )(?!{_WH}\b)(.{{1,80}}?)\W*$", re.I
+    rf"(?:{OPENING}(?:what|how) about |and )(?!{_WH}\b)([^?]{{1,80}}?)\W*$", re.I
 )
 _PRONOUN = re.compile(
     r"\b(?:(?P<owner>its|their|his)|it(?! \w+ (?:to|that)\b)|they|them|he|him|she|"

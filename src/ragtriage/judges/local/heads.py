@@ -41,7 +41,7 @@ class Classifier(torch.nn.Module):  # type: ignore[misc]
         super().__init__()
         self.narrow = torch.nn.Linear(like.tokens[0].numel(), width)
         self.label = torch.nn.Linear(3 * width + len(like.opinion), labels)
-        self.label.weight.data[0, 3 * width] = _FIRST_TRUST
+        self.label.weight.data[0, 3 * width : 3 * width + 1] = _FIRST_TRUST
 
     def forward(self, batch: Sequence[States]) -> Any:
         pooled = [

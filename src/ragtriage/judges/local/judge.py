@@ -66,14 +66,14 @@ _CHECKING = ("roles", "support", "embedding")
 _SUPPORT = ("claim", "reference", "verdict")
 _HANDLERS: dict[type[Question], _Handler] = {
     AspectsQuestion: _Handler(_judge_aspects, (), (), 2),
-    ChunksQuestion: _Handler(judge_chunks, ("relevance", *OF_A_NEED), ("passage",), 4),
+    ChunksQuestion: _Handler(judge_chunks, ("relevance", *OF_A_NEED), ("passage",), 5),
     AnswerQuestion: _Handler(
-        judge_answer, ("roles", *OF_A_NEED, "embedding"), ("answer", "unrelated"), 4
+        judge_answer, ("roles", *OF_A_NEED, "embedding"), ("answer", "unrelated"), 5
     ),
-    ClarityQuestion: _Handler(judge_clarity, ("roles", "fluency"), ("clarity",), 2),
-    ClaimsQuestion: _Handler(judge_claims, _CHECKING, _SUPPORT, 3),
-    UsefulQuestion: _Handler(judge_usefulness, _CHECKING, _SUPPORT, 3),
-    CitationsQuestion: _Handler(judge_citations, _CHECKING, _SUPPORT, 2),
+    ClarityQuestion: _Handler(judge_clarity, ("roles", "word_order"), ("clarity",), 3),
+    ClaimsQuestion: _Handler(judge_claims, _CHECKING, _SUPPORT, 4),
+    UsefulQuestion: _Handler(judge_usefulness, _CHECKING, _SUPPORT, 4),
+    CitationsQuestion: _Handler(judge_citations, _CHECKING, _SUPPORT, 3),
 }
 
 
@@ -133,11 +133,10 @@ def made_for(profile: Profile, decision: str) -> str:
 
 def with_heads(profiles: Profiles, heads: Heads) -> Profiles:
     """With the weights that `ragtriage fit` found in the place of the shipped ones."""
-    found = profiles._asdict()
+    shipped, found = profiles._asdict(), profiles._asdict()
     for language, decision, head in ((x, d, h) for x, own in heads.items() for d, h in own.items()):
-        shipped = profiles._asdict().get(language)
-        names = shipped.weights.get(decision, {}).keys() if shipped else set()
-        if shipped and names and head.made_for != made_for(shipped, decision):
+        names = shipped[language].weights.get(decision, {}).keys() if language in shipped else None
+        if names and head.made_for != made_for(shipped[language], decision):
             raise UserError(
                 Setting("judge.profile"),
                 " was fitted for another release's local judge. ",

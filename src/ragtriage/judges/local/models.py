@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, Literal
 
 from ragtriage.base.console import note
 from ragtriage.base.errors import UserError, require_extra
@@ -16,7 +16,7 @@ from ragtriage.judges.local.outputs import READERS
 from ragtriage.judges.local.profile import Model
 
 MAX_TOKENS = 512
-_BATCH_TOKENS = {"cpu": 1024, "mps": 4096, "cuda": 16384}
+_BATCH_TOKENS = {"cpu": 512, "mps": 4096, "cuda": 16384}
 _ONE_THREAD = threading.Lock()  # a process has one copy of each model, and tokenizers hold state
 
 
@@ -79,8 +79,11 @@ def load(pinned: Model) -> tuple[Any, Any]:
     tokenizer, model = pretrained(pinned)
     import torch
 
-    is_halved = pinned.allows_bfloat16 and device() == "cpu" and has_bfloat16()
-    return tokenizer, model.to(device(), torch.bfloat16 if is_halved else torch.float32).eval()
+    from ragtriage.judges.local.int8 import in_int8
+
+    numbers = fastest_numbers() if pinned.may_be_rounded else "float32"
+    model = model.to(device(), torch.bfloat16 if numbers == "bfloat16" else torch.float32).eval()
+    return tokenizer, in_int8(model) if numbers == "int8" else model
 
 
 def pretrained(pinned: Model) -> tuple[Any, Any]:
@@ -109,7 +112,6 @@ def pretrained(pinned: Model) -> tuple[Any, Any]:
             f"Cannot load the model {name}: {str(error).splitlines()[0]} The first run needs "
             "to reach huggingface.co; offline, point HF_HOME at a copy of the models."
         ) from error
-    tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
     return tokenizer, model
 
 
@@ -121,11 +123,15 @@ def device() -> str:
     return "mps" if torch.backends.mps.is_available() else "cpu"
 
 
-def has_bfloat16() -> bool:
-    """Without these instructions a CPU emulates it, more slowly than it runs float32."""
+def fastest_numbers() -> Literal["bfloat16", "int8", "float32"]:
+    """A CPU without instructions for the short kinds emulates them, and is then slower."""
     import torch
 
-    return bool(torch.cpu._is_avx512_bf16_supported())
+    if device() != "cpu":
+        return "float32"
+    if torch.cpu._is_avx512_bf16_supported():
+        return "bfloat16"
+    return "int8" if torch.cpu._is_vnni_supported() else "float32"
 
 
 def _batches(lengths: list[int], budget: int) -> Iterator[list[int]]:

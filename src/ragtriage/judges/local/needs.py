@@ -17,6 +17,9 @@ _NEXT_QUESTION = re.compile(
     r"|,? und (?=(?:wer|was|wann|wo|wie|warum|welche\w?) )"
     r"|,? et (?=(?:quand|où|comment|combien|pourquoi|quel\w*) )"
 )
+# What may come before a question's first word: a conjunction, or a phrase up to a comma.
+OPENING = rf"(?:(?!{_WH}\b|{_AUX}\b)[^,?]{{1,80}}, )?(?:(?:so|and|but|then|also|now) )?"
+_POLAR = re.compile(rf"({OPENING})({_AUX})(?:n?['’]t)? (.*)", re.I | re.S)
 _TWO_WH = re.compile(rf"({_WH}) and ({_WH}) (.+)", re.I)
 _NAME = re.compile(r"(?:the )?(?<= )[A-Z][\w'’-]*(?: (?:of |the )?[A-Z0-9][\w'’-]*)*")
 _PRONOUN = re.compile(r"\b(?:it|he|she|they|him|them)\b")
@@ -50,7 +53,7 @@ def needs(question: str) -> tuple[str, ...]:
 
 def is_polar(need: str) -> bool:
     """Whether it asks for a yes or a no."""
-    return re.match(rf"{_AUX}(?:n['’]t)? ", need, re.I) is not None
+    return _POLAR.match(need) is not None
 
 
 def as_statement(polar: str) -> str:
@@ -58,27 +61,29 @@ def as_statement(polar: str) -> str:
 
     The models read it well enough where that is the wrong place.
     """
-    verb, _, rest = polar.rstrip("?").partition(" ")
-    verb = re.sub(r"n['’]t$", "", verb.lower())
+    [(opening, verb, rest)] = _POLAR.findall(polar.rstrip("?"))
+    verb = verb.lower()
     if verb not in ("do", "does", "did"):
         subject = re.match(r"(?:(?:the|an?|my|our) )?(?:(?:[A-Z]\S* )+|\S+ )", rest)
         rest = f"{subject.group()}{verb} {rest[subject.end() :]}" if subject else rest
-    return f"{rest[:1].upper()}{rest[1:]}."
+    said = opening * ("," in opening) + rest
+    return f"{said[:1].upper()}{said[1:]}."
 
 
 def is_open(need: str) -> bool:
     """Whether it cannot be answered with a yes or a no."""
-    return re.match(rf"{_WH}\b", need, re.I) is not None
+    return re.match(rf"{OPENING}{_WH}\b", need, re.I) is not None
 
 
-def opens_a_question(text: str) -> bool:
-    """Whether a question begins inside it, with no comma before, as in "know when it"."""
-    return re.search(rf"\w (?:{_WH}|whether|if)\b", text) is not None
+def inner_question(text: str) -> str:
+    """The question that begins inside it, with no comma before, as in "know when it", or nothing."""
+    found = re.search(rf"(?<=\w )(?:{_WH}|whether|if)\b.*", text)
+    return found.group() if found else ""
 
 
 def is_stated(said: Span) -> bool:
     """Whether a sentence of the user's tells something, and does not ask."""
-    return not (_asks(said.text) or is_polar(said.text))
+    return not (_asks(said.text) or re.match(rf"{_AUX}(?:n['’]t)? ", said.text, re.I))
 
 
 def _asks(sentence: str) -> bool:

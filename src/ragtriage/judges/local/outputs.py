@@ -16,13 +16,6 @@ def _embedding(model: Any, encoded: Any) -> list[Any]:
     return _rounded(total / total.norm(dim=-1, keepdim=True), 4)
 
 
-def _fluency(model: Any, encoded: Any) -> list[Any]:
-    """The surprise of the whole text after its first token, in nats."""
-    logits = model(**encoded, use_cache=False).logits[:, :-1]
-    chosen = logits.gather(-1, encoded["input_ids"][:, 1:, None])[..., 0]
-    return _rounded(((logits.logsumexp(-1) - chosen) * encoded["attention_mask"][:, 1:]).sum(1), 2)
-
-
 def _rounded(tensor: Any, digits: int) -> list[Any]:
     return list(tensor.cpu().double().round(decimals=digits).tolist())
 
@@ -30,5 +23,4 @@ def _rounded(tensor: Any, digits: int) -> list[Any]:
 READERS: dict[str, Callable[[Any, Any], list[Any]]] = {
     "relevance": _relevance,
     "embedding": _embedding,
-    "fluency": _fluency,
 }

@@ -18,7 +18,8 @@ class Model(BaseModel, frozen=True):
     another way: what is cached is the output as it was read.
 
     `head` is a file of our own weights, whose name holds their digest. It reads the model's
-    `layers`, and chooses among the `labels`.
+    `layers`, and chooses among the `labels`. A model that `may_be_rounded` runs in the CPU's
+    fastest numbers.
     """
 
     repository: str
@@ -28,7 +29,7 @@ class Model(BaseModel, frozen=True):
     labels: tuple[str, ...] = ()
     layers: tuple[int, ...] = ()
     head: str | None = None
-    allows_bfloat16: bool = False
+    may_be_rounded: bool = False
 
     @property
     def cached_as(self) -> list[str | int]:

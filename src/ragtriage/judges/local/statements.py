@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby, pairwise, zip_longest
 from typing import Any, Literal
 
-from ragtriage.judges.local.needs import QUESTION_MARKS, opens_a_question
+from ragtriage.judges.local.needs import QUESTION_MARKS, inner_question
 from ragtriage.judges.local.reading import leans_on_its_lead, own_words, subject_of, with_subject
 from ragtriage.judges.local.steps import Steps, together
 from ragtriage.judges.protocol import TurnQuestion
@@ -170,7 +170,7 @@ def _with_whole_refusals(parts: list[Statement], asked: TurnQuestion | None) -> 
     found = parts[:1]
     for before, part in pairwise(parts):
         joint = " ".join([*before.text.split()[-2:], *part.text.split()[:1]])
-        is_inside = (before.role, part.role) == ("declines", "claim") and opens_a_question(joint)
+        is_inside = (before.role, part.role) == ("declines", "claim") and inner_question(joint)
         if asked and is_inside and not before.span.text.endswith((",", ";", ":")):
             said = (asked.question, *(turn.content for turn in asked.history))
             if not set(terms(part.text)).difference(*map(terms, said)):

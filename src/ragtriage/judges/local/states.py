@@ -49,7 +49,7 @@ def states_of(task: str, pinned: Model, model: Any, encoded: Any) -> list[States
 
 def _kept(task: str, texts: list[int | None]) -> list[int]:
     """The first token stands for the whole input. Of a premise and a claim, only the claim is kept."""
-    wanted = {"roles": (0,), "support": (1,)}.get(task, (0, 1))
+    wanted = (1,) if task == "support" else (0, 1)
     return [0, *(token for token, text in enumerate(texts) if text in wanted)]
 
 

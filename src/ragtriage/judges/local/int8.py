@@ -1,0 +1,67 @@
+"""A model's large products in 8-bit integers, for a CPU that has instructions for them.
+
+PyTorch's own dynamic quantisation flips verdicts. It rounds a whole batch on one scale, which a few
+huge numbers set. Here each token has its own scale, and such numbers are first spread over others.
+"""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import Any
+
+import torch
+from scipy.linalg import hadamard
+
+_SPREAD_OVER = 64  # numbers
+_ROTATION = torch.tensor(hadamard(_SPREAD_OVER) / _SPREAD_OVER**0.5, dtype=torch.float32)
+_LARGEST = 127
+_ZERO = 128  # inputs are unsigned
+
+
+def in_int8(model: Any) -> Any:
+    """The same model, whose encoder is changed in place."""
+    encoder = model.base_model.encoder
+    for name, layer in list(encoder.named_modules()):
+        if isinstance(layer, torch.nn.Linear):
+            encoder.set_submodule(name, _Linear(layer))
+    return model
+
+
+class _Linear(torch.nn.Module):  # type: ignore[misc]
+    """Rotating both the inputs and the weights spreads huge numbers, and keeps the product."""
+
+    def __init__(self, exact: Any) -> None:
+        super().__init__()
+        weights = _rotated(exact.weight.detach())
+        self._steps = _steps(weights)[:, 0]
+        rounded = (weights / self._steps[:, None]).round().to(torch.int8)
+        self._weights = torch.ops.onednn.qlinear_prepack(rounded, None)
+        self._zeros = torch.zeros(exact.out_features, dtype=torch.long)
+        self._bias = exact.bias.detach()
+
+    def forward(self, states: Any) -> Any:
+        rounded, steps = _rounded(states)
+        products = torch.ops.onednn.qlinear_pointwise(
+            *(rounded, 1.0, _ZERO),
+            *(self._weights, self._steps, self._zeros),
+            *(None, 1.0, 0, torch.float32, "none", [], ""),  # nothing more is done to them
+        )
+        torch.addcmul(self._bias, products, steps, out=products)
+        return products.unflatten(0, states.shape[:-1])
+
+
+@lru_cache(maxsize=1)  # a layer's queries, keys and values are made from the same states
+def _rounded(states: Any) -> tuple[Any, Any]:
+    tokens = _rotated(states.flatten(0, -2))
+    steps = _steps(tokens)
+    return torch.addcmul(torch.tensor(_ZERO + 0.5), tokens, 1 / steps).to(torch.uint8), steps
+
+
+def _rotated(rows: Any) -> Any:
+    return (rows.reshape(-1, _SPREAD_OVER) @ _ROTATION).view_as(rows)
+
+
+def _steps(rows: Any) -> Any:
+    """What one integer stands for in each row."""
+    largest = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True))
+    return largest.clamp(min=1e-9) / _LARGEST

@@ -1,0 +1,60 @@
+"""What the local judge's model is given to read for a claim, and for a yes or a no."""
+
+import pytest
+
+from ragtriage.judges.local.evidence import Sources, units_of
+from ragtriage.judges.local.needs import as_statement, is_open, is_polar
+from tests.helpers import finished
+
+CROPS = "apples pears plums figs quinces cherries walnuts olives lemons grapes".split()
+ORCHARD = [
+    f"The orchard on the southern slope of the valley has long grown {c} for sale." for c in CROPS
+]
+WEATHER = [
+    f"Rain fell on day {day} of the harvest, and the pickers stayed home." for day in range(30)
+]
+
+
+def premise_for(claim):
+    sources = Sources(units_of([" ".join([*WEATHER, *ORCHARD])]))
+    return finished(sources.premise(claim), lambda task, text: [1.0])
+
+
+def test_a_claim_in_new_words_gets_more_to_read_than_one_in_the_sources_words():
+    close = premise_for("The orchard has grown figs.")
+    reworded = premise_for("Farmers cultivate figs commercially.")
+    assert ORCHARD[3] in close.text
+    assert ORCHARD[3] in reworded.text
+    assert len(reworded.text) > 2 * len(close.text)
+
+
+def test_a_sentence_on_another_subject_is_not_read():
+    steps = Sources(units_of([ORCHARD[3], WEATHER[0]])).premise("Farmers cultivate figs.")
+    assert finished(steps, lambda task, text: [float("figs" in text)]).text == ORCHARD[3]
+
+
+def test_a_list_that_gathers_many_sentences_is_read_beside_them_all():
+    premise = premise_for(f"The orchard grows {', '.join(CROPS)}.")
+    assert [span.text for span in premise.evidence] == ORCHARD
+    assert all(sentence in premise.text for sentence in ORCHARD)
+
+
+@pytest.mark.parametrize(
+    ("question", "statement"),
+    [
+        ("Is the kettle quiet?", "The kettle is quiet."),
+        ("So can I pay by card?", "I can pay by card."),
+        ("Can't I pay by card?", "I can pay by card."),
+        ("If I cancel, do I get a refund?", "If I cancel, I get a refund."),
+    ],
+)
+def test_a_question_takes_a_yes_whatever_opens_it(question, statement):
+    assert is_polar(question)
+    assert not is_open(question)
+    assert as_statement(question) == statement
+
+
+@pytest.mark.parametrize("question", ["About fees, what is due?", "What, if anything, is due?"])
+def test_an_open_question_takes_no_yes_whatever_opens_it(question):
+    assert is_open(question)
+    assert not is_polar(question)
