@@ -108,9 +108,9 @@ class Workshop:
         return shipped.model_copy(update={"models": models})
 
     def examples(self, language: str, task: str) -> list[Example]:
-        task = "meeting" if task == "rereading" else task  # they learn the same thing
-        if not (file := self.work / f"{task}.json").exists():
-            write_text(file, json.dumps(self._new_examples(task)))
+        lessons = "meeting" if task == "rereading" else task  # they learn the same thing
+        if not (file := self.work / f"{lessons}.json").exists():
+            write_text(file, json.dumps(self._new_examples(lessons)))
         found = (
             Example(set, group, tuple(texts), tuple(labels), tuple(map(tuple, stretches)))
             for set, group, texts, labels, stretches in json.loads(file.read_bytes())
@@ -174,6 +174,9 @@ class Workshop:
 
 def teaches(language: str, task: str, set: str, group: str) -> bool:
     """To save time, the multilingual classifiers learn from only some of the English rows."""
+    if set == "written_talk_answers":
+        # From these indirect answers, the other heads learn to accept any passage on the topic.
+        return (language, task) == ("english", "meeting")
     is_foreign = language_of(set) != "english"
     if language == "english":
         return not is_foreign
