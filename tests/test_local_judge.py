@@ -95,6 +95,15 @@ OURS = {
     },
     "long-answer-short-reference": WHO
     | {"reference": "Marta Oyelaran", "expect": {"factual_correctness": [1, 1]}},
+    "chunk-that-echoes-a-follow-up": {
+        "question": "How do I change it?",
+        "history": [
+            {"role": "user", "content": "What is the default job timeout?"},
+            {"role": "assistant", "content": "It is 10 seconds."},
+        ],
+        "contexts": ["To change the job timeout, set the timeout option of the queue."],
+        "expect": {"retrieval_coverage": [1, 1]},
+    },
     "no-answer-yet": {
         "question": WHO["question"],
         "contexts": ["Walnuts ripen in autumn."],
@@ -192,6 +201,7 @@ EVERY |= {id: case | {"id": id} for id, case in OURS.items()}
 # The judge gets these wrong. Their expected values stay right, for the next judge to meet.
 MISJUDGED = {
     "bakery-terse-chunk",
+    "chunk-that-echoes-a-follow-up",
     "follow-up-with-a-value",
     "returns-refusal",
     "returns-distractors",

@@ -27,7 +27,7 @@ _FEWEST = 10
 _ROWS_IN_ALL = 500  # what the rows count for together, against a prior of 0 for each weight
 _WEIGHT_OF_WRITTEN = 0.5  # of all the written sets together, where a public one has 1
 _WEIGHT_OF_A_SET = {FOREIGN_CHAT: 2.0}  # the public claims are all English
-# Few real answers miss their question. At even odds, the judge doubts a good one in five.
+# Few real answers miss their question, so at even odds most doubts would be about good ones.
 _PRIOR_ODDS = {"answer": 2.0, "unrelated": 0.5}
 
 

@@ -143,10 +143,8 @@ class _Reader:
         for own_mark, line in _lines(block.span):
             if own_mark:
                 is_new = own_mark == "1" and bool(self._found) and self._found[-1].introduces
-                mark, lead = (
-                    own_mark,
-                    lead if (block.items or mark) and not is_new else self._lead(),
-                )
+                goes_on = (block.items or mark) and not is_new
+                mark, lead = own_mark, lead if goes_on else self._lead()
             elif not block.items:
                 mark, lead = "", None
             self._add(
