@@ -68,6 +68,15 @@ def test_this_machines_fastest_numbers_give_the_log_odds_of_float32():
         assert fast[place].value[0] == pytest.approx(exact[place].value[0], abs=0.4)
 
 
+def test_a_text_has_one_output_whatever_is_read_with_it():
+    pinned = shipped_profiles().english.models["meeting"]
+    texts = [("Who built the mill?", "Ada built it. " + "It rains. " * n) for n in range(12)]
+    together = dict(models.infer("meeting", pinned, texts))
+    for place, pair in enumerate(texts):
+        [(_, alone)] = models.infer("meeting", pinned, [pair])
+        assert alone.value == together[place].value
+
+
 def test_a_head_that_is_trained_on_stored_states_serves_the_judge(tmp_path):
     pinned, store = shipped_profiles().english.models["meeting"], Store(tmp_path / "states")
     # The labels are the wrong way round, so the public model's own opinion cannot give them.

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 import os
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -17,6 +19,7 @@ from ragtriage.judges.local.profile import Model
 
 MAX_TOKENS = 512
 _BATCH_TOKENS = {"cpu": 512, "mps": 4096, "cuda": 16384}
+_PADDED_TO = 8  # tokens, or a multiple of them
 _ONE_THREAD = threading.Lock()  # a process has one copy of each model, and tokenizers hold state
 
 
@@ -52,9 +55,9 @@ def infer(task: str, pinned: Model, inputs: Sequence[tuple[str, ...]]) -> Output
 def in_batches(
     pinned: Model, inputs: Sequence[tuple[str, ...]], read: Callable[[Any, Any], list[Any]]
 ) -> Outputs:
-    """The shortest inputs go first, so that batches hold little padding.
+    """An input's padding depends on its own length alone, and so its output is the same in any batch.
 
-    Padding is masked, so a batch moves an output by rounding error only.
+    Padding is masked, but it changes how sums are rounded, and short numbers magnify that.
     """
     with _ONE_THREAD:
         tokenizer, model = load(pinned.without_head())
@@ -66,8 +69,10 @@ def in_batches(
         columns = [list(column) for column in zip(*(inputs[i] for i in batch), strict=True)]
         with _ONE_THREAD, torch.inference_mode():
             started = time.perf_counter()
-            encoded = tokenizer(*columns, padding=True, return_tensors="pt").to(model.device)
-            values = read(model, encoded)
+            encoded = tokenizer(
+                *columns, padding=True, pad_to_multiple_of=_PADDED_TO, return_tensors="pt"
+            )
+            values = read(model, encoded.to(model.device))
         per_token = (time.perf_counter() - started) / sum(lengths[i] for i in batch)
         for i, value in zip(batch, values, strict=True):
             yield i, Output(value, per_token * lengths[i], lengths[i])
@@ -135,13 +140,10 @@ def fastest_numbers() -> Literal["bfloat16", "int8", "float32"]:
 
 
 def _batches(lengths: list[int], budget: int) -> Iterator[list[int]]:
-    batch: list[int] = []
-    for i in sorted(range(len(lengths)), key=lengths.__getitem__):
-        if lengths[i] > MAX_TOKENS:
-            break
-        if batch and (len(batch) + 1) * lengths[i] > budget:
-            yield batch
-            batch = []
-        batch.append(i)
-    if batch:
-        yield batch
+    by_padded_length = defaultdict(list)
+    for i, length in enumerate(lengths):
+        if length <= MAX_TOKENS:
+            by_padded_length[math.ceil(length / _PADDED_TO) * _PADDED_TO].append(i)
+    for length, places in sorted(by_padded_length.items()):
+        size = budget // length
+        yield from (places[start : start + size] for start in range(0, len(places), size))
