@@ -3,6 +3,7 @@ import pytest
 from ragtriage.judges.local.values import compare
 
 COSTS = "Costs (in thousands of dollars): Fuel: 4,180"
+MARGIN = "The margin was 41.8%, against 39.2% a year before."
 VISITS = "It had 40,000 visits in 2017 and 50,000 in 2018."
 
 
@@ -33,6 +34,9 @@ def compared(claim, source):
         ("the 1980s", "1994"),
         ("a rise of 35%", VISITS),
         ("95,000 visits", VISITS),
+        ("3.6 percentage points", MARGIN),
+        ("300 basis points", MARGIN),
+        ("$85", "$100, with 20% off"),
     ],
 )
 def test_a_value_that_the_source_lacks(claim, source):
@@ -53,6 +57,13 @@ def test_a_value_that_the_source_lacks(claim, source):
         ("a rise of 25%", VISITS, "From 40,000 to 50,000 is a rise of 25%."),
         ("90,000 visits", VISITS, "50,000 plus 40,000 is 90,000."),
         ("10,000 visits", VISITS, "50,000 is more than 40,000 by 10,000."),
+        ("2.6 percentage points", MARGIN, "41.8% is more than 39.2% by 2.6 percentage points."),
+        ("260 basis points", MARGIN, "41.8% is more than 39.2% by 260 basis points."),
+        ("0.5%", "50 basis points", "50 basis points is 0.5%."),
+        ("50 basis points", "50 bps", None),
+        ("$80", "$100, with 20% off", "$100 less 20% is $80."),
+        ("$108", "$100, and 8% in tax", "$100 plus 8% is $108."),
+        ("$20 each", "$60 for 3 people", "$60 divided by 3 is $20."),
         ("6.5%", "6,5 %", None),
         ("Box 4417, Leeds", "Box 4417Leeds", None),
         ("room 12, PO Box 9", "room 12PO Box 9", None),

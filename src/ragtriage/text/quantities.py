@@ -18,8 +18,10 @@ Bound = Literal["exactly", "about", "over", "under"]
 SCALES = {"hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
 _SHORT_SCALES = {"k": 1e3, "mn": 1e6, "bn": 1e9}
 _SCALES_OF_MONEY = {"m": 1e6, "b": 1e9}
+_BASIS_POINTS = ("basis point", "basis points")
 _SIGNS = {
-    **dict.fromkeys(("%", "percent", "per cent"), "%"),
+    **dict.fromkeys(("%", "percent", "per cent", "percentage point", "percentage points"), "%"),
+    **dict.fromkeys(_BASIS_POINTS, "%"),
     **dict.fromkeys(("$", "usd", "dollar", "dollars"), "$"),
     **dict.fromkeys(("€", "eur", "euro", "euros"), "€"),
     **dict.fromkeys(("£", "gbp"), "£"),
@@ -42,7 +44,7 @@ _QUANTITY = re.compile(
     r"|\d{1,30}(?:[.,]\d{1,30}){0,8}|(?<![\w.])\.\d{1,30})"
     rf"(?:\s?(?P<scale>{'|'.join([*SCALES, *_SHORT_SCALES])})\b)?)"
     r"(?=(?P<plus>\+(?!\d))?(?P<gap>[\s-]?)(?P<degrees>[°º] ?|degrees? )?"
-    r"(?P<unit>[%€$£]|per cent|[^\W\d_]+(?:/[a-z]+)?)?)",
+    r"(?P<unit>[%€$£]|per cent|(?:percentage|basis) points?|[^\W\d_]+(?:/[a-z]+)?)?)",
     re.I,
 )
 _UNIT_WORD = re.compile(r"[°µ]?[A-Za-z]{1,16}(?:/[a-z]{1,8})?")
@@ -127,6 +129,9 @@ def _read(text: str, in_english: bool, spelled: bool = False) -> Iterator[Quanti
         decimals = len(found["digits"].partition(".")[2])
         if word == "s" and not found["gap"] and re.fullmatch(r"\d{3}0", shown):
             yield Quantity(f"{shown}s", (values[0] + 4.5,), slack=4.5)  # a decade
+            continue
+        if word.lower() in _BASIS_POINTS:  # their plain number is what "50 bps" is read as
+            yield Quantity(shown, (values[0] / 100, *values), unit, _bound(found), spelled=spelled)
             continue
         yield Quantity(
             shown,

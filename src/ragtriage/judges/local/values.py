@@ -167,7 +167,7 @@ def _is_within(claimed: Quantity, values: Sequence[float]) -> bool:
 
 
 def _calculations(claimed: Quantity, known: Sequence[Quantity]) -> Iterator[str]:
-    """A note for each sum, difference, product or percentage that gives the claimed value."""
+    """A note for each sum, difference, product, quotient or percentage that gives the claimed value."""
     usable = [q for q in known if not q.in_a_name and q.values[0] and q.text[-1:].isascii()]
     operands = list({q.values[0]: q for q in reversed(usable)}.values())[-_MOST_OPERANDS:]
     exact = replace(claimed, slack=claimed.slack if claimed.unit == "%" else claimed.slack / 2)
@@ -199,8 +199,11 @@ def _results(first: Quantity, second: Quantity, claimed: Quantity) -> Iterator[t
         yield 100 * a / b, f"{first.text} out of {second.text} is"
     elif first.unit == claimed.unit and second.unit == "%":
         yield a * b / 100, f"{second.text} of {first.text} is"
+        yield a - a * b / 100, f"{first.text} less {second.text} is"
+        yield a + a * b / 100, f"{first.text} plus {second.text} is"
     elif first.unit == claimed.unit and first.unit != second.unit:
         yield a * b, f"{first.text} times {second.text} is"
+        yield a / b, f"{first.text} divided by {second.text} is"
 
 
 def _has_its_digits(claimed: Quantity, known: Sequence[Quantity]) -> bool:
