@@ -265,8 +265,9 @@ class Reading:
 
     def _presumes_a_value(self, refusal: Statement) -> bool:
         """As in "I cannot say why it closed in 1971", where nobody gave that year."""
+        if not (clause := inner_question(refusal.text)):
+            return False
         said = "\n".join([self._asked.question, *(turn.content for turn in self._asked.history)])
-        clause = inner_question(refusal.text)
         return bool(lacking_values(clause, self._sources.text, said, self._profile.in_english))
 
     def _without_idle_lead(self, part: Statement) -> str:

@@ -89,7 +89,7 @@ class Sources:
             cosine = dict(zip(ranked, np.array(vectors[1:]) @ np.array(vectors[0]), strict=True))
         ranked.sort(key=lambda i: -overlap[i] - cosine[i])
         chosen, evidence = ranked[:1], ranked[:1]
-        while gain := self._gains(wanted, chosen):
+        while gain := self._gains(wanted, total, chosen):
             chosen.append(best := max(gain, key=lambda i: gain[i] + 0.2 * cosine.get(i, 0.0)))
             evidence += [best] * (gain[best] >= _LEAST_GAIN)
         chosen = self._filled(chosen, self._what_they_lean_on(evidence), _PREMISE_COST)
@@ -104,13 +104,13 @@ class Sources:
         # fsum, because the order of a set changes from one process to the next.
         return math.fsum(math.log(1 + len(self.spans) / max(self._spread[t], 1)) for t in found)
 
-    def _gains(self, wanted: set[str], chosen: list[int]) -> dict[int, float]:
+    def _gains(self, wanted: set[str], total: float, chosen: list[int]) -> dict[int, float]:
         """The share of the wanted words that each further sentence would add, if it is worth its room."""
-        left, total = wanted.difference(*(self._terms[i] for i in chosen)), self._weight(wanted)
+        left, spent = wanted.difference(*(self._terms[i] for i in chosen)), self._cost(chosen)
         gains = {}
         for index, found in enumerate(self._terms):
             if left & found:
-                gain, cost = self._weight(left & found) / total, self._cost([*chosen, index])
+                gain, cost = self._weight(left & found) / total, spent + self._costs[index]
                 is_cheap = cost <= _PREMISE_COST and len(chosen) < _FEW_SENTENCES
                 if is_cheap or (gain >= _LEAST_GAIN and cost <= _LONGEST_PREMISE):
                     gains[index] = gain

@@ -64,8 +64,9 @@ def in_batches(
         lengths = [len(tokenizer(*texts)["input_ids"]) for texts in inputs]
     import torch
 
-    yield from ((i, TooLong()) for i, length in enumerate(lengths) if length > MAX_TOKENS)
-    for batch in _batches(lengths, _BATCH_TOKENS[model.device.type]):
+    fitting = {i: length for i, length in enumerate(lengths) if length <= MAX_TOKENS}
+    yield from ((i, TooLong()) for i in range(len(inputs)) if i not in fitting)
+    for batch in _batches(fitting, _BATCH_TOKENS[model.device.type]):
         columns = [list(column) for column in zip(*(inputs[i] for i in batch), strict=True)]
         with _ONE_THREAD, torch.inference_mode():
             started = time.perf_counter()
@@ -84,11 +85,13 @@ def load(pinned: Model) -> tuple[Any, Any]:
     tokenizer, model = pretrained(pinned)
     import torch
 
-    from ragtriage.judges.local.int8 import in_int8
-
     numbers = fastest_numbers() if pinned.may_be_rounded else "float32"
     model = model.to(device(), torch.bfloat16 if numbers == "bfloat16" else torch.float32).eval()
-    return tokenizer, in_int8(model) if numbers == "int8" else model
+    if numbers == "int8":
+        from ragtriage.judges.local.int8 import in_int8
+
+        model = in_int8(model)
+    return tokenizer, model
 
 
 def pretrained(pinned: Model) -> tuple[Any, Any]:
@@ -139,11 +142,10 @@ def fastest_numbers() -> Literal["bfloat16", "int8", "float32"]:
     return "int8" if torch.cpu._is_vnni_supported() else "float32"
 
 
-def _batches(lengths: list[int], budget: int) -> Iterator[list[int]]:
+def _batches(lengths: dict[int, int], budget: int) -> Iterator[list[int]]:
     by_padded_length = defaultdict(list)
-    for i, length in enumerate(lengths):
-        if length <= MAX_TOKENS:
-            by_padded_length[math.ceil(length / _PADDED_TO) * _PADDED_TO].append(i)
+    for i, length in lengths.items():
+        by_padded_length[math.ceil(length / _PADDED_TO) * _PADDED_TO].append(i)
     for length, places in sorted(by_padded_length.items()):
         size = budget // length
         yield from (places[start : start + size] for start in range(0, len(places), size))

@@ -19,7 +19,8 @@ _NEXT_QUESTION = re.compile(
 )
 # What may come before a question's first word: a conjunction, or a phrase up to a comma.
 OPENING = rf"(?:(?!{_WH}\b|{_AUX}\b)[^,?]{{1,80}}, )?(?:(?:so|and|but|then|also|now) )?"
-_POLAR = re.compile(rf"({OPENING})({_AUX})(?:n?['’]t)? (.*)", re.I | re.S)
+_FIRST_VERB = rf"({_AUX})(?:n?['’]t)? "
+_POLAR = re.compile(rf"({OPENING}){_FIRST_VERB}(.*)", re.I | re.S)
 _TWO_WH = re.compile(rf"({_WH}) and ({_WH}) (.+)", re.I)
 _NAME = re.compile(r"(?:the )?(?<= )[A-Z][\w'’-]*(?: (?:of |the )?[A-Z0-9][\w'’-]*)*")
 _PRONOUN = re.compile(r"\b(?:it|he|she|they|him|them)\b")
@@ -83,7 +84,7 @@ def inner_question(text: str) -> str:
 
 def is_stated(said: Span) -> bool:
     """Whether a sentence of the user's tells something, and does not ask."""
-    return not (_asks(said.text) or re.match(rf"{_AUX}(?:n['’]t)? ", said.text, re.I))
+    return not (_asks(said.text) or re.match(_FIRST_VERB, said.text, re.I))
 
 
 def _asks(sentence: str) -> bool:
