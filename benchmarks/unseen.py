@@ -20,7 +20,7 @@ from training.public import unseen_inferences
 from training.rows import lines_of
 from training.word_order import garbled
 from training.workshop import Workshop
-from training.written import KEPT_APART
+from training.written import KEPT_APART, LOGS_KEPT_APART
 
 _CONCLUSIONS = 100
 
@@ -41,6 +41,23 @@ def conversations(workshop: Workshop) -> Iterator[Result]:
     yield Result("mtrag_un, answers that fail", _share(answers, outcome="fail"), at_most=0.1)
     yield Result("mtrag_un, refusals seen", _share(refusals, stance="declines"), 0.95)
     yield Result("mtrag_un, questions back seen", _share(questions, stance="asks_back"), 0.8)
+
+
+def logs(workshop: Workshop) -> Iterator[Result]:
+    """These logs of chatbots are model-written and model-labelled."""
+    run = ragtriage.evaluate(LOGS_KEPT_APART, overrides=_cached(workshop))
+    rows = run.samples.join(run.diagnoses, on="id")
+    for truth in ("good", "unfaithful", "not_retrieved"):
+        for outcome in ("pass", "fail"):
+            share = _share(rows.filter(truth=truth), outcome=outcome)
+            yield Result(f"logs, {truth} answers that {outcome}", share)
+    refusals = _share(rows.filter(truth="not_retrieved"), cause="justified_refusal")
+    yield Result("logs, not_retrieved answers that are called right refusals", refusals)
+    answers = run.samples.filter(pl.col("truth") != "not_retrieved")
+    checked = answers.join(run.scores.filter(metric="strict_faithfulness"), on="id")
+    found = figure(checked.with_columns(label=(pl.col("truth") == "good").cast(float), group="id"))
+    print("Faithfulness of the logs", json.dumps(found))
+    yield Result("logs, balanced accuracy of faithfulness", found["value"])
 
 
 def preferences(workshop: Workshop) -> Iterator[Result]:
@@ -131,7 +148,7 @@ def word_order(workshop: Workshop) -> Iterator[Result]:
         yield Result(f"of {len(texts)} {name} sentences, found garbled", found.height / len(texts))
 
 
-MEASURES = (conversations, preferences, benchmark, conclusions, cases, languages, word_order)
+MEASURES = (conversations, logs, preferences, benchmark, conclusions, cases, languages, word_order)
 
 
 def _cached(workshop: Workshop) -> dict[str, Any]:

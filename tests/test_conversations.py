@@ -181,9 +181,8 @@ def test_what_the_user_said_is_a_source_and_what_the_assistant_said_is_not(serve
 @pytest.mark.xdist_group("local")
 def test_the_local_judge_finds_the_answer_to_a_follow_up():
     asked = {"question": "how do I change it?", "history": HISTORY}
-    steps = "To change the default job timeout, set the timeout option of the queue."
     items = [
-        asked | {"contexts": [steps], "answer": steps},
+        asked | {"contexts": [CHUNK], "answer": CHUNK},
         asked | {"contexts": ["Invoices are sent by email."], "answer": "I cannot find that."},
         {
             "question": "Is it 90 metres high?",

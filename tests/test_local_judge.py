@@ -201,10 +201,9 @@ EVERY |= {id: case | {"id": id} for id, case in OURS.items()}
 # The judge gets these wrong. Their expected values stay right, for the next judge to meet.
 MISJUDGED = {
     "bakery-terse-chunk",
-    "chunk-that-echoes-a-follow-up",
     "follow-up-with-a-value",
-    "returns-refusal",
-    "returns-distractors",
+    "item-under-an-invented-lead",
+    "returns-half-answered",
     "short-answer-from-elsewhere",
     "terse-english",
     "value-time",

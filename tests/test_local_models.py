@@ -13,7 +13,8 @@ from ragtriage.judges.local.profile import SHIPPED, shipped_profiles
 from ragtriage.judges.local.retrieval import chance_that_one_meets, coverage
 from ragtriage.text.units import units
 from tests.helpers import finished
-from training.fitting import Recipe, trained_head
+from training.courses import Course
+from training.fitting import trained_head
 from training.inputs import Example, passage_examples
 from training.parts import PARTS, WHOLE
 from training.public import FAITHFULNESS
@@ -86,7 +87,7 @@ def test_a_head_that_is_trained_on_stored_states_serves_the_judge(tmp_path):
         for text, labels in ((f"Ada Lind built the {thing}.", UNRELATED), ("It rains.", MEETS))
     ]
     head = tmp_path / "head.safetensors"
-    head.write_bytes(trained_head("meeting", pinned, examples, Recipe(40, 1e-3, 0.1), store))
+    head.write_bytes(trained_head("meeting", pinned, examples, Course(epochs=40), store))
     trained, texts = pinned.model_copy(update={"head": str(head)}), [e.texts for e in examples]
     for infer in (models.infer, store.infer):
         outputs = dict(infer("meeting", trained, texts))

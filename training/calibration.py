@@ -18,15 +18,18 @@ from ragtriage.judges.local.profile import Profile, Profiles
 from ragtriage.judges.local.retrieval import coverage
 from ragtriage.judges.local.statements import VERDICTS, statements
 from ragtriage.judges.local.steps import Steps
+from training.courses import teaches
+from training.inputs import overlaps
 from training.rows import SPLITS, UNRELATED, Row, Split, language_of
-from training.workshop import Step, Workshop, teaches
-from training.written import FOREIGN_CHAT
+from training.workshop import Step, Workshop
+from training.written import FOREIGN_CHAT, LOGS
 
 _OUTPUTS = ("support", "meets", "unrelated")
 _FEWEST = 10
 _ROWS_IN_ALL = 500  # what the rows count for together, against a prior of 0 for each weight
 _WEIGHT_OF_WRITTEN = 0.5  # of all the written sets together, where a public one has 1
-_WEIGHT_OF_A_SET = {FOREIGN_CHAT: 2.0}  # the public claims are all English
+# These read most like real answers. The public claims are all English.
+_WEIGHT_OF_A_SET = {LOGS: 1.0, FOREIGN_CHAT: 2.0}
 # Few real answers miss their question, so at even odds most doubts would be about good ones.
 _PRIOR_ODDS = {"answer": 2.0, "unrelated": 0.5}
 
@@ -101,7 +104,11 @@ def claim_cases(row: Row, profile: Profile) -> Steps[list[Case]]:
         check.features for part, check in checked if check.features and part.role not in VERDICTS
     ]
     decision = "reference" if row.is_a_reference else "claim"
-    return _cases(decision, row, claims) or _cases("verdict", row, verdicts)
+    of_claims, of_verdicts = _cases(decision, row, claims), _cases("verdict", row, verdicts)
+    if row.is_good:
+        return [*of_claims, *of_verdicts]
+    faulty = {part.role for part, _ in checked if overlaps(part, row.spans or ())}
+    return of_verdicts if faulty and faulty <= set(VERDICTS) else of_claims or of_verdicts
 
 
 def passage_cases(row: Row, profile: Profile) -> Steps[list[Case]]:

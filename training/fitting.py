@@ -16,22 +16,15 @@ from transformers import get_linear_schedule_with_warmup
 from ragtriage.judges.local.heads import new_head
 from ragtriage.judges.local.profile import Model
 from ragtriage.judges.local.states import States
+from training.courses import Course
 from training.inputs import Example
 from training.rows import GOOD
 from training.store import Store
 
 _BATCH = 32
 _MOST_OF_A_KIND = 1000  # examples of one set and label
+_MOST_OF_A_FAVOURED_KIND = 2500
 _HEAVIEST = 4.0  # weight of an example whose label is rare in its set
-
-
-class Recipe(NamedTuple):
-    """`written` is the weight of a written example, where a public one has 1."""
-
-    epochs: int
-    rate: float
-    decay: float
-    written: float = 0.5
 
 
 class _Lesson(NamedTuple):
@@ -41,26 +34,25 @@ class _Lesson(NamedTuple):
 
 
 def trained_head(
-    task: str, pinned: Model, examples: Sequence[Example], recipe: Recipe, store: Store
+    task: str, pinned: Model, examples: Sequence[Example], course: Course, store: Store
 ) -> bytes:
     """The content of its file."""
     torch.manual_seed(0)
-    texts = [example.texts for example in examples]
-    states = dict(zip(texts, store.states(task, pinned, texts), strict=True))
-    head = new_head(task, pinned, states[texts[0]]).train()
+    head = new_head(task, pinned, *store.states(task, pinned, [examples[0].texts])).train()
     optimizer = torch.optim.AdamW(
-        head.parameters(), recipe.rate, weight_decay=recipe.decay, fused=True
+        head.parameters(), course.rate, weight_decay=course.decay, fused=True
     )
     loss_of, rng = _loss_of_roles if task == "roles" else _loss_of_labels, Random(0)
-    epochs = [_balanced(examples, recipe, rng) for _ in range(recipe.epochs)]
-    steps = recipe.epochs * math.ceil(len(epochs[0]) / _BATCH)
+    epochs = [_balanced(examples, course, rng) for _ in range(course.epochs)]
+    steps = course.epochs * math.ceil(len(epochs[0]) / _BATCH)
     schedule = get_linear_schedule_with_warmup(optimizer, steps // 12, steps)
     for chosen in epochs:
-        lessons = [_Lesson(example, weight, states[example.texts]) for example, weight in chosen]
-        rng.shuffle(lessons)
-        for start in range(0, len(lessons), _BATCH):
-            batch = lessons[start : start + _BATCH]
-            loss_of(head([lesson.states for lesson in batch]), batch, pinned.labels).backward()
+        rng.shuffle(chosen)
+        for start in range(0, len(chosen), _BATCH):
+            drawn = chosen[start : start + _BATCH]
+            states = store.states(task, pinned, [example.texts for example, _ in drawn])
+            batch = [_Lesson(*one, own) for one, own in zip(drawn, states, strict=True)]
+            loss_of(head(states), batch, pinned.labels).backward()
             torch.nn.utils.clip_grad_norm_(head.parameters(), 1.0)
             optimizer.step()
             schedule.step()
@@ -69,21 +61,22 @@ def trained_head(
 
 
 def _balanced(
-    examples: Sequence[Example], recipe: Recipe, rng: Random
+    examples: Sequence[Example], course: Course, rng: Random
 ) -> list[tuple[Example, float]]:
     """One epoch's draw. No set outweighs the others, and a set's good and bad cases weigh the same."""
     kinds = defaultdict(list)
     for example in examples:
         kinds[example.set, example.labels in GOOD].append(example)
-    for own in kinds.values():
+    for (name, _), own in kinds.items():
         rng.shuffle(own)
         if own[0].labels:
-            del own[_MOST_OF_A_KIND:]
+            del own[_MOST_OF_A_FAVOURED_KIND if name in course.favoured else _MOST_OF_A_KIND :]
     sizes = Counter({kind: len(own) for kind, own in kinds.items()})
     weighted = []
     for (name, is_good), own in kinds.items():
         ratio = min(max(sizes[name, not is_good] / len(own), 1 / _HEAVIEST), _HEAVIEST)
-        weight = math.sqrt(ratio) * (recipe.written if name.startswith("written") else 1)
+        is_light = name.startswith("written") and name not in course.favoured
+        weight = math.sqrt(ratio) * (course.written if is_light else 1)
         weighted += [(one, weight if one.labels else 1.0) for one in own]
     return weighted
 

@@ -21,7 +21,7 @@ from ragtriage.text.spans import Span
 from ragtriage.text.units import units
 from ragtriage.text.words import share_found, terms
 from training import written
-from training.rows import MEETS, SUPPORTED, UNSUPPORTED, Labels, Row, lines_of
+from training.rows import MEETS, SUPPORTED, UNSUPPORTED, Labels, Places, Row, lines_of
 
 _MOST_CLAIMS_OF_A_BAD_ROW = 2  # with more, and no spans, nobody knows which claim is the bad one
 _HARDEST_CHUNKS = 4
@@ -44,7 +44,8 @@ class Example(NamedTuple):
 
 def support_examples(row: Row, profile: Profile) -> Steps[list[Example]]:
     reading = yield from read(row.as_claims(), profile)
-    parts = [part for part in reading.parts if part.role in ASSERTING]
+    asserting = [part for part in reading.parts if part.role in ASSERTING]
+    parts = [part for part in asserting if not overlaps(part, row.doubtful_spans)]
     if row.spans is None and not row.is_good and len(parts) > _MOST_CLAIMS_OF_A_BAD_ROW:
         return []
     inquiries = yield from together(list(map(reading.inquiry, parts)))
@@ -139,5 +140,8 @@ def _real_claims(data: Path) -> list[str]:
 def _labels(part: Statement, row: Row) -> Labels:
     if row.spans is None:
         return row.labels
-    is_marked = any(start < part.span.end and end > part.span.start for start, end in row.spans)
-    return UNSUPPORTED if is_marked else SUPPORTED
+    return UNSUPPORTED if overlaps(part, row.spans) else SUPPORTED
+
+
+def overlaps(part: Statement, places: Places) -> bool:
+    return any(start < part.span.end and end > part.span.start for start, end in places)

@@ -30,6 +30,11 @@ _KEPT_FOR_THE_BENCHMARK = 200  # the first questions of StrategyQA
 _INFERENCES = 900
 # People said that one of a row's chunks answers it. Which ones do is model-labelled.
 _CHUNK_LABELS = Path(__file__).with_name("examples") / "chunks-of-nomiracl.jsonl"
+# People rated these answers below the top grade. Which sentences are at fault is model-labelled.
+_SENTENCE_LABELS = Path(__file__).with_name("examples") / "spans-of-mtrag.jsonl"
+# Real results of web searches, with model-labelled grades from 0 (unrelated) to 3 (the exact answer).
+_GRADES = Path(__file__).with_name("examples") / "grades-of-passages.jsonl"
+_LEAST_GRADE_THAT_MEETS = 2
 
 
 def group_of(line: dict[str, Any]) -> str:
@@ -38,13 +43,17 @@ def group_of(line: dict[str, Any]) -> str:
 
 
 def claim_rows(data: Path) -> Iterator[Row]:
-    for name in (*FAITHFULNESS, "mtrag"):
+    for name in FAITHFULNESS:
         for line in lines_of(data / f"{name}.jsonl"):
-            label = line["label_strict_faithfulness"]
-            spans = line.get("unsupported_spans")
-            if not 0.5 < label < 1:
-                row = _row(name, line, SUPPORTED if label == 1 else UNSUPPORTED)
-                yield replace(row, spans=None if spans is None else tuple(map(tuple, spans)))
+            row = _row(name, line, SUPPORTED if line["label_strict_faithfulness"] else UNSUPPORTED)
+            yield replace(row, spans=line.get("unsupported_spans"))
+    marks_of = {line["id"]: line for line in lines_of(_SENTENCE_LABELS)}
+    for line in lines_of(data / "mtrag.jsonl"):
+        if line["label_strict_faithfulness"] == 1:
+            yield _row("mtrag", line, SUPPORTED)
+        elif (marks := marks_of.get(line["id"])) and marks["unsupported"]:
+            row = _row("mtrag", line, UNSUPPORTED)
+            yield replace(row, spans=marks["unsupported"], doubtful_spans=marks["doubtful"])
     for line in lines_of(data / "evouna.jsonl"):
         row = _row("evouna", line, SUPPORTED if line["label_factual_correctness"] else UNSUPPORTED)
         yield replace(row, text=line["reference"], contexts=(line["answer"],), is_a_reference=True)
@@ -68,6 +77,7 @@ def passage_rows(data: Path) -> Iterator[Row]:
                 labels = tuple(known.get(place, UNMET) for place in range(len(row.contexts)))
                 row = replace(row, chunk_labels=labels)
             yield row
+    yield from _graded_passages(data)
     for row, _, others in list(_inferences(data))[::2]:
         yield replace(row, contexts=(" ".join(row.contexts),), labels=MEETS)
         yield replace(row, contexts=(" ".join(others),), labels=UNMET)
@@ -116,6 +126,17 @@ def answer_rows(data: Path) -> Iterator[Row]:
 def unseen_inferences(data: Path) -> list[dict[str, Any]]:
     """The questions of StrategyQA that neither training nor the benchmark asks."""
     return _strategyqa(data)[_INFERENCES:]
+
+
+def _graded_passages(data: Path) -> Iterator[Row]:
+    for name in ("ragtruth_qa", "expertqa"):
+        grades_of = {one["id"]: one["grades"] for one in lines_of(_GRADES) if one["set"] == name}
+        for line in lines_of(data / f"{name}.jsonl"):
+            for place, grade in grades_of.get(line["id"], {}).items():
+                row = _row(
+                    "web_results", line, MEETS if grade >= _LEAST_GRADE_THAT_MEETS else UNMET
+                )
+                yield replace(row, contexts=(row.contexts[int(place)],))
 
 
 def _strategyqa(data: Path) -> list[dict[str, Any]]:

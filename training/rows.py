@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,7 +21,7 @@ _LEFT_OUT = (
     ("ragtruth_json", "written_records", "evouna"),  # those records were written to resemble it
     ("ragtruth_summary", "clapnq"),
     ("wice", "mtrag"),
-    ("expertqa",),
+    ("expertqa", "web_results"),
 )
 # A row's labels are those that it may have: people seldom say in which way a claim fails.
 Labels = tuple[str, ...]
@@ -30,6 +31,7 @@ MEETS, MISSES, UNRELATED = ("meets",), ("misses",), ("unrelated",)
 UNMET = MISSES + UNRELATED
 ORDERED, GARBLED = ("ordered",), ("garbled",)
 GOOD = (SUPPORTED, MEETS, ORDERED)
+Places = Sequence[Sequence[int]]  # the start and the end of each
 
 
 @dataclass(frozen=True)
@@ -37,8 +39,8 @@ class Row:
     """Rows of one `group` share a question or a source, and are never parted by a split.
 
     `text` is an answer, or with `is_a_reference` the reference to which `contexts` holds an answer.
-    `spans` are the places in it that people marked as unsupported. `chunk_labels` has the labels of
-    each chunk, where they are known. A doubtful chunk has none.
+    `spans` are the places in it that are marked as unsupported. `chunk_labels` has the labels of
+    each chunk, where they are known. A doubtful chunk has none, and nor has a doubtful span.
     """
 
     set: str
@@ -48,7 +50,8 @@ class Row:
     text: str = ""
     contexts: tuple[str, ...] = ()
     history: tuple[Turn, ...] = ()
-    spans: tuple[tuple[int, int], ...] | None = None
+    spans: Places | None = None
+    doubtful_spans: Places = ()
     is_a_reference: bool = False
     chunk_labels: tuple[Labels, ...] | None = None
 

@@ -1,4 +1,7 @@
-"""The public models' states, kept on disk so that each text is read once for all the heads."""
+"""The public models' states, kept on disk so that each text is read once for all the heads.
+
+They are kept in half precision, and even so they do not all fit in memory.
+"""
 
 from __future__ import annotations
 
@@ -34,7 +37,7 @@ class Store:
             ):
                 if not isinstance(output, models.Output):
                     raise ValueError(f"This is too dense for the models: {texts[n]}")
-                self._kept[places[n]] = output.value
+                self._kept[places[n]] = output.value._replace(tokens=output.value.tokens.half())
         return keys
 
     def infer(self, task: str, pinned: Model, inputs: Sequence[tuple[str, ...]]) -> models.Outputs:

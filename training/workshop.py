@@ -21,7 +21,8 @@ from ragtriage.judges.local.models import TooLong
 from ragtriage.judges.local.profile import Model, Profile, Profiles, shipped_profiles
 from ragtriage.judges.local.steps import Runner, Steps
 from training import inputs, public, written
-from training.fitting import Recipe, trained_head
+from training.courses import COURSES, teaches
+from training.fitting import trained_head
 from training.inputs import Example
 from training.parts import PARTS, WHOLE, WITHOUT_FOLDS, Part
 from training.rows import Row, Split, language_of
@@ -30,15 +31,6 @@ from training.word_order import order_examples
 
 T = TypeVar("T")
 Step = Callable[[Row, Profile], Steps[list[T]]]
-RECIPES = {
-    "roles": Recipe(epochs=4, rate=2e-3, decay=0.1),
-    "word_order": Recipe(epochs=3, rate=1e-3, decay=0.1),
-    "support": Recipe(epochs=4, rate=1.5e-3, decay=0.1, written=0.2),
-    # Its only claims outside English are written ones, so they keep their weight.
-    "multilingual-support": Recipe(epochs=3, rate=1e-3, decay=0.1),
-    "meeting": Recipe(epochs=3, rate=1e-3, decay=0.1),
-    "rereading": Recipe(epochs=3, rate=1e-3, decay=0.1),
-}
 _ROWS_A_JOB = 100
 _TEXTS_A_JOB = 250
 
@@ -144,7 +136,7 @@ class Workshop:
             for spoken in Profiles._fields:
                 own = [row for row in taught if language_of(row.set) == spoken]
                 found += self.run(step, own, self.profile(spoken, Split(), ()))
-        return found
+        return list(dict.fromkeys(found))  # answers that differ in one claim share the others
 
     def _run(self, step: Step[T], rows: Sequence[Row], profile: Profile) -> list[T]:
         runner, found = Runner(profile, self.cache, infer=self.store.infer), []
@@ -159,8 +151,8 @@ class Workshop:
 
     def _train(self, language: str, task: str, split: Split) -> None:
         known = [e for e in self.examples(language, task) if not split.keeps_apart(e.set, e.group)]
-        recipe = RECIPES.get(f"{language}-{task}", RECIPES[task])
-        content = trained_head(task, _pinned(language, task), known, recipe, self.store)
+        course = COURSES[language, task]
+        content = trained_head(task, _pinned(language, task), known, course, self.store)
         file = (
             self.work / split.name / f"{language}-{task}-{digest(content.hex())[:12]}.safetensors"
         )
@@ -170,19 +162,6 @@ class Workshop:
 
     def _head(self, language: str, task: str, split: Split) -> Path | None:
         return next((self.work / split.name).glob(f"{language}-{task}-*.safetensors"), None)
-
-
-def teaches(language: str, task: str, set: str, group: str) -> bool:
-    """To save time, the multilingual classifiers learn from only some of the English rows."""
-    if set == "written_talk_answers":
-        # From these indirect answers, the other heads learn to accept any passage on the topic.
-        return (language, task) == ("english", "meeting")
-    is_foreign = language_of(set) != "english"
-    if language == "english":
-        return not is_foreign
-    is_short = set in ("written_claims", "written_replies")
-    eighths = 1 if task == "support" and not is_short else 3
-    return is_foreign or task == "roles" or int(digest(group)[-4:], 16) % 8 < eighths
 
 
 def arguments(description: str | None) -> argparse.ArgumentParser:

@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -27,13 +28,26 @@ from training.rows import (
 
 EXAMPLES = Path(__file__).with_name("examples")
 KEPT_APART = EXAMPLES / "claims-languages.jsonl"  # it measures the multilingual judge
+LOGS_KEPT_APART = EXAMPLES / "logs-kept-apart.jsonl"  # and this one the English judge
 FOREIGN_CHAT = "written_foreign_chat"  # the only claims outside English that read like real answers
+LOGS = "written_logs"  # whole answers in a chatbot's voice, each also with one error at a time
+_LOGS = EXAMPLES / "logs.jsonl"
 Stretches = tuple[tuple[int, str], ...]  # where each role begins
 _STRETCH = re.compile(r"\{(?P<role>[a-z]+)\|(?P<marked>[^{}]+)\}|(?:(?!\{[a-z]+\|).)+")
 _PLAIN_CLAIMS = {
     "written_chat": "claims-chat.jsonl",
     "written_records": "claims-records.jsonl",
     "written_foreign": "foreign-claims.jsonl",
+}
+_PLAIN_PASSAGES = {
+    "written_search": "passages-search.jsonl",
+    "written_results": "passages-results.jsonl",
+    "written_foreign": "foreign-needs.jsonl",
+}
+_MARKED_PASSAGES = {
+    "written_help": "sentences-help.jsonl",
+    "written_facts": "sentences-facts.jsonl",
+    "written_foreign_facts": "sentences-foreign.jsonl",
 }
 _KINDS_OF_ANSWERS = ("hard", "chat", "talk")
 _OPEN_QUESTIONS = ("What should I know?", "Can you tell me more?", "How does it work?", "Explain.")
@@ -65,6 +79,13 @@ def claim_rows() -> Iterator[Row]:
     for line in lines_of(EXAMPLES / "foreign-chat.jsonl"):
         row = replace(_asking(FOREIGN_CHAT, line), contexts=tuple(line["passages"]))
         yield from _claims(row, line)
+    for line in lines_of(_LOGS):
+        row = replace(_asking(LOGS, line), contexts=tuple(line["passages"]))
+        yield replace(row, text=line["answer"], labels=SUPPORTED)
+        for right, wrong in line["errors"]:
+            before, _, after = line["answer"].partition(right)
+            span = (len(before), len(before + wrong))
+            yield replace(row, text=before + wrong + after, labels=UNSUPPORTED, spans=[span])
 
 
 def passage_rows() -> Iterator[Row]:
@@ -79,9 +100,17 @@ def passage_rows() -> Iterator[Row]:
                 yield row
                 if rng.random() < 0.5:
                     yield replace(row, contexts=("\n\n".join(dict.fromkeys(padded)),))
-    for name, file in (("written_search", "passages-search"), ("written_foreign", "foreign-needs")):
-        for line in lines_of(EXAMPLES / f"{file}.jsonl"):
+    for name, file in _PLAIN_PASSAGES.items():
+        for line in lines_of(EXAMPLES / file):
             yield from _passages(name, line)
+    for name, file in _MARKED_PASSAGES.items():
+        rng = Random(0)
+        for line in lines_of(EXAMPLES / file):
+            yield from _with_and_without(name, line, rng)
+    for line in lines_of(_LOGS):
+        for place, chunk in enumerate(line["passages"] if "answering" in line else ()):
+            labels = MEETS if place in line["answering"] else UNMET
+            yield replace(_asking(LOGS, line), contexts=(chunk,), labels=labels)
     # What meets a hard question avoids its words. These use them, as most real passages do.
     for line in lines_of(EXAMPLES / "claims-replies.jsonl"):
         if line["supported"]:
@@ -160,6 +189,25 @@ def _passages(name: str, line: dict[str, Any]) -> Iterator[Row]:
     row = _asking(name, line)
     for key, labels in (("meets", MEETS), ("misses", UNMET)):
         yield from (replace(row, contexts=(chunk,), labels=labels) for chunk in line[key])
+
+
+def _with_and_without(name: str, line: dict[str, Any], rng: Random) -> Iterator[Row]:
+    """A passage whole, without the sentences that bear most on a question, and those alone.
+
+    So the same words both meet and miss a question, and so do texts of every length.
+    """
+    sentences = line["sentences"]
+    for question, places in line["questions"].items():
+        answering = [sentences[place] for place in places]
+        closest = answering or [max(sentences, key=partial(share_found, question))]
+        others = [sentence for sentence in sentences if sentence not in closest]
+        parts = [sentences, closest]
+        if answering and others:
+            idle = rng.choice(others)
+            parts.append(rng.choice([others, others, [one for one in sentences if one != idle]]))
+        for text, part in {" ".join(part): part for part in parts}.items():
+            labels = MEETS if set(part) & set(answering) else UNMET
+            yield Row(name, sentences[0], question, labels, "", (text,))
 
 
 def _mirrors(name: str, file: str) -> Iterator[Row]:

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 from statistics import fmean
 
 import numpy as np
@@ -18,6 +19,7 @@ from ragtriage.judges.local.passages import (
     in_text,
     joined,
     needs_after,
+    windows,
 )
 from ragtriage.judges.local.profile import Profile, certainty
 from ragtriage.judges.local.reading import reading
@@ -88,10 +90,25 @@ def in_answer(need: Need, parts: Sequence[Statement], profile: Profile) -> Steps
     if not any(part.role in ASSERTING for part in parts):
         return Finding(0.0, (), {"meets": -9.0, "unrelated": 9.0})
     found = yield from in_text(need, said_in(parts), as_answer, "answer", profile)
+    if refusal := (yield from _refusal_of(need, parts, found)):
+        return Finding(min(1 - refusal.chance, 0.49), (), found.features)
     if found.chance >= _BEYOND_DOUBT or not _names_left_implied(need, found.window):
         return found
     again = yield from in_text(need, found.window, _with_its_subject, "answer", profile)
     return max(found, again, key=lambda finding: finding.chance)
+
+
+def _refusal_of(need: Need, parts: Sequence[Statement], rest: Finding) -> Steps[Statement | None]:
+    """An answer may open by declining the need, and go on to related facts that look like a reply.
+
+    An opening that bears less on the need than the rest does is only a disclaimer.
+    """
+    before_any_claim = takewhile(lambda part: part.role not in ASSERTING, parts)
+    if not (opening := [part for part in before_any_claim if part.role == "declines"]):
+        return None
+    [refused, *_] = windows([part.span for part in opening])
+    [(_, _, relevance)] = yield [("meeting", *as_answer(need, refused))]
+    return opening[0] if relevance > rest.features["relevance"] else None
 
 
 def _names_left_implied(need: Need, window: Sequence[Span]) -> list[str]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby, pairwise, zip_longest
 from typing import Any, Literal
 
-from ragtriage.judges.local.needs import QUESTION_MARKS, inner_question
+from ragtriage.judges.local.needs import QUESTION_MARKS, inner_question, is_open
 from ragtriage.judges.local.reading import leans_on_its_lead, own_words, subject_of, with_subject
 from ragtriage.judges.local.steps import Steps, together
 from ragtriage.judges.protocol import TurnQuestion
@@ -68,11 +68,24 @@ def declines(parts: Sequence[Statement]) -> bool:
 
 
 def asks(parts: Sequence[Statement]) -> bool:
-    """Whether the text asks the user something. Among claims, a bare item of a list does not."""
-    asking = [part.span for part in parts if part.role == "asks"]
-    if any(part.role == "claim" for part in parts):
-        return not all(map(_is_a_bare_item, asking))
-    return bool(asking)
+    """Whether the text asks the user something. Among claims, a bare item of a list does not.
+
+    Nor does a short question between two claims that takes a yes or a no. That is a condition of the
+    claim after it, as in "No receipt? Bring your card."
+    """
+    claims = [place for place, part in enumerate(parts) if part.role == "claim"]
+    asking = {place: part for place, part in enumerate(parts) if part.role == "asks"}
+    if not claims:
+        return bool(asking)
+
+    def is_a_condition(place: int, part: Statement) -> bool:
+        is_between = claims[0] < place and place + 1 in claims
+        is_short = word_count(part.text) <= _LONGEST_REPLY
+        return is_between and is_short and part.text.endswith("?") and not is_open(part.text)
+
+    return not all(
+        _is_a_bare_item(part.span) or is_a_condition(place, part) for place, part in asking.items()
+    )
 
 
 def evades(parts: Sequence[Statement]) -> bool:

@@ -10,8 +10,6 @@ import torch
 from ragtriage.judges.local.deberta import states_by_layer
 from ragtriage.judges.local.profile import OF_A_NEED, Model
 
-_LONGEST_SPAN = 30  # tokens
-
 
 class States(NamedTuple):
     """Of one input. `opinion` is what the model's own last layer makes of it, in log-odds.
@@ -26,17 +24,16 @@ class States(NamedTuple):
 
 def states_of(task: str, pinned: Model, model: Any, encoded: Any) -> list[States]:
     kept_of_each = [_kept(task, encoding.sequence_ids) for encoding in encoded.encodings]
-    if task in OF_A_NEED:
-        output = model(**encoded, output_hidden_states=True)
-        layers, opinions = output.hidden_states, _answerable(output, encoded)
-    else:
+    if model.config.model_type == "deberta-v2":
         is_read = torch.zeros_like(encoded["attention_mask"], dtype=torch.bool)
         for row, kept in zip(is_read, kept_of_each, strict=True):
             row[kept] = True
         by_layer = states_by_layer(model.deberta, encoded, is_read)
         layers = list(islice(by_layer, max(pinned.layers) + 1))
-        is_whole = task == "support"
-        opinions = _entailed(model, layers[-1]) if is_whole else torch.zeros(len(layers[0]), 0)
+        opinions = _opinions(task, model, layers[-1])
+    else:
+        output = model(**encoded, output_hidden_states=True)
+        layers, opinions = output.hidden_states, output.logits
     stacked = torch.stack([layers[layer] for layer in pinned.layers], 2).cpu()
     found = []
     for tokens, opinion, encoding, kept in zip(
@@ -53,20 +50,15 @@ def _kept(task: str, texts: list[int | None]) -> list[int]:
     return [0, *(token for token, text in enumerate(texts) if text in wanted)]
 
 
-def _entailed(model: Any, last: Any) -> Any:
-    """Entailment and contradiction. Models order their labels differently."""
+def _opinions(task: str, model: Any, last: Any) -> Any:
+    """A reranker's score, or entailment and contradiction, which models order differently.
+
+    The other tasks stop short of the model's last layer, and so have none.
+    """
+    if task in OF_A_NEED:
+        return model.classifier(model.pooler(last))
+    if task != "support":
+        return torch.zeros(len(last), 0)
     column = {label.lower(): index for index, label in model.config.id2label.items()}
     chances = model.classifier(model.pooler(last)).cpu().double().softmax(-1)
     return chances[:, [column["entailment"], column["contradiction"]]].logit(1e-4)
-
-
-def _answerable(output: Any, encoded: Any) -> Any:
-    """A reranker's score, or how much a reader prefers its best span to giving no answer."""
-    if "logits" in output:
-        return output.logits
-    starts, ends = output.start_logits.float().cpu(), output.end_logits.float().cpu()
-    outside = torch.tensor([[text != 1 for text in e.sequence_ids] for e in encoded.encodings])
-    inside = torch.nn.functional.pad(ends.masked_fill(outside, -20), (0, _LONGEST_SPAN), value=-20)
-    best_ends = inside.unfold(1, _LONGEST_SPAN + 1, 1).amax(-1)
-    best = (starts.masked_fill(outside, -20) + best_ends).amax(1)
-    return (best - starts[:, 0] - ends[:, 0])[:, None]

@@ -1,0 +1,48 @@
+"""The rows that are derived from the written examples."""
+
+from random import Random
+
+from training import written
+from training.courses import teaches
+from training.rows import MEETS, lines_of
+
+
+def test_a_part_of_a_passage_meets_a_question_just_if_it_has_the_answering_sentence():
+    line = {
+        "sentences": ["The mill is red.", "Ada built the mill.", "The weir is low."],
+        "questions": {"Who built the mill?": [1], "How tall is the weir?": []},
+    }
+    for seed in range(10):
+        rows = list(written._with_and_without("set", line, Random(seed)))
+        assert len(rows) == 5
+        for row in rows:
+            answers = row.question.startswith("Who") and "Ada" in row.contexts[0]
+            assert (row.labels == MEETS) == answers
+
+
+def test_each_error_of_a_log_is_marked_where_it_was_put():
+    lines = lines_of(written.EXAMPLES / "logs.jsonl")
+    rows = [row for row in written.claim_rows() if row.set == written.LOGS and not row.is_good]
+    errors = [(line["answer"], *error) for line in lines for error in line["errors"]]
+    for row, (answer, right, wrong) in zip(rows, errors, strict=True):
+        [(start, end)] = row.spans
+        assert row.text[start:end] == wrong
+        assert row.text[:start] + right + row.text[end:] == answer
+
+
+def test_no_log_that_measures_the_judge_has_a_chunk_that_trains_it():
+    trained_on = {
+        chunk for row in (*written.claim_rows(), *written.passage_rows()) for chunk in row.contexts
+    }
+    kept_apart = {chunk for line in lines_of(written.LOGS_KEPT_APART) for chunk in line["contexts"]}
+    assert kept_apart
+    assert kept_apart.isdisjoint(trained_on)
+
+
+def test_a_head_takes_its_share_of_the_english_rows_and_only_its_own_foreign_ones():
+    def share(language, name):
+        return sum(teaches(language, "meeting", name, str(group)) for group in range(400)) / 400
+
+    assert (share("english", "clapnq"), share("english", "nomiracl")) == (1, 0)
+    assert (share("multilingual", "nomiracl"), share("multilingual", written.LOGS)) == (1, 0)
+    assert 0.3 < share("multilingual", "clapnq") < 0.45

@@ -1,0 +1,51 @@
+"""What each head learns from, and how."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from ragtriage.base.files import digest
+from training.rows import language_of
+from training.written import LOGS
+
+
+class Course(NamedTuple):
+    """`written` is the weight of a written example, where a public one has 1. The `favoured`
+    sets weigh as public ones do, and give more examples to an epoch.
+
+    Of the rows in English, the head takes so many `eighths`, or the number that `eighths_of` gives
+    for their set.
+    """
+
+    epochs: int = 3
+    rate: float = 1e-3
+    decay: float = 0.1
+    written: float = 0.5
+    favoured: tuple[str, ...] = ()
+    eighths: int = 8
+    eighths_of: tuple[tuple[str, int], ...] = ()
+
+
+_OF_CLAIMS = (("written_claims", 3), ("written_replies", 3), (LOGS, 0))
+# From the indirect answers of the first, the multilingual head learns to accept any passage.
+_OF_NEEDS = (("written_talk_answers", 0), (LOGS, 0), ("web_results", 0))
+COURSES = {
+    ("english", "roles"): Course(epochs=4, rate=2e-3),
+    ("english", "word_order"): Course(),
+    # With less decay or more epochs, it learns the public sets' wrong labels by heart.
+    ("english", "support"): Course(rate=1.5e-3, decay=2.0, written=0.2, favoured=(LOGS,)),
+    ("english", "meeting"): Course(),
+    ("english", "rereading"): Course(),
+    # These take fewer rows to save time. Their only claims outside English are written ones.
+    ("multilingual", "roles"): Course(epochs=4, rate=2e-3, eighths_of=(("roles-referrals", 0),)),
+    ("multilingual", "support"): Course(eighths=1, eighths_of=_OF_CLAIMS),
+    ("multilingual", "meeting"): Course(eighths=3, eighths_of=_OF_NEEDS),
+}
+
+
+def teaches(language: str, task: str, set: str, group: str) -> bool:
+    """Whether a profile's head for the task learns from this group of rows."""
+    if language_of(set) != "english":
+        return language != "english"
+    course = COURSES[language, task]
+    return int(digest(group)[-4:], 16) % 8 < dict(course.eighths_of).get(set, course.eighths)
