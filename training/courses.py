@@ -26,8 +26,9 @@ class Course(NamedTuple):
     eighths_of: tuple[tuple[str, int], ...] = ()
 
 
+# What the multilingual heads take of some English sets, in eighths.
 _OF_CLAIMS = (("written_claims", 3), ("written_replies", 3), (LOGS, 0))
-# From the indirect answers of the first, the multilingual head learns to accept any passage.
+# From the indirect answers in answers-talk.jsonl, they would learn to accept any passage.
 _OF_NEEDS = (("written_talk_answers", 0), (LOGS, 0), ("web_results", 0))
 COURSES = {
     ("english", "roles"): Course(epochs=4, rate=2e-3),
