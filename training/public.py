@@ -24,16 +24,17 @@ from training.rows import (
     Row,
     lines_of,
 )
+from training.written import EXAMPLES
 
 FAITHFULNESS = ("ragtruth_qa", "ragtruth_json", "ragtruth_summary", "wice", "expertqa")
 _KEPT_FOR_THE_BENCHMARK = 200  # the first questions of StrategyQA
 _INFERENCES = 900
 # People said that one of a row's chunks answers it. Which ones do is model-labelled.
-_CHUNK_LABELS = Path(__file__).with_name("examples") / "chunks-of-nomiracl.jsonl"
+_CHUNK_LABELS = EXAMPLES / "chunks-of-nomiracl.jsonl"
 # People rated these answers below the top grade. Which sentences are at fault is model-labelled.
-_SENTENCE_LABELS = Path(__file__).with_name("examples") / "spans-of-mtrag.jsonl"
+_SENTENCE_LABELS = EXAMPLES / "spans-of-mtrag.jsonl"
 # Real results of web searches, with model-labelled grades from 0 (unrelated) to 3 (the exact answer).
-_GRADES = Path(__file__).with_name("examples") / "grades-of-passages.jsonl"
+_GRADES = EXAMPLES / "grades-of-passages.jsonl"
 _LEAST_GRADE_THAT_MEETS = 2
 
 
@@ -129,10 +130,10 @@ def unseen_inferences(data: Path) -> list[dict[str, Any]]:
 
 
 def _graded_passages(data: Path) -> Iterator[Row]:
+    grades_of = {(one["set"], one["id"]): one["grades"] for one in lines_of(_GRADES)}
     for name in ("ragtruth_qa", "expertqa"):
-        grades_of = {one["id"]: one["grades"] for one in lines_of(_GRADES) if one["set"] == name}
         for line in lines_of(data / f"{name}.jsonl"):
-            for place, grade in grades_of.get(line["id"], {}).items():
+            for place, grade in grades_of.get((name, line["id"]), {}).items():
                 row = _row(
                     "web_results", line, MEETS if grade >= _LEAST_GRADE_THAT_MEETS else UNMET
                 )
