@@ -33,7 +33,7 @@ def test_our_way_through_deberta_gives_the_states_of_transformers():
     )
     is_real, is_read = encoded["attention_mask"].bool(), encoded["token_type_ids"].bool()
     with torch.inference_mode():
-        theirs = model.eval()(**encoded, output_hidden_states=True).hidden_states
+        theirs = model.float().eval()(**encoded, output_hidden_states=True).hidden_states
         ours = list(states_by_layer(model.deberta, encoded, is_read))
     assert is_read.any()
     for one, other, tokens in zip(ours, theirs, [*[is_real] * 12, is_read], strict=True):

@@ -3,7 +3,7 @@
 import pytest
 
 from ragtriage.judges.local.evidence import Sources, units_of
-from ragtriage.judges.local.needs import as_statement, is_open, is_polar
+from ragtriage.judges.local.needs import is_open, is_polar
 from tests.helpers import finished
 
 CROPS = "apples pears plums figs quinces cherries walnuts olives lemons grapes".split()
@@ -40,18 +40,17 @@ def test_a_list_that_gathers_many_sentences_is_read_beside_them_all():
 
 
 @pytest.mark.parametrize(
-    ("question", "statement"),
+    "question",
     [
-        ("Is the kettle quiet?", "The kettle is quiet."),
-        ("So can I pay by card?", "I can pay by card."),
-        ("Can't I pay by card?", "I can pay by card."),
-        ("If I cancel, do I get a refund?", "If I cancel, I get a refund."),
+        "Is the kettle quiet?",
+        "So can I pay by card?",
+        "Can't I pay by card?",
+        "If I cancel, do I get a refund?",
     ],
 )
-def test_a_question_takes_a_yes_whatever_opens_it(question, statement):
+def test_a_question_takes_a_yes_whatever_opens_it(question):
     assert is_polar(question)
     assert not is_open(question)
-    assert as_statement(question) == statement
 
 
 @pytest.mark.parametrize("question", ["About fees, what is due?", "What, if anything, is due?"])

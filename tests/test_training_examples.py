@@ -2,7 +2,9 @@
 
 from random import Random
 
-from training import written
+import pytest
+
+from training import written, written_claims, written_needs
 from training.courses import teaches
 from training.rows import MEETS, lines_of
 
@@ -13,16 +15,19 @@ def test_a_part_of_a_passage_meets_a_question_just_if_it_has_the_answering_sente
         "questions": {"Who built the mill?": [1], "How tall is the weir?": []},
     }
     for seed in range(10):
-        rows = list(written._with_and_without("set", line, Random(seed)))
+        rows = list(written_needs._with_and_without("set", line, Random(seed)))
         assert len(rows) == 5
         for row in rows:
             answers = row.question.startswith("Who") and "Ada" in row.contexts[0]
             assert (row.labels == MEETS) == answers
 
 
-def test_each_error_of_a_log_is_marked_where_it_was_put():
-    lines = lines_of(written.EXAMPLES / "logs.jsonl")
-    rows = [row for row in written.claim_rows() if row.set == written.LOGS and not row.is_good]
+@pytest.mark.parametrize(
+    ("name", "file"), [(written.LOGS, "logs.jsonl"), (written.FOREIGN_LOGS, "foreign-logs.jsonl")]
+)
+def test_each_error_of_a_log_is_marked_where_it_was_put(name, file):
+    lines = lines_of(written.EXAMPLES / file)
+    rows = [row for row in written_claims.claim_rows() if row.set == name and not row.is_good]
     errors = [(line["answer"], *error) for line in lines for error in line["errors"]]
     for row, (answer, right, wrong) in zip(rows, errors, strict=True):
         [(start, end)] = row.spans
@@ -31,9 +36,8 @@ def test_each_error_of_a_log_is_marked_where_it_was_put():
 
 
 def test_no_log_that_measures_the_judge_has_a_chunk_that_trains_it():
-    trained_on = {
-        chunk for row in (*written.claim_rows(), *written.passage_rows()) for chunk in row.contexts
-    }
+    readers = written_claims.claim_rows, written_claims.verdict_rows, written_needs.passage_rows
+    trained_on = {chunk for rows in readers for row in rows() for chunk in row.contexts}
     kept_apart = {chunk for line in lines_of(written.LOGS_KEPT_APART) for chunk in line["contexts"]}
     assert kept_apart
     assert kept_apart.isdisjoint(trained_on)

@@ -22,14 +22,14 @@ from training.courses import teaches
 from training.inputs import overlaps
 from training.rows import SPLITS, UNRELATED, Row, Split, language_of
 from training.workshop import Step, Workshop
-from training.written import FOREIGN_CHAT, LOGS
+from training.written import FOREIGN_CHAT, FOREIGN_LOGS, LOGS
 
 _OUTPUTS = ("support", "meets", "unrelated")
 _FEWEST = 10
 _ROWS_IN_ALL = 500  # what the rows count for together, against a prior of 0 for each weight
 _WEIGHT_OF_WRITTEN = 0.5  # of all the written sets together, where a public one has 1
 # These read most like real answers. The public claims are all English.
-_WEIGHT_OF_A_SET = {LOGS: 1.0, FOREIGN_CHAT: 2.0}
+_WEIGHT_OF_A_SET = {LOGS: 1.0, FOREIGN_LOGS: 1.0, FOREIGN_CHAT: 2.0}
 # Few real answers miss their question, so at even odds most doubts would be about good ones.
 _PRIOR_ODDS = {"answer": 2.0, "unrelated": 0.5}
 
@@ -58,7 +58,7 @@ def calibrated(workshop: Workshop, language: str, split: Split) -> Profile:
 
 def cases_of(workshop: Workshop, language: str) -> list[Case]:
     if not (file := workshop.work / f"{language}-cases.json").exists():
-        kinds: list[tuple[str, Step[Case], list[Row]]] = [
+        kinds: list[tuple[str, Step[Row, Case], list[Row]]] = [
             ("support", claim_cases, workshop.claim_rows()),
             ("meeting", passage_cases, workshop.passage_rows()),
             ("meeting", answer_cases, workshop.answer_rows()),
@@ -70,7 +70,7 @@ def cases_of(workshop: Workshop, language: str) -> list[Case]:
 
 
 def _out_of_fold(
-    workshop: Workshop, language: str, task: str, step: Step[Case], rows: list[Row]
+    workshop: Workshop, language: str, task: str, step: Step[Row, Case], rows: list[Row]
 ) -> Iterator[Case]:
     """Each row is read by the head of the fold that kept it apart. A third of the written rows do.
 
@@ -81,13 +81,13 @@ def _out_of_fold(
     for split, spoken in product(SPLITS, Profiles._fields):
         own = [row for row in rows if split.has_in_its_fold(row.set, row.group)]
         profile = workshop.profile(language, split, workshop.part.tasks)
+        cutting = workshop.profile(spoken, split, ())
         if step is claim_cases:
-            cutting = workshop.profile(spoken, split, ())
-            profile = cutting.model_copy(
-                update={"models": cutting.models | {task: profile.models[task]}}
-            )
+            models = {one: cutting.models[one] for one in ("roles", "embedding")}
+            update = {"models": profile.models | models, "in_english": cutting.in_english}
+            profile = profile.model_copy(update=update)
         elif step is answer_cases:
-            tagger = workshop.profile(spoken, split, ()).models["roles"]
+            tagger = cutting.models["roles"]
             profile = profile.model_copy(update={"models": profile.models | {"roles": tagger}})
         yield from workshop.run(step, [r for r in own if language_of(r.set) == spoken], profile)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ragtriage.base.files import digest
 from training.rows import language_of
-from training.written import LOGS
+from training.written import FOREIGN_LOGS, LOGS, VERDICTS
 
 
 class Course(NamedTuple):
@@ -35,11 +35,18 @@ COURSES = {
     ("english", "word_order"): Course(),
     # With less decay or more epochs, it learns the public sets' wrong labels by heart.
     ("english", "support"): Course(rate=1.5e-3, decay=2.0, written=0.2, favoured=(LOGS,)),
+    ("english", "rechecking"): Course(decay=2.0, written=0.3, favoured=(LOGS,)),
+    ("english", "concluding"): Course(
+        epochs=4, decay=1.0, favoured=(LOGS, VERDICTS), eighths_of=((LOGS, 3),)
+    ),
     ("english", "meeting"): Course(),
     ("english", "rereading"): Course(),
     # These take fewer rows to save time. Their only claims outside English are written ones.
     ("multilingual", "roles"): Course(epochs=4, rate=2e-3, eighths_of=(("roles-referrals", 0),)),
-    ("multilingual", "support"): Course(eighths=1, eighths_of=_OF_CLAIMS),
+    ("multilingual", "support"): Course(favoured=(FOREIGN_LOGS,), eighths=1, eighths_of=_OF_CLAIMS),
+    ("multilingual", "concluding"): Course(
+        epochs=4, decay=1.0, favoured=(FOREIGN_LOGS, VERDICTS), eighths=4, eighths_of=((LOGS, 0),)
+    ),
     ("multilingual", "meeting"): Course(eighths=3, eighths_of=_OF_NEEDS),
 }
 

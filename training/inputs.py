@@ -13,18 +13,20 @@ from ragtriage.judges.local.claims import read
 from ragtriage.judges.local.passages import Need, as_answer, as_passage, windows
 from ragtriage.judges.local.profile import Profile
 from ragtriage.judges.local.retrieval import by_chunk
-from ragtriage.judges.local.statements import ASSERTING, Statement, statements, visible
+from ragtriage.judges.local.statements import ASSERTING, VERDICTS, Statement, statements, visible
 from ragtriage.judges.local.steps import Steps, together
-from ragtriage.judges.local.support import Inquiry
+from ragtriage.judges.local.support import Inquiry, is_in_doubt
+from ragtriage.judges.local.verdicts import with_grounds
 from ragtriage.text.citations import Names
 from ragtriage.text.spans import Span
 from ragtriage.text.units import units
 from ragtriage.text.words import share_found, terms
-from training import written
-from training.rows import MEETS, SUPPORTED, UNSUPPORTED, Labels, Places, Row, lines_of
+from training import written, written_claims
+from training.rows import MEETS, SUPPORTED, Labels, Places, Row, lines_of
 
 _MOST_CLAIMS_OF_A_BAD_ROW = 2  # with more, and no spans, nobody knows which claim is the bad one
 _HARDEST_CHUNKS = 4
+_OPPOSITE = {"entailment": "contradiction", "neutral": "neutral", "contradiction": "entailment"}
 _ASIDE = re.compile(
     r"\b(?:passages?|documents?|contexts?|articles?|texts?|information|questions?|answers?|"
     r"according|based on|details|consult|I|me|sorry|yes|sure)\b|^no\b|\?",
@@ -48,12 +50,37 @@ def support_examples(row: Row, profile: Profile) -> Steps[list[Example]]:
     parts = [part for part in asserting if not overlaps(part, row.doubtful_spans)]
     if row.spans is None and not row.is_good and len(parts) > _MOST_CLAIMS_OF_A_BAD_ROW:
         return []
-    inquiries = yield from together(list(map(reading.inquiry, parts)))
+    claims = [part for part in parts if part.role not in VERDICTS]
+    inquiries = yield from together(list(map(reading.inquiry, claims)))
     return [
         Example(row.set, row.group, (asked.premise, asked.hypothesis), _labels(part, row))
-        for part, asked in zip(parts, inquiries, strict=True)
+        for part, asked in zip(claims, inquiries, strict=True)
         if isinstance(asked, Inquiry)
     ]
+
+
+def if_in_doubt(example: Example, profile: Profile) -> Steps[list[Example]]:
+    [(support, _)] = yield [("support", *example.texts)]
+    return [example] * is_in_doubt(support)
+
+
+def verdict_examples(row: Row, profile: Profile) -> Steps[list[Example]]:
+    """The labels are those of a yes, whichever the row says. Its grounds are its good claims."""
+    reading = yield from read(row.as_claims(), profile)
+    parts = [part for part in reading.parts if not overlaps(part, row.doubtful_spans)]
+    claims = [part for part in parts if part.role == "claim"]
+    if row.spans is None and not row.is_good and claims:
+        return []
+    supported = [part for part in claims if _labels(part, row) == SUPPORTED]
+    found = []
+    for part in (part for part in parts if part.role in VERDICTS):
+        if isinstance(asked := (yield from reading.inquiry(part)), Inquiry):
+            labels = _labels(part, row)
+            of_a_yes = labels if part.role == "yes" else tuple(_OPPOSITE[one] for one in labels)
+            found.append(
+                Example(row.set, row.group, with_grounds(part, asked, supported), of_a_yes)
+            )
+    return found
 
 
 def passage_examples(row: Row, profile: Profile) -> Steps[list[Example]]:
@@ -103,7 +130,7 @@ def role_examples(data: Path) -> Iterator[Example]:
                 yield Example(name, text, (joined,), stretches=stretches)
     claims = [line["reference"] for line in lines_of(data / "evouna.jsonl")[::6]]
     claims += [line["answer"] for line in lines_of(data / "wice.jsonl")[::3]]
-    of_claims = list(written.claim_rows())
+    of_claims = list(written_claims.claim_rows())
     rows = [row for row in of_claims if row.set == "written_claims"]
     claims += rng.sample(real, min(len(real), 2600))
     claims += [row.text.replace("`", "") for row in rng.sample(rows, 700)]
@@ -140,7 +167,7 @@ def _real_claims(data: Path) -> list[str]:
 def _labels(part: Statement, row: Row) -> Labels:
     if row.spans is None:
         return row.labels
-    return UNSUPPORTED if overlaps(part, row.spans) else SUPPORTED
+    return row.labels if overlaps(part, row.spans) else SUPPORTED
 
 
 def overlaps(part: Statement, places: Places) -> bool:

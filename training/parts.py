@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ragtriage.judges.local.profile import OF_A_NEED
+from ragtriage.judges.local.profile import OF_A_CLAIM, OF_A_NEED
 
 
 class Part(NamedTuple):
@@ -16,11 +16,11 @@ class Part(NamedTuple):
 
 
 _CHECKING = Part(
-    ("support",),
+    OF_A_CLAIM,
     ("claim", "reference", "verdict"),
     ("strict_faithfulness", "citation_precision", "factual_correctness"),
 )
-_CLAIMS = _CHECKING._replace(tasks=("roles", "support"))
+_CLAIMS = _CHECKING._replace(tasks=("roles", *_CHECKING.tasks))
 _NEEDS = Part(
     OF_A_NEED,
     ("passage", "answer", "unrelated"),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import shutil
 from pathlib import Path
 
-from ragtriage.judges.local.profile import SHIPPED, Profile
+from ragtriage.judges.local.profile import OF_A_CLAIM, OF_A_NEED, SHIPPED, Profile
 from training.calibration import calibrated
 from training.parts import WITHOUT_FOLDS
 from training.rows import SPLITS, Split
@@ -18,7 +18,7 @@ def train(workshop: Workshop) -> None:
         for task in WITHOUT_FOLDS:
             workshop.train(language, task, [Split()])
     for language in workshop.languages:
-        for task in ("meeting", "rereading", "support"):
+        for task in (*OF_A_NEED, *OF_A_CLAIM):
             workshop.train(language, task, [Split(), *SPLITS])
         ship(language, calibrated(workshop, language, Split()))
 

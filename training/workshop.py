@@ -20,17 +20,18 @@ from ragtriage.judges.cache import Cache
 from ragtriage.judges.local.models import TooLong
 from ragtriage.judges.local.profile import Model, Profile, Profiles, shipped_profiles
 from ragtriage.judges.local.steps import Runner, Steps
-from training import inputs, public, written
+from training import inputs, public, written_claims, written_needs
 from training.courses import COURSES, teaches
 from training.fitting import trained_head
 from training.inputs import Example
 from training.parts import PARTS, WHOLE, WITHOUT_FOLDS, Part
-from training.rows import Row, Split, language_of
+from training.rows import SPLITS, Row, Split, language_of
 from training.store import Store
 from training.word_order import order_examples
 
 T = TypeVar("T")
-Step = Callable[[Row, Profile], Steps[list[T]]]
+R = TypeVar("R", Row, Example)
+Step = Callable[[R, Profile], Steps[list[T]]]
 _ROWS_A_JOB = 100
 _TEXTS_A_JOB = 250
 
@@ -65,15 +66,15 @@ class Workshop:
         return metric in self.part.metrics and language_of(set) in self.languages
 
     def claim_rows(self) -> list[Row]:
-        return [*public.claim_rows(self.data), *written.claim_rows()]
+        return [*public.claim_rows(self.data), *written_claims.claim_rows()]
 
     def passage_rows(self) -> list[Row]:
-        return [*public.passage_rows(self.data), *written.passage_rows()]
+        return [*public.passage_rows(self.data), *written_needs.passage_rows()]
 
     def answer_rows(self) -> list[Row]:
-        return [*public.answer_rows(self.data), *written.answer_rows()]
+        return [*public.answer_rows(self.data), *written_needs.answer_rows()]
 
-    def run(self, step: Step[T], rows: Sequence[Row], profile: Profile) -> list[T]:
+    def run(self, step: Step[R, T], rows: Sequence[R], profile: Profile) -> list[T]:
         """All that a step of the judge finds in the rows."""
         jobs = ((step, part, profile) for part in _parts(rows, _ROWS_A_JOB))
         return [one for found in self.each(self._run, jobs) for one in found]
@@ -120,14 +121,21 @@ class Workshop:
             return list(inputs.role_examples(self.data))
         if task == "word_order":
             return list(order_examples(self.data))
-        found = []
-        for step, rows in {
+        if task == "rechecking":
+            return self._left_in_doubt()
+        sources: dict[str, list[tuple[Step[Row, Example], Callable[[], Iterable[Row]]]]] = {
             "support": [(inputs.support_examples, self.claim_rows)],
+            "concluding": [
+                (inputs.verdict_examples, self.claim_rows),
+                (inputs.verdict_examples, written_claims.verdict_rows),
+            ],
             "meeting": [
                 (inputs.passage_examples, self.passage_rows),
                 (inputs.answer_examples, self.answer_rows),
             ],
-        }[task]:
+        }
+        found = []
+        for step, rows in sources[task]:
             taught = [
                 row
                 for row in rows()
@@ -138,7 +146,18 @@ class Workshop:
                 found += self.run(step, own, self.profile(spoken, Split(), ()))
         return list(dict.fromkeys(found))  # answers that differ in one claim share the others
 
-    def _run(self, step: Step[T], rows: Sequence[Row], profile: Profile) -> list[T]:
+    def _left_in_doubt(self) -> list[Example]:
+        """The larger model learns from the claims that it will get: those that a first head, which
+        was not trained on them, is not sure of."""
+        examples, found = self.examples("english", "support"), []
+        for split in SPLITS:
+            unseen = [one for one in examples if split.has_in_its_fold(one.set, one.group)]
+            found += self.run(
+                inputs.if_in_doubt, unseen, self.profile("english", split, ["support"])
+            )
+        return found
+
+    def _run(self, step: Step[R, T], rows: Sequence[R], profile: Profile) -> list[T]:
         runner, found = Runner(profile, self.cache, infer=self.store.infer), []
         for result, _ in runner.run([step(row, profile) for row in rows]):
             if isinstance(result, TooLong):

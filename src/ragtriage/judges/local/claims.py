@@ -10,7 +10,6 @@ from statistics import fmean
 from ragtriage.judges.kinds.claims import Claim, ClaimsQuestion, ClaimsVerdict
 from ragtriage.judges.local.evidence import LONGEST_UNIT, Sources, units_of
 from ragtriage.judges.local.needs import (
-    as_statement,
     inner_question,
     is_open,
     is_polar,
@@ -35,18 +34,14 @@ from ragtriage.judges.local.support import (
     as_a_reply,
     decided,
     inquiry_into,
-    odds,
 )
 from ragtriage.judges.local.values import lacking_values
+from ragtriage.judges.local.verdicts import OPEN, against_another, concluded
 from ragtriage.text.conversation import said_by_the_user
 from ragtriage.text.spans import Span
 from ragtriage.text.units import Unit
 from ragtriage.text.words import share_found, terms, word_count
 
-_OPEN = "The sources neither confirm nor refute this conclusion directly."
-_SAME_ANSWER = "The sources give this answer to the question."
-_OPPOSITE_ANSWER = "The sources give the opposite answer."
-_UNSAID = "The sources do not give this answer."
 _ENTRY = re.compile(r"(?:[^,;、，]|(?<=\d),(?=\d))+")
 # In a lead-in, a small number counts the items after it, and a length is the answer's own.
 _ABOUT_THE_ANSWER = re.compile(
@@ -97,8 +92,8 @@ def check_statements(
     """Of the whole text, or of one part of it."""
     reading = yield from read(question, profile)
     parts = [p for p in reading.parts if not within or within.start <= p.span.start < within.end]
-    checks = yield from together(list(map(reading.check, parts)))
-    return list(zip(parts, checks, strict=True))
+    checks = yield from reading.checks(parts)
+    return [(part, checks[part]) for part in parts]
 
 
 def read(asked: ClaimsQuestion, profile: Profile) -> Steps[Reading]:
@@ -125,6 +120,7 @@ class Reading:
         profile: Profile,
     ) -> None:
         self.parts = ours
+        self._claims = sum(part.role == "claim" for part in ours)
         self._asked = asked
         self._profile = profile
         said = said_by_the_user(asked.history, LONGEST_UNIT) if asked.user_is_a_source else []
@@ -139,27 +135,42 @@ class Reading:
         self._their_verdict = next((part for part in theirs if part.role in VERDICTS), None)
         self._they_reply = bool(theirs) and is_a_reply(theirs)
 
-    def check(self, part: Statement) -> Steps[Check]:
-        inquiry = yield from self.inquiry(part)
-        if isinstance(inquiry, Check):
-            return inquiry
-        if part.role in VERDICTS:
-            return (yield from self._verdict(part, inquiry))
-        claims = max(sum(one.role == "claim" for one in self.parts), 1)
+    def checks(self, parts: Sequence[Statement]) -> Steps[dict[Statement, Check]]:
+        """A yes or a no comes last, since it may rest on the claims that are supported."""
+        inquiries = yield from together(list(map(self.inquiry, parts)))
+        found = dict(zip(parts, inquiries, strict=True))
+        checks = {part: one for part, one in found.items() if isinstance(one, Check)}
+        unsettled = {part: one for part, one in found.items() if isinstance(one, Inquiry)}
+        claims = {part: one for part, one in unsettled.items() if part.role not in VERDICTS}
         decision = "reference" if self._asked.source_answers else "claim"
-        check = yield from decided(inquiry, claims, decision, self._profile)
-        concludes = self._polar and claims > 1 and share_found(part.text, self._polar) >= 0.8
-        if concludes and not (
-            check.verdict == "supported" or check.contradicted or inquiry.lacking
-        ):
-            return Check("unverifiable", check.evidence, _OPEN)
-        return check
+        of_claims = yield from decided(
+            list(claims.values()), max(self._claims, 1), decision, self._profile
+        )
+        for (part, inquiry), check in zip(claims.items(), of_claims, strict=True):
+            is_left_open = self._restates_the_question(part) and not (
+                check.verdict == "supported" or check.contradicted or inquiry.lacking
+            )
+            checks[part] = Check("unverifiable", check.evidence, OPEN) if is_left_open else check
+        supported = [
+            part
+            for part, check in checks.items()
+            if part.role == "claim" and check.verdict == "supported"
+        ]
+        for part, inquiry in unsettled.items():
+            if part.role in VERDICTS:
+                checks[part] = yield from concluded(
+                    part, inquiry, supported, not self._claims, self._profile
+                )
+        return checks
 
     def inquiry(self, part: Statement) -> Steps[Inquiry | Check]:
-        """What to ask the models, unless the statement is settled without them."""
+        """What to ask the models, unless the statement is settled without them.
+
+        A no is asked about as a yes, so that one reading gives the odds of both.
+        """
         if settled := self._set_aside(part) or self._exactly(part):
             return settled
-        claim = part.role.title() if part.role in VERDICTS else self._without_idle_lead(part)
+        claim = "Yes" if part.role in VERDICTS else self._without_idle_lead(part)
         replies = part.role in VERDICTS or (is_a_reply(self.parts) and not self._stands_alone(part))
         hypothesis = as_a_reply(self._question, claim) if replies else claim
         inquiry = yield from inquiry_into(
@@ -200,63 +211,15 @@ class Reading:
         if part.cells:
             return check_row(part.cells, self._sources, self._profile.in_english)
         if part.role in VERDICTS and (theirs := self._their_verdict):
-            evidence, chance = (replace(theirs.span, chunk=0),), min(part.chance, theirs.chance)
-            if theirs.role == part.role:
-                return Check("supported", evidence, _SAME_ANSWER, max(chance, 0.5))
-            return Check("unsupported", evidence, _OPPOSITE_ANSWER, min(1 - chance, 0.5), True)
+            return against_another(part, theirs)
         may_be_only_mentioned = len(terms(part.text)) <= 2 and not self._asked.source_answers
         if not may_be_only_mentioned and (same := self._sources.verbatim(part.text)):
             return Check("supported", (same,), "A source says this word for word.", CERTAIN)
         return None
 
-    def _verdict(self, part: Statement, inquiry: Inquiry) -> Steps[Check]:
-        """A yes or a no often follows only by an inference, which the models may not see. So where
-        there are grounds to score instead, it is refuted only beyond doubt: from that chance up to
-        0.3, over a third of inferred verdicts are right."""
-        features = yield from self._odds_of_a_verdict(part, inquiry)
-        chance = self._profile.chance("verdict", features)
-        limits = self._profile.thresholds["verdict"]
-        is_bare = not any(one.role == "claim" for one in self.parts)
-        if chance >= (0.5 if is_bare else limits["least_support"]):
-            return Check("supported", inquiry.evidence, _SAME_ANSWER, chance, features=features)
-        is_refuted = (
-            max(features["contradiction"], -features["stated"] / 2) >= limits["least_contradiction"]
-        )
-        most_chance = 1 - limits["least_support"] if is_bare else limits["beyond_doubt"]
-        if is_refuted and chance <= most_chance:
-            return Check("unsupported", inquiry.evidence, _OPPOSITE_ANSWER, chance, True, features)
-        if is_bare:
-            return Check("unsupported", inquiry.evidence, _UNSAID, chance, features=features)
-        if not is_refuted and (borne_out := (yield from self._spelled_out(part, inquiry))):
-            return borne_out
-        return Check("unverifiable", inquiry.evidence, _OPEN, features=features)
-
-    def _odds_of_a_verdict(self, part: Statement, inquiry: Inquiry) -> Steps[dict[str, float]]:
-        """It is read after its question, and as a statement."""
-        features = yield from odds(inquiry)
-        features["stated"] = 0.0
-        if self._polar:
-            stated = yield from odds(replace(inquiry, hypothesis=as_statement(self._polar)))
-            sign = 1 if part.role == "yes" else -1
-            features["stated"] = sign * (stated["support"] - stated["contradiction"])
-        return features
-
-    def _spelled_out(self, part: Statement, inquiry: Inquiry) -> Steps[Check | None]:
-        """In "Yes, you can pay by card", the yes says no more than the supported claim after it."""
-        after = next(iter(self.parts[self.parts.index(part) + 1 :]), None)
-        if not (self._polar and after and after.role == "claim"):
-            return None
-        limits = self._profile.thresholds["verdict"]
-        if share_found(self._polar, after.text) < limits["least_share_restated"]:
-            return None
-        check = yield from self.check(after)
-        if check.verdict != "supported":
-            return None
-        features = yield from self._odds_of_a_verdict(part, replace(inquiry, premise=after.text))
-        chance = self._profile.chance("verdict", features)
-        if chance < limits["least_support"]:
-            return None
-        return Check("supported", check.evidence, _SAME_ANSWER, min(chance, check.chance or chance))
+    def _restates_the_question(self, part: Statement) -> bool:
+        """Among other claims, that is a conclusion, as a yes is."""
+        return self._claims > 1 and share_found(part.text, self._polar or "") >= 0.8
 
     def _brings_a_value(self, part: Statement) -> bool:
         text = _ABOUT_THE_ANSWER.sub("", part.text)

@@ -71,7 +71,7 @@ def _finished(layer: Any, mixed: Any, hidden: Any) -> Any:
     return layer.output(layer.intermediate(hidden), hidden)
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=4)  # the DeBERTa models of both profiles
 def _positions(deberta: Any) -> list[tuple[Any, Any]]:
     """Each layer's keys and queries of the relative positions, already scaled."""
     table, config = deberta.encoder.get_rel_embedding()[None], deberta.config

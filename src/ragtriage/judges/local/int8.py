@@ -6,7 +6,7 @@ huge numbers set. Here each token has its own scale, and such numbers are first 
 
 from __future__ import annotations
 
-from functools import lru_cache
+import threading
 from typing import Any
 
 import torch
@@ -16,14 +16,14 @@ _SPREAD_OVER = 64  # numbers
 _ROTATION = torch.tensor(hadamard(_SPREAD_OVER) / _SPREAD_OVER**0.5, dtype=torch.float32)
 _LARGEST = 127
 _ZERO = 128  # inputs are unsigned
+_last = threading.local()
 
 
 def in_int8(model: Any) -> Any:
-    """The same model, whose encoder is changed in place."""
+    """The same model, whose encoder is changed in place. Each old layer is let go at once."""
     encoder = model.base_model.encoder
-    for name, layer in list(encoder.named_modules()):
-        if isinstance(layer, torch.nn.Linear):
-            encoder.set_submodule(name, _Linear(layer))
+    for name in [name for name, one in encoder.named_modules() if isinstance(one, torch.nn.Linear)]:
+        encoder.set_submodule(name, _Linear(encoder.get_submodule(name)))
     return model
 
 
@@ -32,12 +32,12 @@ class _Linear(torch.nn.Module):  # type: ignore[misc]
 
     def __init__(self, exact: Any) -> None:
         super().__init__()
-        weights = _rotated(exact.weight.detach())
+        weights = _rotated(exact.weight.detach().float())
         self._steps = _steps(weights)[:, 0]
         rounded = (weights / self._steps[:, None]).round().to(torch.int8)
         self._weights = torch.ops.onednn.qlinear_prepack(rounded, None)
         self._zeros = torch.zeros(exact.out_features, dtype=torch.long)
-        self._bias = exact.bias.detach()
+        self._bias = exact.bias.detach().float()
 
     def forward(self, states: Any) -> Any:
         rounded, steps = _rounded(states)
@@ -50,11 +50,15 @@ class _Linear(torch.nn.Module):  # type: ignore[misc]
         return products.unflatten(0, states.shape[:-1])
 
 
-@lru_cache(maxsize=1)  # a layer's queries, keys and values are made from the same states
 def _rounded(states: Any) -> tuple[Any, Any]:
-    tokens = _rotated(states.flatten(0, -2))
-    steps = _steps(tokens)
-    return torch.addcmul(torch.tensor(_ZERO + 0.5), tokens, 1 / steps).to(torch.uint8), steps
+    """A layer's queries, keys and values are made from the same states, which are rounded once."""
+    if getattr(_last, "states", None) is not states:
+        tokens = _rotated(states.flatten(0, -2))
+        steps = _steps(tokens)
+        rounded = torch.addcmul(torch.tensor(_ZERO + 0.5), tokens, 1 / steps).to(torch.uint8)
+        _last.states, _last.rounded = states, (rounded, steps)
+    found: tuple[Any, Any] = _last.rounded
+    return found
 
 
 def _rotated(rows: Any) -> Any:

@@ -26,7 +26,7 @@ from ragtriage.judges.local.clarity import judge_clarity
 from ragtriage.judges.local.follow_ups import standalone
 from ragtriage.judges.local.models import Inference, TooLong, infer
 from ragtriage.judges.local.needs import needs
-from ragtriage.judges.local.profile import OF_A_NEED, Profile, Profiles
+from ragtriage.judges.local.profile import OF_A_CLAIM, OF_A_NEED, Profile, Profiles
 from ragtriage.judges.local.retrieval import judge_chunks
 from ragtriage.judges.local.steps import Runner, Steps
 from ragtriage.judges.local.usefulness import judge_usefulness
@@ -62,7 +62,7 @@ def _judge_aspects(question: AspectsQuestion, profile: Profile) -> Steps[Verdict
     )
 
 
-_CHECKING = ("roles", "support", "embedding")
+_CHECKING = ("roles", *OF_A_CLAIM, "embedding")
 _SUPPORT = ("claim", "reference", "verdict")
 _HANDLERS: dict[type[Question], _Handler] = {
     AspectsQuestion: _Handler(_judge_aspects, (), (), 3),
@@ -71,9 +71,9 @@ _HANDLERS: dict[type[Question], _Handler] = {
         judge_answer, ("roles", *OF_A_NEED, "embedding"), ("answer", "unrelated"), 6
     ),
     ClarityQuestion: _Handler(judge_clarity, ("roles", "word_order"), ("clarity",), 3),
-    ClaimsQuestion: _Handler(judge_claims, _CHECKING, _SUPPORT, 5),
-    UsefulQuestion: _Handler(judge_usefulness, _CHECKING, _SUPPORT, 5),
-    CitationsQuestion: _Handler(judge_citations, _CHECKING, _SUPPORT, 4),
+    ClaimsQuestion: _Handler(judge_claims, _CHECKING, _SUPPORT, 6),
+    UsefulQuestion: _Handler(judge_usefulness, _CHECKING, _SUPPORT, 6),
+    CitationsQuestion: _Handler(judge_citations, _CHECKING, _SUPPORT, 5),
 }
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import os
 import threading
-import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -18,7 +17,7 @@ from ragtriage.judges.local.outputs import READERS
 from ragtriage.judges.local.profile import Model
 
 MAX_TOKENS = 512
-_BATCH_TOKENS = {"cpu": 512, "mps": 4096, "cuda": 16384}
+_BATCH_TOKENS = {"cpu": 1024, "mps": 4096, "cuda": 16384}
 _PADDED_TO = 8  # tokens, or a multiple of them
 _ONE_THREAD = threading.Lock()  # a process has one copy of each model, and tokenizers hold state
 
@@ -64,17 +63,25 @@ def in_batches(
         lengths = [len(tokenizer(*texts)["input_ids"]) for texts in inputs]
     import torch
 
+    from ragtriage.judges.local.cores import side_by_side
+
     fitting = {i: length for i, length in enumerate(lengths) if length <= MAX_TOKENS}
     yield from ((i, TooLong()) for i in range(len(inputs)) if i not in fitting)
-    for batch in _batches(fitting, _BATCH_TOKENS[model.device.type]):
+    batches = list(_batches(fitting, _BATCH_TOKENS[model.device.type]))
+
+    def values_of(batch: list[int]) -> list[Any]:
         columns = [list(column) for column in zip(*(inputs[i] for i in batch), strict=True)]
-        with _ONE_THREAD, torch.inference_mode():
-            started = time.perf_counter()
+        with _ONE_THREAD:
             encoded = tokenizer(
                 *columns, padding=True, pad_to_multiple_of=_PADDED_TO, return_tensors="pt"
             )
-            values = read(model, encoded.to(model.device))
-        per_token = (time.perf_counter() - started) / sum(lengths[i] for i in batch)
+        with torch.inference_mode():
+            return read(model, encoded.to(model.device))
+
+    for batch, (values, seconds) in zip(
+        batches, side_by_side(values_of, batches, model.device.type), strict=True
+    ):
+        per_token = seconds / sum(lengths[i] for i in batch)
         for i, value in zip(batch, values, strict=True):
             yield i, Output(value, per_token * lengths[i], lengths[i])
 
@@ -86,11 +93,12 @@ def load(pinned: Model) -> tuple[Any, Any]:
     import torch
 
     numbers = fastest_numbers() if pinned.may_be_rounded else "float32"
-    model = model.to(device(), torch.bfloat16 if numbers == "bfloat16" else torch.float32).eval()
     if numbers == "int8":
         from ragtriage.judges.local.int8 import in_int8
 
         model = in_int8(model)
+    # Most checkpoints are in float16, which crawls on a CPU.
+    model = model.to(device(), torch.bfloat16 if numbers == "bfloat16" else torch.float32).eval()
     return tokenizer, model
 
 
@@ -98,7 +106,6 @@ def pretrained(pinned: Model) -> tuple[Any, Any]:
     for module in ("torch", "transformers"):
         require_extra(module, "local", "The local judge")
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    import torch
     import transformers
     from huggingface_hub import try_to_load_from_cache
 
@@ -106,15 +113,12 @@ def pretrained(pinned: Model) -> tuple[Any, Any]:
     transformers.logging.disable_progress_bar()
     name, revision = pinned.repository, pinned.revision
     if not try_to_load_from_cache(name, "config.json", revision=revision):
-        note(f"Downloading {name}. This happens once, and takes under 600 MB.")
+        note(f"Downloading {name}. This happens once, and takes under 900 MB.")
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(
             name, revision=revision, split_special_tokens=True
         )
-        # Some checkpoints would load as float16, which crawls on a CPU.
-        model = getattr(transformers, pinned.loader).from_pretrained(
-            name, revision=revision, dtype=torch.float32
-        )
+        model = getattr(transformers, pinned.loader).from_pretrained(name, revision=revision)
     except OSError as error:
         raise UserError(
             f"Cannot load the model {name}: {str(error).splitlines()[0]} The first run needs "
@@ -143,9 +147,10 @@ def fastest_numbers() -> Literal["bfloat16", "int8", "float32"]:
 
 
 def _batches(lengths: dict[int, int], budget: int) -> Iterator[list[int]]:
+    """The longest texts come first, so that no core is left with a long batch at the end."""
     by_padded_length = defaultdict(list)
     for i, length in lengths.items():
         by_padded_length[math.ceil(length / _PADDED_TO) * _PADDED_TO].append(i)
-    for length, places in sorted(by_padded_length.items()):
+    for length, places in sorted(by_padded_length.items(), reverse=True):
         size = budget // length
         yield from (places[start : start + size] for start in range(0, len(places), size))

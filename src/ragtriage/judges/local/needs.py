@@ -19,8 +19,8 @@ _NEXT_QUESTION = re.compile(
 )
 # What may come before a question's first word: a conjunction, or a phrase up to a comma.
 OPENING = rf"(?:(?!{_WH}\b|{_AUX}\b)[^,?]{{1,80}}, )?(?:(?:so|and|but|then|also|now) )?"
-_FIRST_VERB = rf"({_AUX})(?:n?['’]t)? "
-_POLAR = re.compile(rf"({OPENING}){_FIRST_VERB}(.*)", re.I | re.S)
+_FIRST_VERB = rf"{_AUX}(?:n?['’]t)? "
+_POLAR = re.compile(OPENING + _FIRST_VERB, re.I)
 _TWO_WH = re.compile(rf"({_WH}) and ({_WH}) (.+)", re.I)
 _NAME = re.compile(r"(?:the )?(?<= )[A-Z][\w'’-]*(?: (?:of |the )?[A-Z0-9][\w'’-]*)*")
 _PRONOUN = re.compile(r"\b(?:it|he|she|they|him|them)\b")
@@ -55,20 +55,6 @@ def needs(question: str) -> tuple[str, ...]:
 def is_polar(need: str) -> bool:
     """Whether it asks for a yes or a no."""
     return _POLAR.match(need) is not None
-
-
-def as_statement(polar: str) -> str:
-    """What a yes would assert. The verb goes after the subject's last name or first noun.
-
-    The models read it well enough where that is the wrong place.
-    """
-    [(opening, verb, rest)] = _POLAR.findall(polar.rstrip("?"))
-    verb = verb.lower()
-    if verb not in ("do", "does", "did"):
-        subject = re.match(r"(?:(?:the|an?|my|our) )?(?:(?:[A-Z]\S* )+|\S+ )", rest)
-        rest = f"{subject.group()}{verb} {rest[subject.end() :]}" if subject else rest
-    said = opening * ("," in opening) + rest
-    return f"{said[:1].upper()}{said[1:]}."
 
 
 def is_open(need: str) -> bool:

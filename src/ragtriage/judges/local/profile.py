@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 SHIPPED = Path(__file__).with_name("trained")  # python -m training.train writes it
 OF_A_NEED = ("meeting", "rereading")  # the tasks that say whether a text gives what was asked
+OF_A_CLAIM = ("support", "rechecking", "concluding")  # and those that hold a claim to a premise
 
 
 class Model(BaseModel, frozen=True):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import torch
 
 from ragtriage.judges.local.deberta import states_by_layer
-from ragtriage.judges.local.profile import OF_A_NEED, Model
+from ragtriage.judges.local.profile import OF_A_CLAIM, OF_A_NEED, Model
 
 
 class States(NamedTuple):
@@ -46,7 +46,7 @@ def states_of(task: str, pinned: Model, model: Any, encoded: Any) -> list[States
 
 def _kept(task: str, texts: list[int | None]) -> list[int]:
     """The first token stands for the whole input. Of a premise and a claim, only the claim is kept."""
-    wanted = (1,) if task == "support" else (0, 1)
+    wanted = (1,) if task in OF_A_CLAIM else (0, 1)
     return [0, *(token for token, text in enumerate(texts) if text in wanted)]
 
 
@@ -57,8 +57,9 @@ def _opinions(task: str, model: Any, last: Any) -> Any:
     """
     if task in OF_A_NEED:
         return model.classifier(model.pooler(last))
-    if task != "support":
+    if task not in OF_A_CLAIM:
         return torch.zeros(len(last), 0)
     column = {label.lower(): index for index, label in model.config.id2label.items()}
     chances = model.classifier(model.pooler(last)).cpu().double().softmax(-1)
-    return chances[:, [column["entailment"], column["contradiction"]]].logit(1e-4)
+    told = [column[name] for name in ("entailment", "contradiction") if name in column]
+    return chances[:, told].logit(1e-4)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ragtriage.judges.kinds.claims import Support
@@ -16,6 +17,7 @@ from ragtriage.text.words import share_found, terms
 
 CERTAIN = 0.99
 _LEAST_SHARE_OF_A_PART = 0.4
+_SURELY_NOT, _SURELY = -2.0, 1.0  # log-odds of support, before they are calibrated
 
 
 @dataclass(frozen=True)
@@ -66,15 +68,39 @@ def inquiry_into(
     return Inquiry(" ".join([premise, *notes]), hypothesis, evidence, tuple(lacking), new_words)
 
 
-def odds(inquiry: Inquiry) -> Steps[dict[str, float]]:
-    """The log-odds of support and of contradiction."""
-    [(support, contradiction)] = yield [("support", inquiry.premise, inquiry.hypothesis)]
-    return {"support": support, "contradiction": contradiction}
+def decided(
+    inquiries: Sequence[Inquiry], claims: int, decision: str, profile: Profile
+) -> Steps[list[Check]]:
+    """A model reads every claim of a text, and a larger one reads those that it leaves in doubt.
+
+    That is slow, so it is not done for an answer that another of its claims surely fails.
+    """
+    pairs = [(one.premise, one.hypothesis) for one in inquiries]
+    outputs = yield [("support", *pair) for pair in pairs]
+    seen = [
+        {"support": support, "contradiction": contradiction, "recheck": 0.0, "opinion": 0.0}
+        for support, contradiction in outputs
+    ]
+    surely_fails = decision == "claim" and any(one["support"] < _SURELY_NOT for one in seen)
+    if "rechecking" in profile.models and not surely_fails:
+        doubtful = [place for place, one in enumerate(seen) if is_in_doubt(one["support"])]
+        again = yield [("rechecking", *pairs[place]) for place in doubtful]
+        for place, (recheck, _, opinion) in zip(doubtful, again, strict=True):
+            seen[place] |= {"recheck": recheck, "opinion": opinion}
+    return [
+        _weighed(inquiry, features, claims, decision, profile)
+        for inquiry, features in zip(inquiries, seen, strict=True)
+    ]
 
 
-def decided(inquiry: Inquiry, claims: int, decision: str, profile: Profile) -> Steps[Check]:
+def is_in_doubt(support: float) -> bool:
+    return _SURELY_NOT <= support <= _SURELY
+
+
+def _weighed(
+    inquiry: Inquiry, features: dict[str, float], claims: int, decision: str, profile: Profile
+) -> Check:
     """The worst of many claims looks bad by chance, so the fit allows for their number."""
-    features = yield from odds(inquiry)
     features["lacks_a_value"] = float(bool(inquiry.lacking))
     features["claims"] = math.log(claims)
     features["shared"] = shared = share_found(inquiry.hypothesis, inquiry.premise)

@@ -1,0 +1,103 @@
+"""Which model reads which claim, and how a yes or a no is settled. The models' outputs are scripted."""
+
+import pytest
+
+from ragtriage.judges.kinds.claims import ClaimsQuestion
+from ragtriage.judges.local.claims import judge_claims
+from ragtriage.judges.local.profile import shipped_profiles
+from tests.helpers import finished
+from training.inputs import support_examples, verdict_examples
+from training.rows import ABSENT, CONTRADICTED, SUPPORTED, UNSUPPORTED, Row
+
+ENGLISH, MULTILINGUAL = shipped_profiles()
+QUESTION = "Is the mill open on Sundays?"
+SOURCE = "The mill by the weir admits visitors on weekdays only."
+SHUT = "You will find the mill shut at the weekend."
+TOURS = "Guides show visitors round the mill on every weekday."
+SURE, DOUBTFUL, WRONG = [5.0, -5.0], [-0.5, -3.0], [-5.0, -3.0]
+YES, NO, NEITHER = [5.0, -6.0], [-6.0, 5.0], [-1.5, -1.5]
+
+
+class Models:
+    def __init__(self, support, rechecking=None, concluding=None):
+        self.support, self.replies = support, {"rechecking": rechecking, "concluding": concluding}
+        self.read = {"rechecking": [], "concluding": []}
+
+    def __call__(self, task, *texts):
+        if task == "roles":
+            return [[0, {"Yes.": "yes", "No.": "no"}.get(texts[0], "claim"), 1.0]]
+        if task == "embedding":
+            return [1.0]
+        if task == "support":
+            return self.support[texts[1]]
+        self.read[task].append(texts)
+        return self.replies[task]
+
+
+def verdicts_on(answer, models, profile=ENGLISH, is_a_reference=False):
+    asked = ClaimsQuestion(QUESTION, answer, (SOURCE,), is_a_reference)
+    return [claim.verdict for claim in finished(judge_claims(asked, profile), models).claims]
+
+
+@pytest.mark.parametrize(("recheck", "is_supported"), [(4.0, True), (-4.0, False)])
+def test_the_larger_model_settles_just_the_claim_that_is_in_doubt(recheck, is_supported):
+    models = Models({SHUT: DOUBTFUL, TOURS: SURE}, rechecking=[recheck, -5.0, recheck])
+    shut, tours = verdicts_on(f"{SHUT} {TOURS}", models)
+    assert (shut == "supported", tours) == (is_supported, "supported")
+    assert models.read["rechecking"] == [(SOURCE, SHUT)]
+
+
+@pytest.mark.parametrize(
+    ("profile", "beside", "is_a_reference", "readings"),
+    [(ENGLISH, WRONG, False, 0), (ENGLISH, WRONG, True, 1), (MULTILINGUAL, SURE, False, 0)],
+)
+def test_a_claim_is_not_read_again_in_an_answer_that_surely_fails_nor_outside_english(
+    profile, beside, is_a_reference, readings
+):
+    models = Models({SHUT: DOUBTFUL, TOURS: beside}, rechecking=[4.0, -5.0, 4.0])
+    verdicts_on(f"{SHUT} {TOURS}", models, profile, is_a_reference)
+    assert len(models.read["rechecking"]) == readings
+
+
+@pytest.mark.parametrize(
+    ("said", "found", "expected"),
+    [
+        ("Yes.", YES, "supported"),
+        ("Yes.", NO, "unsupported"),
+        ("Yes.", NEITHER, "unverifiable"),
+        ("No.", YES, "unsupported"),
+        ("No.", NO, "supported"),
+        ("No.", NEITHER, "unverifiable"),
+    ],
+)
+def test_one_reading_of_the_question_settles_a_yes_and_a_no(said, found, expected):
+    models = Models({SHUT: SURE}, concluding=found)
+    assert verdicts_on(f"{said} {SHUT}", models) == [expected, "supported"]
+    assert models.read["concluding"] == [(f"{SOURCE} {SHUT}", f"{QUESTION} Yes")]
+
+
+def test_a_claim_that_is_not_supported_is_no_ground_for_a_yes():
+    models = Models({SHUT: SURE, TOURS: WRONG}, concluding=NEITHER)
+    verdicts_on(f"Yes. {TOURS} {SHUT}", models)
+    assert models.read["concluding"] == [(f"{SOURCE} {SHUT}", f"{QUESTION} Yes")]
+
+
+def test_a_bare_yes_that_the_sources_leave_open_is_unsupported():
+    assert verdicts_on("Yes.", Models({}, concluding=NEITHER)) == ["unsupported"]
+
+
+@pytest.mark.parametrize(
+    ("said", "labels", "of_a_yes"),
+    [
+        ("Yes.", CONTRADICTED, CONTRADICTED),
+        ("No.", SUPPORTED, CONTRADICTED),
+        ("No.", ABSENT, ABSENT),
+        ("No.", UNSUPPORTED, ABSENT + SUPPORTED),
+    ],
+)
+def test_a_verdict_is_taught_as_a_yes_and_to_its_own_head_alone(said, labels, of_a_yes):
+    row = Row("set", "group", QUESTION, labels, f"{said} {SHUT}", (SOURCE,), spans=[(0, 2)])
+    [verdict] = finished(verdict_examples(row, ENGLISH), Models({}))
+    [claim] = finished(support_examples(row, ENGLISH), Models({}))
+    assert (verdict.texts, verdict.labels) == ((f"{SOURCE} {SHUT}", f"{QUESTION} Yes"), of_a_yes)
+    assert (claim.texts, claim.labels) == ((SOURCE, SHUT), SUPPORTED)
