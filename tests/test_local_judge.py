@@ -19,6 +19,10 @@ OLDER = {
     "contexts": [DAM, "The Korvin Tunnel was finished in 1990."],
 }
 GROUNDS = "The Tessel Dam was finished in 1962. The Korvin Tunnel was finished in 1990."
+VISITS = (
+    "Tours of the turbine hall must be booked in advance, and are for visitors aged 10 and over. "
+    "Parking costs $4 on weekdays and is free at weekends."
+)
 
 
 def faithful(answer, expected, question="Tell me about the Tessel Dam.", **more):
@@ -171,6 +175,17 @@ OURS = {
     "invented-after-so": faithful(
         "The dam cost $12.5 million. So the province went bankrupt.", 0.5
     ),
+    **{
+        f"{said.lower()}-{name}": faithful(
+            f"{said}. {grounds}", 1 if said == right else 0.5, question, contexts=[VISITS]
+        )
+        for name, question, right, grounds in (
+            ("by-an-age", "My son is 6. Can he go on the tour?", "No", "Tours are for ages 10 up."),
+            ("by-a-day", "is the car park free on sundays", "Yes", "Weekend parking is free."),
+            ("by-a-rule", "Do I have to book?", "Yes", "Every tour is booked in advance."),
+        )
+        for said in ("Yes", "No")
+    },
     "spanish": {
         "question": "¿Quién diseñó la presa?",
         "contexts": ["La presa fue diseñada por Marta Oyelaran."],
