@@ -69,7 +69,14 @@ OURS = {
     | {
         "answer": f"{GROUNDS} So the answer is no.",
         "reference": f"Yes. {GROUNDS}",
-        "expect_cause": "faithful_but_wrong",
+        "expect_cause": "unsupported",  # the chunks refute it, and not just the reference
+    },
+    "true-to-a-wrong-chunk": OLDER
+    | {
+        "contexts": [DAM, "The Korvin Tunnel was finished in 1950."],
+        "answer": "No. The Korvin Tunnel was finished in 1950.",
+        "reference": f"Yes. {GROUNDS}",
+        "expect": {"strict_faithfulness": [1, 1], "factual_correctness": [0, 0.4]},
     },
     "same-conclusion": OLDER
     | {
@@ -217,12 +224,10 @@ EVERY |= {id: case | {"id": id} for id, case in OURS.items()}
 MISJUDGED = {
     "bakery-terse-chunk",
     "follow-up-with-a-value",
-    "item-under-an-invented-lead",
     "returns-half-answered",
     "short-answer-from-elsewhere",
     "terse-english",
-    "value-time",
-    "wrong-bare-conclusion",
+    "yes-by-an-age",
 }
 
 
