@@ -48,15 +48,14 @@ def test_the_larger_model_settles_just_the_claim_that_is_in_doubt(recheck, is_su
 
 
 @pytest.mark.parametrize(
-    ("profile", "beside", "is_a_reference", "readings"),
-    [(ENGLISH, WRONG, False, 0), (ENGLISH, WRONG, True, 1), (MULTILINGUAL, SURE, False, 0)],
+    ("profile", "beside", "is_a_reference"),
+    [(ENGLISH, WRONG, False), (ENGLISH, SURE, True), (MULTILINGUAL, SURE, False)],
+    ids=["beside a sure failure", "in a reference", "in another language"],
 )
-def test_a_claim_is_not_read_again_in_an_answer_that_surely_fails_nor_outside_english(
-    profile, beside, is_a_reference, readings
-):
+def test_where_a_claim_in_doubt_is_not_read_again(profile, beside, is_a_reference):
     models = Models({SHUT: DOUBTFUL, TOURS: beside}, rechecking=[4.0, -5.0, 4.0])
-    verdicts_on(f"{SHUT} {TOURS}", models, profile, is_a_reference)
-    assert len(models.read["rechecking"]) == readings
+    assert len(verdicts_on(f"{SHUT} {TOURS}", models, profile, is_a_reference)) == 2
+    assert not models.read["rechecking"]
 
 
 @pytest.mark.parametrize(

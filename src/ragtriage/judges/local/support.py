@@ -73,7 +73,8 @@ def decided(
 ) -> Steps[list[Check]]:
     """A model reads every claim of a text, and a larger one reads those that it leaves in doubt.
 
-    That is slow, so it is not done for an answer that another of its claims surely fails.
+    That is slow. So it is not done for a text that another of its claims surely fails, nor for the
+    claims of a reference, where it gains little.
     """
     pairs = [(one.premise, one.hypothesis) for one in inquiries]
     outputs = yield [("support", *pair) for pair in pairs]
@@ -81,8 +82,8 @@ def decided(
         {"support": support, "contradiction": contradiction, "recheck": 0.0, "opinion": 0.0}
         for support, contradiction in outputs
     ]
-    surely_fails = decision == "claim" and any(one["support"] < _SURELY_NOT for one in seen)
-    if "rechecking" in profile.models and not surely_fails:
+    surely_fails = any(one["support"] < _SURELY_NOT for one in seen)
+    if "rechecking" in profile.models and decision == "claim" and not surely_fails:
         doubtful = [place for place, one in enumerate(seen) if is_in_doubt(one["support"])]
         again = yield [("rechecking", *pairs[place]) for place in doubtful]
         for place, (recheck, _, opinion) in zip(doubtful, again, strict=True):
