@@ -8,8 +8,10 @@ SOURCE = "Die alte Mühle am Wehr mahlt seit vielen Jahren den Roggen für das g
 
 
 def chance_of(claim):
-    steps = decided(Inquiry(SOURCE, claim, (), (), 0), 1, "claim", shipped_profiles().multilingual)
-    return finished(steps, lambda task, premise, hypothesis: [0.5, -3.0]).chance
+    inquiry = Inquiry(SOURCE, claim, (), (), 0)
+    steps = decided([inquiry], 1, "claim", shipped_profiles().multilingual)
+    [check] = finished(steps, lambda task, premise, hypothesis: [0.5, -3.0])
+    return check.chance
 
 
 def test_words_of_its_own_count_against_a_claim():

@@ -75,6 +75,12 @@ def test_one_reading_of_the_question_settles_a_yes_and_a_no(said, found, expecte
     assert models.read["concluding"] == [(f"{SOURCE} {SHUT}", f"{QUESTION} Yes")]
 
 
+def test_beside_grounds_a_yes_is_refuted_only_beyond_doubt():
+    models = Models({SHUT: SURE}, concluding=[-1.5, 1.5])
+    assert verdicts_on(f"Yes. {SHUT}", models) == ["unverifiable", "supported"]
+    assert verdicts_on("Yes.", models) == ["unsupported"]
+
+
 def test_a_claim_that_is_not_supported_is_no_ground_for_a_yes():
     models = Models({SHUT: SURE, TOURS: WRONG}, concluding=NEITHER)
     verdicts_on(f"Yes. {TOURS} {SHUT}", models)
