@@ -165,9 +165,7 @@ def _real_claims(data: Path) -> list[str]:
 
 
 def _labels(part: Statement, row: Row) -> Labels:
-    if row.spans is None:
-        return row.labels
-    return row.labels if overlaps(part, row.spans) else SUPPORTED
+    return row.labels if row.spans is None or overlaps(part, row.spans) else SUPPORTED
 
 
 def overlaps(part: Statement, places: Places) -> bool:
