@@ -41,7 +41,7 @@ def verdicts_on(answer, models, profile=ENGLISH, is_a_reference=False):
 
 @pytest.mark.parametrize(("recheck", "is_supported"), [(4.0, True), (-4.0, False)])
 def test_the_larger_model_settles_just_the_claim_that_is_in_doubt(recheck, is_supported):
-    models = Models({SHUT: DOUBTFUL, TOURS: SURE}, rechecking=[recheck, -5.0, recheck])
+    models = Models({SHUT: DOUBTFUL, TOURS: SURE}, rechecking=[recheck, -5.0])
     shut, tours = verdicts_on(f"{SHUT} {TOURS}", models)
     assert (shut == "supported", tours) == (is_supported, "supported")
     assert models.read["rechecking"] == [(SOURCE, SHUT)]
@@ -53,7 +53,7 @@ def test_the_larger_model_settles_just_the_claim_that_is_in_doubt(recheck, is_su
     ids=["beside a sure failure", "in a reference", "in another language"],
 )
 def test_where_a_claim_in_doubt_is_not_read_again(profile, beside, is_a_reference):
-    models = Models({SHUT: DOUBTFUL, TOURS: beside}, rechecking=[4.0, -5.0, 4.0])
+    models = Models({SHUT: DOUBTFUL, TOURS: beside}, rechecking=[4.0, -5.0])
     assert len(verdicts_on(f"{SHUT} {TOURS}", models, profile, is_a_reference)) == 2
     assert not models.read["rechecking"]
 

@@ -87,6 +87,7 @@ def test_a_head_that_is_trained_on_stored_states_serves_the_judge(tmp_path):
         for text, labels in ((f"Ada Lind built the {thing}.", UNRELATED), ("It rains.", MEETS))
     ]
     head = tmp_path / "head.safetensors"
+    store.fill("meeting", pinned, [example.texts for example in examples])
     head.write_bytes(trained_head("meeting", pinned, examples, Course(epochs=40), store))
     trained, texts = pinned.model_copy(update={"head": str(head)}), [e.texts for e in examples]
     for infer in (models.infer, store.infer):

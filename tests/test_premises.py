@@ -1,9 +1,12 @@
-"""What the local judge's model is given to read for a claim, and for a yes or a no."""
+"""What the local judge's model is given to read for a claim, a need, and a yes or a no."""
 
 import pytest
 
+from ragtriage.judges.kinds.claims import ClaimsQuestion
 from ragtriage.judges.local.evidence import Sources, units_of
-from ragtriage.judges.local.needs import is_open, is_polar
+from ragtriage.judges.local.needs import is_open, is_polar, needs
+from ragtriage.judges.local.passages import needs_in
+from ragtriage.text.conversation import Turn
 from tests.helpers import finished
 
 CROPS = "apples pears plums figs quinces cherries walnuts olives lemons grapes".split()
@@ -13,6 +16,8 @@ ORCHARD = [
 WEATHER = [
     f"Rain fell on day {day} of the harvest, and the pickers stayed home." for day in range(30)
 ]
+
+HISTORY = (Turn("user", "Tell me about dog schools"), Turn("assistant", "There are two."))
 
 
 def premise_for(claim):
@@ -26,6 +31,47 @@ def test_a_claim_in_new_words_gets_more_to_read_than_one_in_the_sources_words():
     assert ORCHARD[3] in close.text
     assert ORCHARD[3] in reworded.text
     assert len(reworded.text) > 2 * len(close.text)
+
+
+def test_the_wider_premise_keeps_the_first_and_is_left_out_if_the_sources_have_no_more():
+    premise = premise_for("The orchard has grown figs.")
+    assert all(sentence in premise.wider for sentence in ORCHARD)
+    assert 3 * len(premise.text) < len(premise.wider) < 1650
+    steps = Sources(units_of(ORCHARD[2:4])).premise("The orchard has grown figs.")
+    assert finished(steps, lambda task, text: [1.0]).wider == ""
+
+
+@pytest.mark.parametrize(
+    ("need", "in_english", "is_read_alone"),
+    [
+        ("Which breeds herd sheep?", True, True),
+        ("What is the price?", True, False),
+        ("Wie viel kostet das?", False, False),
+        ("Welche Rassen eignen sich zum Hüten von Schafen?", False, True),
+    ],
+)
+def test_a_need_is_read_after_the_turn_before_only_if_it_says_too_little(
+    need, in_english, is_read_alone
+):
+    [found] = needs_in(ClaimsQuestion(need, "", (), history=HISTORY), [need], in_english)
+    assert found.in_context == (need if is_read_alone else f"Tell me about dog schools. {need}")
+
+
+@pytest.mark.parametrize(
+    ("question", "read"),
+    [
+        ("I lost my locker key. What now?", ["I lost my locker key. What now?"]),
+        ("Who can help? My locker is stuck", ["My locker is stuck. Who can help?"]),
+        (
+            "It is stuck. Who mends lockers? Who pays fees?",
+            ["It is stuck. Who mends lockers?", "It is stuck. Who pays fees?"],
+        ),
+        ("I lost my key. The locker is shut.", ["I lost my key. The locker is shut?"]),
+    ],
+)
+def test_each_need_is_read_after_the_situation_that_the_user_describes(question, read):
+    found = needs_in(ClaimsQuestion(question, "", (), history=HISTORY), needs(question), True)
+    assert [need.in_context for need in found] == read
 
 
 def test_a_sentence_on_another_subject_is_not_read():

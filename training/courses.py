@@ -35,7 +35,9 @@ COURSES = {
     ("english", "word_order"): Course(),
     # With less decay or more epochs, it learns the public sets' wrong labels by heart.
     ("english", "support"): Course(rate=1.5e-3, decay=2.0, written=0.2, favoured=(LOGS,)),
-    ("english", "rechecking"): Course(decay=2.0, written=0.3, favoured=(LOGS,)),
+    ("english", "rechecking"): Course(
+        decay=2.0, written=0.3, favoured=(LOGS,), eighths_of=(("evouna", 0),)
+    ),
     ("english", "concluding"): Course(
         epochs=4, decay=1.0, favoured=(LOGS, VERDICTS), eighths_of=((LOGS, 3),)
     ),

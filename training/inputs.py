@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 from ragtriage.judges.local.answers import said_in
 from ragtriage.judges.local.claims import read
+from ragtriage.judges.local.odds import Inquiry, is_worth_rechecking
 from ragtriage.judges.local.passages import Need, as_answer, as_passage, windows
 from ragtriage.judges.local.profile import Profile
 from ragtriage.judges.local.retrieval import by_chunk
 from ragtriage.judges.local.statements import ASSERTING, VERDICTS, Statement, statements, visible
 from ragtriage.judges.local.steps import Steps, together
-from ragtriage.judges.local.support import Inquiry, is_in_doubt
 from ragtriage.judges.local.verdicts import with_grounds
 from ragtriage.text.citations import Names
 from ragtriage.text.spans import Span
@@ -61,7 +61,7 @@ def support_examples(row: Row, profile: Profile) -> Steps[list[Example]]:
 
 def if_in_doubt(example: Example, profile: Profile) -> Steps[list[Example]]:
     [(support, _)] = yield [("support", *example.texts)]
-    return [example] * is_in_doubt(support)
+    return [example] * is_worth_rechecking(example.texts[0], support)
 
 
 def verdict_examples(row: Row, profile: Profile) -> Steps[list[Example]]:

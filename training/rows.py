@@ -12,7 +12,7 @@ from ragtriage.base.files import digest
 from ragtriage.judges.kinds.claims import ClaimsQuestion
 from ragtriage.judges.local.follow_ups import standalone
 from ragtriage.judges.local.needs import needs
-from ragtriage.judges.local.passages import Need, needs_after
+from ragtriage.judges.local.passages import Need, needs_in
 from ragtriage.text.conversation import Turn
 
 # The sets that each split leaves out whole. Its public sets have little in common.
@@ -68,7 +68,7 @@ class Row:
         """The whole question, since a label is about all of it."""
         found = needs(self.asked)
         whole = found[0] if len(found) == 1 else f"{self.asked[-300:].rstrip('?. ')}?"
-        return needs_after(self.history, [whole])[0]
+        return needs_in(self.as_claims(), [whole], language_of(self.set) == "english")[0]
 
     def as_claims(self) -> ClaimsQuestion:
         return ClaimsQuestion(

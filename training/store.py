@@ -5,7 +5,7 @@ They are kept in half precision, and even so they do not all fit in memory.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import diskcache
@@ -24,32 +24,38 @@ class Store:
         self._kept = diskcache.Cache(str(folder), eviction_policy="none")
 
     def states(self, task: str, pinned: Model, inputs: Sequence[tuple[str, ...]]) -> list[States]:
-        return [self._kept[key] for key in self.fill(task, pinned, inputs)]
+        """Of inputs that have been read."""
+        return [self._kept[_key(task, pinned, texts)] for texts in inputs]
 
-    def fill(self, task: str, pinned: Model, inputs: Sequence[tuple[str, ...]]) -> list[str]:
-        """Read the inputs that are new, and give the keys of all."""
-        keys = [_key(task, pinned, texts) for texts in inputs]
-        new = {key: texts for key, texts in zip(keys, inputs, strict=True) if key not in self._kept}
-        if new:
-            places, texts = list(new), list(new.values())
-            for n, output in models.in_batches(
-                pinned, texts, lambda model, encoded: states_of(task, pinned, model, encoded)
-            ):
-                if not isinstance(output, models.Output):
-                    raise ValueError(f"This is too dense for the models: {texts[n]}")
-                self._kept[places[n]] = output.value._replace(tokens=output.value.tokens.half())
-        return keys
+    def fill(
+        self, task: str, pinned: Model, inputs: Sequence[tuple[str, ...]]
+    ) -> set[tuple[str, ...]]:
+        """Read the inputs that are new, and give those that are too long for the model."""
+        new = [one for one in dict.fromkeys(inputs) if _key(task, pinned, one) not in self._kept]
+        too_long = set()
+        for n, output in models.in_batches(
+            pinned, new, lambda model, encoded: states_of(task, pinned, model, encoded)
+        ):
+            if isinstance(output, models.Output):
+                halved = output.value._replace(tokens=output.value.tokens.half())
+                self._kept[_key(task, pinned, new[n])] = halved
+            else:
+                too_long.add(new[n])
+        return too_long
 
     def infer(self, task: str, pinned: Model, inputs: Sequence[tuple[str, ...]]) -> models.Outputs:
         """As the judge's own inference, but it counts no time and no tokens."""
         if not pinned.layers:
-            return models.infer(task, pinned, inputs)
-        return enumerate(self._outputs(task, pinned, self.fill(task, pinned, inputs)))
-
-    def _outputs(self, task: str, pinned: Model, keys: list[str]) -> Iterator[models.Output]:
-        for start in range(0, len(keys), _AT_ONCE):
-            states = [self._kept[key] for key in keys[start : start + _AT_ONCE]]
-            yield from (models.Output(value, 0.0, 0) for value in verdicts(task, pinned, states))
+            yield from models.infer(task, pinned, inputs)
+            return
+        too_long = self.fill(task, pinned, inputs)
+        yield from ((n, models.TooLong()) for n, texts in enumerate(inputs) if texts in too_long)
+        read = [n for n, texts in enumerate(inputs) if texts not in too_long]
+        for start in range(0, len(read), _AT_ONCE):
+            places = read[start : start + _AT_ONCE]
+            states = self.states(task, pinned, [inputs[n] for n in places])
+            for n, value in zip(places, verdicts(task, pinned, states), strict=True):
+                yield n, models.Output(value, 0.0, 0)
 
 
 def _key(task: str, pinned: Model, texts: tuple[str, ...]) -> str:

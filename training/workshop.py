@@ -166,7 +166,8 @@ class Workshop:
         return found
 
     def _read(self, task: str, pinned: Model, texts: Sequence[tuple[str, ...]]) -> None:
-        self.store.fill(task, pinned, texts)
+        if too_long := self.store.fill(task, pinned, texts):
+            raise ValueError(f"This is too dense for the models: {too_long.pop()}")
 
     def _train(self, language: str, task: str, split: Split) -> None:
         known = [e for e in self.examples(language, task) if not split.keeps_apart(e.set, e.group)]

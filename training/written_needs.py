@@ -29,11 +29,19 @@ _MARKED_PASSAGES = {
     "written_facts": "sentences-facts.jsonl",
     "written_foreign_facts": "sentences-foreign.jsonl",
 }
+_DESKS = {"written_desks": "desks.jsonl", "written_foreign_desks": "foreign-desks.jsonl"}
 _KINDS_OF_ANSWERS = ("hard", "chat", "talk")
 
 
 def passage_rows() -> Iterator[Row]:
     yield from _alone_and_padded()
+    for row, asked, line in _at_desks():
+        labels = tuple(
+            MEETS if place in asked["answering"] else UNMET
+            for place in range(len(line["passages"]))
+        )
+        row = replace(row, contexts=tuple(line["passages"]), chunk_labels=labels)
+        yield replace(row, labels=MEETS if asked["answering"] else UNMET)
     for name, file in _PLAIN_PASSAGES.items():
         for line in lines_of(EXAMPLES / file):
             yield from _passages(name, line)
@@ -89,6 +97,22 @@ def answer_rows() -> Iterator[Row]:
     for kind in _KINDS_OF_ANSWERS:
         yield from _mirrors(f"written_{kind}_answers", f"answers-{kind}")
     yield from _mirrors("written_foreign_answers", "foreign-needs")
+    for row, asked, line in _at_desks():
+        row = replace(row, set=f"{row.set}_answers")
+        if asked["reply"]:
+            yield replace(row, text=asked["reply"], labels=MEETS)
+        to_others = [one["reply"] for one in line["asked"] if one != asked and one["reply"]]
+        yield replace(
+            row, text=max(to_others, key=partial(share_found, row.question)), labels=UNMET
+        )
+
+
+def _at_desks() -> Iterator[tuple[Row, dict[str, Any], dict[str, Any]]]:
+    """Each question of a help desk, as a row and as it is written, with its line."""
+    for name, file in _DESKS.items():
+        for line in lines_of(EXAMPLES / file):
+            for asked in line["asked"]:
+                yield Row(name, line["passages"][0], asked["question"], ()), asked, line
 
 
 def _alone_and_padded() -> Iterator[Row]:

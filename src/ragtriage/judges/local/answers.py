@@ -18,7 +18,7 @@ from ragtriage.judges.local.passages import (
     as_answer,
     in_text,
     joined,
-    needs_after,
+    needs_in,
     windows,
 )
 from ragtriage.judges.local.profile import Profile, certainty
@@ -45,7 +45,7 @@ _ASKS = "It asks back. The local judge cannot tell whether the question needed t
 def judge_answer(question: AnswerQuestion, profile: Profile) -> Steps[Verdict]:
     """Relevance is 0.4 for being on the topic and 0.6 for giving what was asked."""
     parts = yield from statements(question.answer, asked=question)
-    wanted = needs_after(question.history, question.aspects)
+    wanted = needs_in(question, question.aspects, profile.in_english)
     nothing = (None,) * len(wanted)
     sure_of = {part.role: certainty(max(part.chance, 0.5)) for part in parts}
     asks_back = AnswerVerdict(0.7, nothing, "asks_back", reason=_ASKS, confidence=0.5)

@@ -16,6 +16,7 @@ from ragtriage.judges.local.needs import (
     is_stated,
     needs,
 )
+from ragtriage.judges.local.odds import Inquiry
 from ragtriage.judges.local.profile import Profile, certainty
 from ragtriage.judges.local.statements import (
     ASSERTING,
@@ -30,7 +31,6 @@ from ragtriage.judges.local.support import (
     CERTAIN,
     NO_SOURCES,
     Check,
-    Inquiry,
     as_a_reply,
     decided,
     inquiry_into,

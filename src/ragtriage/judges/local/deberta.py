@@ -1,8 +1,8 @@
 """A faster way through the layers of DeBERTa v3, where the local judge spends most of its time.
 
 It gives the states that transformers gives. That code projects all 512 relative positions again for
-every text and layer, and then picks from them one by one. Here they are projected once, and only
-the distances that a batch can hold are multiplied.
+every text and layer, and then picks from them one by one. Here they are projected once, and a token
+is multiplied by little more than the distances that it can have.
 """
 
 from __future__ import annotations
@@ -14,7 +14,10 @@ from typing import Any
 import torch
 from transformers.models.deberta_v2.modeling_deberta_v2 import make_log_bucket_position
 
+from ragtriage.judges.local.models import MAX_TOKENS
+
 _TOKENS_AT_ONCE = 256  # so that their attention stays in a CPU's cache
+_ROWS_AT_ONCE = 48
 
 
 def states_by_layer(deberta: Any, encoded: Any, is_read: Any) -> Iterator[Any]:
@@ -28,20 +31,13 @@ def states_by_layer(deberta: Any, encoded: Any, is_read: Any) -> Iterator[Any]:
     length = hidden.shape[1]
     texts_at_once = max(1, _TOKENS_AT_ONCE // length)
     config = deberta.config
-    distances = torch.arange(1 - length, length, device=hidden.device)
-    buckets = config.position_buckets
-    bucket = make_log_bucket_position(distances, buckets, config.max_position_embeddings)
-    rows = (bucket.long() + buckets).clamp(0, 2 * buckets - 1)
     padding = -1e4 * (1 - encoded["attention_mask"][:, None, None, :].to(hidden.dtype))
-    for layer, (position_keys, position_queries) in zip(
-        deberta.encoder.layer, _positions(deberta), strict=True
-    ):
+    for layer, positions in zip(deberta.encoder.layer, _positions(deberta), strict=True):
         own = layer.attention.self
         queries, keys, values = (
             _by_head(projection(hidden), config)
             for projection in (own.query_proj, own.key_proj, own.value_proj)
         )
-        positions = position_keys[:, rows.flip(0)], position_queries[:, rows]
         groups = (one.split(texts_at_once) for one in (queries, keys, values, padding))
         mixed = torch.cat(
             [_attended(group, positions, config) for group in zip(*groups, strict=True)]
@@ -57,10 +53,14 @@ def states_by_layer(deberta: Any, encoded: Any, is_read: Any) -> Iterator[Any]:
 def _attended(texts: tuple[Any, ...], positions: tuple[Any, Any], config: Any) -> Any:
     queries, keys, values, padding = texts
     position_keys, position_queries = positions
-    bias = _by_pair(queries, position_keys) + padding
-    bias += _by_pair(keys, position_queries).transpose(-1, -2)
+    texts_at_once, heads, length, _ = queries.shape
+    bias = queries.new_empty(texts_at_once, heads, length, length)
+    for rows, products in _by_pair(queries, position_keys):
+        torch.add(products, padding, out=bias[:, :, rows])
+    for columns, products in _by_pair(keys, position_queries):
+        bias[..., columns] += products.transpose(-1, -2)
     mixed = torch.nn.functional.scaled_dot_product_attention(
-        queries, keys, values, bias.contiguous(), scale=_scale(config)
+        queries, keys, values, bias, scale=_scale(config)
     )
     return mixed.transpose(1, 2).flatten(2)
 
@@ -73,15 +73,20 @@ def _finished(layer: Any, mixed: Any, hidden: Any) -> Any:
 
 @lru_cache(maxsize=4)  # the DeBERTa models of both profiles
 def _positions(deberta: Any) -> list[tuple[Any, Any]]:
-    """Each layer's keys and queries of the relative positions, already scaled."""
+    """Each layer's keys and queries of every distance that a text can hold, already scaled."""
     table, config = deberta.encoder.get_rel_embedding()[None], deberta.config
-    return [
-        (
-            _by_head(layer.attention.self.key_proj(table), config)[0] * _scale(config),
-            _by_head(layer.attention.self.query_proj(table), config)[0] * _scale(config),
+    distances = torch.arange(1 - MAX_TOKENS, MAX_TOKENS, device=table.device)
+    buckets = config.position_buckets
+    bucket = make_log_bucket_position(distances, buckets, config.max_position_embeddings)
+    rows = (bucket.long() + buckets).clamp(0, 2 * buckets - 1)
+    found = []
+    for own in (layer.attention.self for layer in deberta.encoder.layer):
+        keys, queries = (
+            _by_head(projection(table), config)[0] * _scale(config)
+            for projection in (own.key_proj, own.query_proj)
         )
-        for layer in deberta.encoder.layer
-    ]
+        found.append((keys[:, rows.flip(0)], queries[:, rows]))
+    return found
 
 
 def _scale(config: Any) -> float:
@@ -92,10 +97,17 @@ def _by_head(states: Any, config: Any) -> Any:
     return states.unflatten(-1, (config.num_attention_heads, -1)).transpose(1, 2)
 
 
-def _by_pair(tokens: Any, by_distance: Any) -> Any:
-    """[text, head, i, j]: token i times the vector of the distance j - i. It is a view, not a copy."""
+def _by_pair(tokens: Any, by_distance: Any) -> Iterator[tuple[slice, Any]]:
+    """[text, head, i, j], for a few i at a time: token i times the vector of the distance j - i.
+
+    Each is a view, not a copy.
+    """
     texts, heads, length, _ = tokens.shape
-    products = tokens.transpose(0, 1).flatten(1, 2) @ by_distance.transpose(1, 2)
-    width = 2 * length - 1
-    strides = (length * width, texts * length * width, width - 1, 1)
-    return products.as_strided((texts, heads, length, length), strides, length - 1)
+    for start in range(0, length, _ROWS_AT_ONCE):
+        end = min(start + _ROWS_AT_ONCE, length)
+        reach = by_distance[:, MAX_TOKENS - end : MAX_TOKENS - 1 + length - start]
+        products = tokens[:, :, start:end].transpose(0, 1).flatten(1, 2) @ reach.transpose(1, 2)
+        count, width = end - start, reach.shape[1]
+        strides = (count * width, texts * count * width, width - 1, 1)
+        pairs = products.as_strided((texts, heads, count, length), strides, count - 1)
+        yield slice(start, end), pairs

@@ -20,6 +20,8 @@ LONGEST_UNIT = 320
 _PREMISE_COST = 850
 _SHORTEST_PREMISE = 350
 _LONGEST_PREMISE = 1250  # for a claim that gathers many sentences, as a long list does
+_WIDE_READING = 1650  # a premise and its claim together
+_LEAST_WIDENING = 1.3  # times the length of the premise
 _FEW_SENTENCES = 6
 _LEAST_GAIN = 0.08  # of the claim's words, for a further sentence to count as evidence
 _LEAST_COSINE = 0.15  # a sentence on another subject only distracts the model
@@ -28,10 +30,14 @@ _LEANS_BACK = re.compile(r"(?:it|its|he|his|she|her|they|their|this|these|that)\
 
 
 class Premise(NamedTuple):
-    """What the models read, and those of its sentences that bear most on the claim."""
+    """What the models read, and those of its sentences that bear most on the claim.
+
+    `wider` adds as many other sentences as a model can take. It is empty if those are few.
+    """
 
     text: str
     evidence: tuple[Span, ...]
+    wider: str
 
 
 class _Entry(NamedTuple):
@@ -97,8 +103,11 @@ class Sources:
         room = min(max(2 * missing * _PREMISE_COST, _SHORTEST_PREMISE), _PREMISE_COST)
         related = [i for i in ranked if overlap[i] or cosine[i] >= _LEAST_COSINE]
         chosen = self._filled(chosen, related, room)
-        text = " ".join(self._texts[i] for i in sorted(chosen))
-        return Premise(text, tuple(self.spans[i] for i in sorted(evidence)))
+        more = self._filled(chosen, ranked, _WIDE_READING - cost(claim))
+        text, wider = (" ".join(self._texts[i] for i in sorted(own)) for own in (chosen, more))
+        adds_enough = len(wider) > _LEAST_WIDENING * len(text)
+        spans = tuple(self.spans[i] for i in sorted(evidence))
+        return Premise(text, spans, wider if adds_enough else "")
 
     def _weight(self, found: set[str]) -> float:
         # fsum, because the order of a set changes from one process to the next.

@@ -17,7 +17,6 @@ from ragtriage.judges.local.states import States
 
 _COST_OF_A_CHANGE = 3.0  # of role within a sentence, in nats
 _FIRST_TRUST = 0.3  # in the model's own opinion, before any training
-_WITH_AN_OPINION = (*OF_A_NEED, "rechecking")
 
 
 class Tagger(torch.nn.Module):  # type: ignore[misc]
@@ -59,7 +58,7 @@ def new_head(task: str, pinned: Model, like: States) -> Any:
 def verdicts(task: str, pinned: Model, batch: Sequence[States]) -> list[Any]:
     """The tagger's stretches, or the log-odds of a classifier's first label and of its last.
 
-    For some tasks, those are followed by the public model's own opinion.
+    For a need, those are followed by the reranker's own score.
     """
     head = _loaded(task, pinned, batch[0].tokens.shape[1:], len(batch[0].opinion))
     with torch.inference_mode():
@@ -67,7 +66,7 @@ def verdicts(task: str, pinned: Model, batch: Sequence[States]) -> list[Any]:
     if task == "roles":
         return [_stretches(s, one, pinned) for s, one in zip(scores.numpy(), batch, strict=True)]
     odds = scores[:, [0, -1]].exp().logit(1e-4)
-    if task in _WITH_AN_OPINION:
+    if task in OF_A_NEED:
         odds = torch.cat([odds, torch.stack([one.opinion for one in batch]).double()], 1)
     return list(odds.round(decimals=2).tolist())
 

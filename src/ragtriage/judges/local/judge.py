@@ -35,7 +35,7 @@ from ragtriage.judges.protocol import Call, CannotJudge, Question, TurnQuestion,
 from ragtriage.text.language import language_of
 
 T = TypeVar("T")
-_QUESTIONS_AT_ONCE = 32
+_QUESTIONS_AT_ONCE = 128
 _USE_AN_LLM = "Use an LLM judge, such as judge=openai or judge=ollama."
 _TOO_DENSE = CannotJudge(f"Some text is too dense for the local models. {_USE_AN_LLM}")
 
@@ -66,14 +66,14 @@ _CHECKING = ("roles", *OF_A_CLAIM, "embedding")
 _SUPPORT = ("claim", "reference", "verdict")
 _HANDLERS: dict[type[Question], _Handler] = {
     AspectsQuestion: _Handler(_judge_aspects, (), (), 3),
-    ChunksQuestion: _Handler(judge_chunks, ("relevance", *OF_A_NEED), ("passage",), 5),
+    ChunksQuestion: _Handler(judge_chunks, ("relevance", *OF_A_NEED), ("passage",), 6),
     AnswerQuestion: _Handler(
-        judge_answer, ("roles", *OF_A_NEED, "embedding"), ("answer", "unrelated"), 6
+        judge_answer, ("roles", *OF_A_NEED, "embedding"), ("answer", "unrelated"), 7
     ),
     ClarityQuestion: _Handler(judge_clarity, ("roles", "word_order"), ("clarity",), 3),
-    ClaimsQuestion: _Handler(judge_claims, _CHECKING, _SUPPORT, 6),
-    UsefulQuestion: _Handler(judge_usefulness, _CHECKING, _SUPPORT, 6),
-    CitationsQuestion: _Handler(judge_citations, _CHECKING, _SUPPORT, 5),
+    ClaimsQuestion: _Handler(judge_claims, _CHECKING, _SUPPORT, 7),
+    UsefulQuestion: _Handler(judge_usefulness, _CHECKING, _SUPPORT, 7),
+    CitationsQuestion: _Handler(judge_citations, _CHECKING, _SUPPORT, 6),
 }
 
 

@@ -58,9 +58,11 @@ def in_batches(
 
     Padding is masked, but it changes how sums are rounded, and short numbers magnify that.
     """
+    if not inputs:
+        return
     with _ONE_THREAD:
         tokenizer, model = load(pinned.without_head())
-        lengths = [len(tokenizer(*texts)["input_ids"]) for texts in inputs]
+        lengths = list(map(len, tokenizer(*_columns(inputs))["input_ids"]))
     import torch
 
     from ragtriage.judges.local.cores import side_by_side
@@ -70,7 +72,7 @@ def in_batches(
     batches = list(_batches(fitting, _BATCH_TOKENS[model.device.type]))
 
     def values_of(batch: list[int]) -> list[Any]:
-        columns = [list(column) for column in zip(*(inputs[i] for i in batch), strict=True)]
+        columns = _columns([inputs[i] for i in batch])
         with _ONE_THREAD:
             encoded = tokenizer(
                 *columns, padding=True, pad_to_multiple_of=_PADDED_TO, return_tensors="pt"
@@ -144,6 +146,10 @@ def fastest_numbers() -> Literal["bfloat16", "int8", "float32"]:
     if torch.cpu._is_avx512_bf16_supported():
         return "bfloat16"
     return "int8" if torch.cpu._is_vnni_supported() else "float32"
+
+
+def _columns(inputs: Sequence[tuple[str, ...]]) -> list[list[str]]:
+    return [list(column) for column in zip(*inputs, strict=True)]
 
 
 def _batches(lengths: dict[int, int], budget: int) -> Iterator[list[int]]:

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from ragtriage.text.requests import is_about_the_sources
 from ragtriage.text.spans import Span, has_words
-from ragtriage.text.units import units
+from ragtriage.text.units import Unit, units
 
 _WH = r"(?:who|whom|whose|what|when|where|why|how|which)"
 _AUX = r"(?:is|are|was|were|am|do|does|did|can|could|would|will|should|has|have|had|may|might|must)"
@@ -50,6 +50,13 @@ def needs(question: str) -> tuple[str, ...]:
             found += [f"{part[:1].upper()}{part[1:]}?"] * bool(part)
             at += len(part)
     return tuple(dict.fromkeys(found))
+
+
+def situation(question: str) -> list[Unit]:
+    """The sentences that stand beside those that ask, as the first of "I lost my key. What now?" does."""
+    spans = units(question, None, _LONGEST)
+    stating = [span for span in spans if not _asks(span.text)]
+    return stating if len(stating) < len(spans) else []
 
 
 def is_polar(need: str) -> bool:

@@ -5,36 +5,33 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from ragtriage.judges.local.needs import situation
 from ragtriage.judges.local.profile import Profile
 from ragtriage.judges.local.reading import cost, reading
 from ragtriage.judges.local.steps import Steps
-from ragtriage.text.conversation import Turn
+from ragtriage.judges.protocol import TurnQuestion
 from ragtriage.text.spans import Span
 from ragtriage.text.words import terms
 
 WINDOW_COST = 1200
-_LONGEST_EARLIER = 160
-_FEWEST_TERMS_ALONE = 4
+_LONGEST_CONTEXT = 200
+# To stand alone, a need must have this many. English follow-ups have been rewritten by now. In other
+# languages they have not, and words such as "it" count as terms.
+_FEWEST_TERMS, _FEWEST_FOREIGN_TERMS = 2, 5
 _FEW_WINDOWS = 4
-_SURE = 2.5  # log-odds
+_SURE = 1.5  # log-odds
 
 
 @dataclass(frozen=True)
 class Need:
-    """One thing that was asked for, and the user's turn before it."""
+    """One thing that was asked for, and what else the user said that bears on it."""
 
     text: str
-    earlier: str = ""
+    context: str = ""
 
     @property
     def in_context(self) -> str:
-        return f"{self.earlier} {self.text}".strip()
-
-    @property
-    def query(self) -> str:
-        """For the reranker, which cannot tell which of two questions is the last."""
-        is_thin = len(terms(self.text)) < _FEWEST_TERMS_ALONE
-        return (self.in_context if is_thin else self.text).rstrip("?")
+        return f"{self.context} {self.text}".strip()
 
 
 Form = Callable[[Need, Sequence[Span]], tuple[str, str]]
@@ -49,11 +46,23 @@ class Finding:
     features: dict[str, float]
 
 
-def needs_after(history: Sequence[Turn], aspects: Sequence[str]) -> list[Need]:
-    said = next((turn.content for turn in reversed(history) if turn.role == "user"), "")
-    earlier = " ".join(said.split())[-_LONGEST_EARLIER:]
-    ending = "." * earlier[-1:].isalnum()
-    return [Need(aspect, earlier + ending) for aspect in aspects]
+def needs_in(asked: TurnQuestion, aspects: Sequence[str], in_english: bool) -> list[Need]:
+    """Each is read after the situation that the user describes in the same turn.
+
+    The models cannot tell which of two questions is the last. So the turn before is read only for a
+    need that says too little without it.
+    """
+    described = [span.text for span in situation(asked.question)]
+    before = next((turn.content for turn in reversed(asked.history) if turn.role == "user"), "")
+    fewest = _FEWEST_TERMS if in_english else _FEWEST_FOREIGN_TERMS
+    found = []
+    for aspect in aspects:
+        said = " ".join(text for text in described if text not in aspect)
+        if len(terms(f"{said} {aspect}")) < fewest:
+            said = f"{before} {said}"
+        context = " ".join(said.split())[-_LONGEST_CONTEXT:]
+        found.append(Need(aspect, context + "." * context[-1:].isalnum()))
+    return found
 
 
 def in_passage(need: Need, sentences: Sequence[Span], profile: Profile) -> Steps[Finding]:
@@ -92,7 +101,8 @@ def _most_relevant(outputs: Sequence[Sequence[float]]) -> int:
 def best_sentence(need: Need, window: Sequence[Span]) -> Steps[Span]:
     if len(window) == 1:
         return window[0]
-    logits = yield [("relevance", need.query, reading(sentence)) for sentence in window]
+    query = need.in_context.rstrip("?")
+    logits = yield [("relevance", query, reading(sentence)) for sentence in window]
     return window[logits.index(max(logits))]
 
 

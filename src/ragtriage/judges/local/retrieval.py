@@ -15,7 +15,7 @@ from ragtriage.judges.local.passages import (
     best_sentence,
     in_passage,
     joined,
-    needs_after,
+    needs_in,
 )
 from ragtriage.judges.local.profile import Profile, certainty
 from ragtriage.judges.local.reading import cost
@@ -38,7 +38,7 @@ class Coverage(NamedTuple):
 
 
 def judge_chunks(question: ChunksQuestion, profile: Profile) -> Steps[Verdict]:
-    wanted = needs_after(question.history, question.aspects)
+    wanted = needs_in(question, question.aspects, profile.in_english)
     covered = yield from together([coverage(need, question.chunks, profile) for need in wanted])
     chances = map(max, zip(*(one.chances for one in covered), strict=True))
     support = yield from together(list(map(_sentence_that_meets, wanted, covered)))

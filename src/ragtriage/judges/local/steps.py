@@ -21,6 +21,10 @@ Input = tuple[str, ...]  # the task, then its one or two texts
 Steps = Generator[list[Input], list[Any], T]
 
 
+class IfItFits(tuple[str, ...]):
+    """An input that a judgement can do without. Its output is None if it is too long for its model."""
+
+
 def together(tasks: Sequence[Steps[T]]) -> Steps[list[T]]:
     """Advance several generators as one."""
     results: dict[int, T] = {}
@@ -71,10 +75,11 @@ class Runner:
             wanted = next(task)
             while True:
                 outputs = yield wanted
-                if None in outputs:
+                unread = [item for item, found in zip(wanted, outputs, strict=True) if not found]
+                if not all(isinstance(item, IfItFits) for item in unread):
                     return models.TooLong(), tuple(calls)
-                calls.update((call, None) for _, call in outputs)
-                wanted = task.send([value for value, _ in outputs])
+                calls.update((call, None) for _, call in filter(None, outputs))
+                wanted = task.send([found[0] if found else None for found in outputs])
         except StopIteration as done:
             return done.value, tuple(calls)
 

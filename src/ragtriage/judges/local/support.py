@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from ragtriage.judges.kinds.claims import Support
 from ragtriage.judges.local.evidence import Sources
+from ragtriage.judges.local.odds import Inquiry, first_odds, on_second_thoughts
 from ragtriage.judges.local.profile import Profile
 from ragtriage.judges.local.steps import Steps
 from ragtriage.judges.local.values import compare
@@ -17,7 +18,6 @@ from ragtriage.text.words import share_found, terms
 
 CERTAIN = 0.99
 _LEAST_SHARE_OF_A_PART = 0.4
-_SURELY_NOT, _SURELY = -2.0, 1.0  # log-odds of support, before they are calibrated
 
 
 @dataclass(frozen=True)
@@ -30,20 +30,6 @@ class Check:
     chance: float | None = None
     contradicted: bool = False
     features: dict[str, float] | None = None
-
-
-@dataclass(frozen=True)
-class Inquiry:
-    """A claim as the models get it, in training too. `lacking` are values that no source has.
-
-    `new_words` counts its words that neither the sources nor the question have.
-    """
-
-    premise: str
-    hypothesis: str
-    evidence: tuple[Span, ...]
-    lacking: tuple[str, ...]
-    new_words: int
 
 
 NO_SOURCES = Check("unsupported", (), "There are no sources.", 1 - CERTAIN)
@@ -62,40 +48,24 @@ def inquiry_into(
 ) -> Steps[Inquiry]:
     """The hypothesis is the claim, after its question if it needs that."""
     sources = sources.about(hypothesis)
-    premise, evidence = yield from sources.premise(hypothesis)
+    premise, evidence, wider = yield from sources.premise(hypothesis)
     lacking, notes = compare(claim, sources.text, premise, question, profile.in_english)
     new_words = len(set(terms(claim)) - sources.terms - set(terms(question)))
-    return Inquiry(" ".join([premise, *notes]), hypothesis, evidence, tuple(lacking), new_words)
+    premise, wider = " ".join([premise, *notes]), wider and " ".join([wider, *notes])
+    return Inquiry(premise, wider, hypothesis, evidence, tuple(lacking), new_words)
 
 
 def decided(
     inquiries: Sequence[Inquiry], claims: int, decision: str, profile: Profile
 ) -> Steps[list[Check]]:
-    """A model reads every claim of a text, and a larger one reads those that it leaves in doubt.
-
-    That is slow. So it is not done for a text that another of its claims surely fails, nor for the
-    claims of a reference, where it gains little.
-    """
-    pairs = [(one.premise, one.hypothesis) for one in inquiries]
-    outputs = yield [("support", *pair) for pair in pairs]
-    seen = [
-        {"support": support, "contradiction": contradiction, "recheck": 0.0, "opinion": 0.0}
-        for support, contradiction in outputs
-    ]
-    surely_fails = any(one["support"] < _SURELY_NOT for one in seen)
-    if "rechecking" in profile.models and decision == "claim" and not surely_fails:
-        doubtful = [place for place, one in enumerate(seen) if is_in_doubt(one["support"])]
-        again = yield [("rechecking", *pairs[place]) for place in doubtful]
-        for place, (recheck, _, opinion) in zip(doubtful, again, strict=True):
-            seen[place] |= {"recheck": recheck, "opinion": opinion}
+    """The claims of a reference are read only once, since a second reading gains little there."""
+    odds = yield from first_odds(inquiries)
+    if decision == "claim" and inquiries:
+        odds = yield from on_second_thoughts(inquiries, odds, profile)
     return [
-        _weighed(inquiry, features, claims, decision, profile)
-        for inquiry, features in zip(inquiries, seen, strict=True)
+        _weighed(inquiry, own._asdict(), claims, decision, profile)
+        for inquiry, own in zip(inquiries, odds, strict=True)
     ]
-
-
-def is_in_doubt(support: float) -> bool:
-    return _SURELY_NOT <= support <= _SURELY
 
 
 def _weighed(

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ragtriage.judges.local.odds import Inquiry
 from ragtriage.judges.local.profile import Profile
 from ragtriage.judges.local.reading import cost
 from ragtriage.judges.local.statements import Statement
 from ragtriage.judges.local.steps import Steps
-from ragtriage.judges.local.support import Check, Inquiry
+from ragtriage.judges.local.support import Check
 
 OPEN = "The sources neither confirm nor refute this conclusion directly."
 _SAME_ANSWER = "The sources give this answer to the question."

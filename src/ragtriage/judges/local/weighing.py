@@ -10,7 +10,7 @@ from ragtriage.judges.kinds.claims import ClaimsQuestion
 from ragtriage.judges.local.answers import in_answer, judge_answer
 from ragtriage.judges.local.claims import check_statements, claims_of
 from ragtriage.judges.local.logistic import Part
-from ragtriage.judges.local.passages import needs_after
+from ragtriage.judges.local.passages import needs_in
 from ragtriage.judges.local.profile import Profile
 from ragtriage.judges.local.retrieval import coverage
 from ragtriage.judges.local.statements import VERDICTS, statements
@@ -51,7 +51,7 @@ def _claims(question: ClaimsQuestion, profile: Profile) -> Steps[Weighed]:
 
 
 def _chunks(question: ChunksQuestion, profile: Profile) -> Steps[Weighed]:
-    wanted = needs_after(question.history, question.aspects)
+    wanted = needs_in(question, question.aspects, profile.in_english)
     covered = yield from together([coverage(need, question.chunks, profile) for need in wanted])
     parts: list[tuple[str, Part]] = [
         (need.text, [finding.features for finding in one.findings])
@@ -65,7 +65,7 @@ def _answer(question: AnswerQuestion, profile: Profile) -> Steps[Weighed]:
     """No weight makes an answer of a refusal, and a question back has no score."""
     verdict = yield from judge_answer(question, profile)
     said = yield from statements(question.answer, asked=question)
-    wanted = needs_after(question.history, question.aspects)
+    wanted = needs_in(question, question.aspects, profile.in_english)
     stance = verdict.stance if isinstance(verdict, AnswerVerdict) else None
     if stance not in ("answers", "off_topic"):
         return Weighed(profile.in_english, "answer", [], [False] * (stance != "asks_back"))

@@ -1,0 +1,84 @@
+"""Which models read a claim, and how much of its sources they get."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ragtriage.judges.local.profile import Profile
+from ragtriage.judges.local.steps import IfItFits, Steps, together
+from ragtriage.text.spans import Span
+
+_SURELY_NOT, _LIKELY = -2.0, 0.5  # log-odds of support
+_LONGEST_RECHECKED = 600  # characters of a premise
+_SAY_OF_THE_LARGER = 2 / 3
+
+
+@dataclass(frozen=True)
+class Inquiry:
+    """A claim as the models get it, in training too. `lacking` are values that no source has.
+
+    `wider_premise` is empty if the sources have little more to add. `new_words` counts the claim's
+    words that neither the sources nor the question have.
+    """
+
+    premise: str
+    wider_premise: str
+    hypothesis: str
+    evidence: tuple[Span, ...]
+    lacking: tuple[str, ...]
+    new_words: int
+
+
+class Odds(NamedTuple):
+    """Log-odds, before they are calibrated."""
+
+    support: float
+    contradiction: float
+
+
+def first_odds(inquiries: Sequence[Inquiry]) -> Steps[list[Odds]]:
+    outputs = yield [("support", one.premise, one.hypothesis) for one in inquiries]
+    return [Odds(*output) for output in outputs]
+
+
+def on_second_thoughts(
+    inquiries: Sequence[Inquiry], first: Sequence[Odds], profile: Profile
+) -> Steps[list[Odds]]:
+    """A claim that would fail is read with more of its sources. One still in doubt goes to a larger model.
+
+    Both are slow. So the worst claim goes first, and if it surely fails the text, the others keep
+    their first odds.
+    """
+    odds = list(first)
+    worst, *others = sorted(range(len(odds)), key=lambda place: odds[place].support)
+    for places in ([worst], others):
+        found = yield from together([_widened(inquiries[place], odds[place]) for place in places])
+        for place, own in zip(places, found, strict=True):
+            odds[place] = own
+        if any(own.support < _SURELY_NOT for own in found):
+            return odds
+    if "rechecking" not in profile.models:
+        return odds
+    return (yield from together(list(map(_rechecked, inquiries, odds))))
+
+
+def is_worth_rechecking(premise: str, support: float) -> bool:
+    """Beside a long premise, the larger model gains too little for its time."""
+    return _SURELY_NOT <= support <= _LIKELY and len(premise) < _LONGEST_RECHECKED
+
+
+def _widened(inquiry: Inquiry, odds: Odds) -> Steps[Odds]:
+    if odds.support >= 0 or not inquiry.wider_premise:
+        return odds
+    [output] = yield [IfItFits(("support", inquiry.wider_premise, inquiry.hypothesis))]
+    return odds if output is None else Odds(*output)
+
+
+def _rechecked(inquiry: Inquiry, odds: Odds) -> Steps[Odds]:
+    if not is_worth_rechecking(inquiry.premise, odds.support):
+        return odds
+    [(support, _)] = yield [("rechecking", inquiry.premise, inquiry.hypothesis)]
+    both = _SAY_OF_THE_LARGER * support + (1 - _SAY_OF_THE_LARGER) * odds.support
+    return odds._replace(support=both)
