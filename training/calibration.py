@@ -82,13 +82,8 @@ def _out_of_fold(
         own = [row for row in rows if split.has_in_its_fold(row.set, row.group)]
         profile = workshop.profile(language, split, workshop.part.tasks)
         cutting = workshop.profile(spoken, split, ())
-        if step is claim_cases:
-            models = {one: cutting.models[one] for one in ("roles", "embedding")}
-            update = {"models": profile.models | models, "in_english": cutting.in_english}
-            profile = profile.model_copy(update=update)
-        elif step is answer_cases:
-            tagger = cutting.models["roles"]
-            profile = profile.model_copy(update={"models": profile.models | {"roles": tagger}})
+        models = profile.models | {one: cutting.models[one] for one in ("roles", "embedding")}
+        profile = profile.model_copy(update={"models": models, "in_english": cutting.in_english})
         yield from workshop.run(step, [r for r in own if language_of(r.set) == spoken], profile)
 
 

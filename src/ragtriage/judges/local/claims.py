@@ -141,26 +141,18 @@ class Reading:
         found = dict(zip(parts, inquiries, strict=True))
         checks = {part: one for part, one in found.items() if isinstance(one, Check)}
         unsettled = {part: one for part, one in found.items() if isinstance(one, Inquiry)}
-        claims = {part: one for part, one in unsettled.items() if part.role not in VERDICTS}
-        decision = "reference" if self._asked.source_answers else "claim"
-        of_claims = yield from decided(
-            list(claims.values()), max(self._claims, 1), decision, self._profile
-        )
-        for (part, inquiry), check in zip(claims.items(), of_claims, strict=True):
-            is_left_open = self._restates_the_question(part) and not (
-                check.verdict == "supported" or check.contradicted or inquiry.lacking
-            )
-            checks[part] = Check("unverifiable", check.evidence, OPEN) if is_left_open else check
+        verdicts = {part: one for part, one in unsettled.items() if part.role in VERDICTS}
+        claims = {part: one for part, one in unsettled.items() if part not in verdicts}
+        checks |= yield from self._of_claims(claims)
         supported = [
             part
             for part, check in checks.items()
             if part.role == "claim" and check.verdict == "supported"
         ]
-        for part, inquiry in unsettled.items():
-            if part.role in VERDICTS:
-                checks[part] = yield from concluded(
-                    part, inquiry, supported, not self._claims, self._profile
-                )
+        for part, inquiry in verdicts.items():
+            checks[part] = yield from concluded(
+                part, inquiry, supported, not self._claims, self._profile
+            )
         return checks
 
     def inquiry(self, part: Statement) -> Steps[Inquiry | Check]:
@@ -183,6 +175,19 @@ class Reading:
         ):
             return replace(inquiry, premise=as_a_reply(self._question, inquiry.premise))
         return inquiry
+
+    def _of_claims(self, claims: dict[Statement, Inquiry]) -> Steps[dict[Statement, Check]]:
+        decision = "reference" if self._asked.source_answers else "claim"
+        found = yield from decided(
+            list(claims.values()), max(self._claims, 1), decision, self._profile
+        )
+        checks = {}
+        for (part, inquiry), check in zip(claims.items(), found, strict=True):
+            is_left_open = self._restates_the_question(part) and not (
+                check.verdict == "supported" or check.contradicted or inquiry.lacking
+            )
+            checks[part] = Check("unverifiable", check.evidence, OPEN) if is_left_open else check
+        return checks
 
     def _set_aside(self, part: Statement) -> Check | None:
         """A pleasantry or a lead-in that brings a value of its own is judged after all."""

@@ -11,7 +11,7 @@ from ragtriage.judges.local.steps import IfItFits, Steps, together
 from ragtriage.text.spans import Span
 
 _SURELY_NOT, _LIKELY = -2.0, 0.5  # log-odds of support
-_LONGEST_RECHECKED = 600  # characters of a premise
+_LONGEST_RECHECKED = 700  # characters of a premise
 _SAY_OF_THE_LARGER = 2 / 3
 
 
