@@ -223,10 +223,8 @@ EVERY |= {id: case | {"id": id} for id, case in OURS.items()}
 # The judge gets these wrong. Their expected values stay right, for the next judge to meet.
 MISJUDGED = {
     "bakery-terse-chunk",
-    "follow-up-with-a-value",
     "returns-half-answered",
     "short-answer-from-elsewhere",
-    "terse-english",
     "yes-by-an-age",
 }
 

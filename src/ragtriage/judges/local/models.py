@@ -69,7 +69,7 @@ def in_batches(
 
     fitting = {i: length for i, length in enumerate(lengths) if length <= MAX_TOKENS}
     yield from ((i, TooLong()) for i in range(len(inputs)) if i not in fitting)
-    batches = list(_batches(fitting, _BATCH_TOKENS[model.device.type]))
+    batches = _batches(fitting, _BATCH_TOKENS[model.device.type])
 
     def values_of(batch: list[int]) -> list[Any]:
         columns = _columns([inputs[i] for i in batch])
@@ -152,11 +152,13 @@ def _columns(inputs: Sequence[tuple[str, ...]]) -> list[list[str]]:
     return [list(column) for column in zip(*inputs, strict=True)]
 
 
-def _batches(lengths: dict[int, int], budget: int) -> Iterator[list[int]]:
-    """The longest texts come first, so that no core is left with a long batch at the end."""
+def _batches(lengths: dict[int, int], budget: int) -> list[list[int]]:
+    """The largest come first, so that no core is left with a large batch at the end."""
     by_padded_length = defaultdict(list)
     for i, length in lengths.items():
         by_padded_length[math.ceil(length / _PADDED_TO) * _PADDED_TO].append(i)
-    for length, places in sorted(by_padded_length.items(), reverse=True):
+    batches = []
+    for length, places in by_padded_length.items():
         size = budget // length
-        yield from (places[start : start + size] for start in range(0, len(places), size))
+        batches += [places[start : start + size] for start in range(0, len(places), size)]
+    return sorted(batches, key=lambda batch: -sum(lengths[i] for i in batch))

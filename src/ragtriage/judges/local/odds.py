@@ -46,7 +46,7 @@ def first_odds(inquiries: Sequence[Inquiry]) -> Steps[list[Odds]]:
 def on_second_thoughts(
     inquiries: Sequence[Inquiry], first: Sequence[Odds], profile: Profile
 ) -> Steps[list[Odds]]:
-    """A claim that would fail is read with more of its sources. One still in doubt goes to a larger model.
+    """A claim that would fail is read with more sources. One still in doubt goes to a larger model.
 
     Both are slow. So the worst claim goes first, and if it surely fails the text, the others keep
     their first odds.

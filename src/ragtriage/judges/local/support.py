@@ -58,7 +58,7 @@ def inquiry_into(
 def decided(
     inquiries: Sequence[Inquiry], claims: int, decision: str, profile: Profile
 ) -> Steps[list[Check]]:
-    """The claims of a reference are read only once, since a second reading gains little there."""
+    """The claims of a reference are read only once, to save time."""
     odds = yield from first_odds(inquiries)
     if decision == "claim" and inquiries:
         odds = yield from on_second_thoughts(inquiries, odds, profile)

@@ -47,6 +47,8 @@ class _Known(NamedTuple):
 def compare(claim: str, source: str, premise: str, question: str, in_english: bool) -> Compared:
     """`premise` is the part of the source that the models will read. Only it is used for sums."""
     stated, rest = moments(_POINTER.sub("", claim))
+    if not (stated or quantities(rest, in_english)):
+        return Compared([], [])  # most claims have no value, and the sources are slow to parse
     everything, near = _known(source, in_english), _known(premise, in_english)
     asked = _known(question, in_english)
     lacking, notes = [], []
