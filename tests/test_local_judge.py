@@ -115,6 +115,25 @@ OURS = {
         "contexts": ["To change the job timeout, set the timeout option of the queue."],
         "expect": {"retrieval_coverage": [1, 1]},
     },
+    "chunk-that-fits-the-situation": {
+        "question": "My ferry pass went through the wash. What should I do?",
+        "contexts": ["A damaged ferry pass is replaced free of charge at the harbour office."],
+        "expect": {"retrieval_coverage": [1, 1]},
+    },
+    "chunk-for-another-situation": {
+        "question": "My ferry pass went through the wash. What should I do?",
+        "contexts": ["What should you do if the fire alarm sounds? Go to the upper deck and wait."],
+        "expect": {"retrieval_coverage": [0, 0]},
+    },
+    "answer-to-the-turn-before": WHO
+    | {
+        "history": [
+            {"role": "user", "content": "How high is the wall of the Tessel Dam?"},
+            {"role": "assistant", "content": WALL},
+        ],
+        "answer": WALL,
+        "expect": {"answer_completeness": [0, 0]},
+    },
     "no-answer-yet": {
         "question": WHO["question"],
         "contexts": ["Walnuts ripen in autumn."],
@@ -223,6 +242,7 @@ EVERY |= {id: case | {"id": id} for id, case in OURS.items()}
 # The judge gets these wrong. Their expected values stay right, for the next judge to meet.
 MISJUDGED = {
     "bakery-terse-chunk",
+    "chunk-that-fits-the-situation",
     "returns-half-answered",
     "short-answer-from-elsewhere",
     "yes-by-an-age",

@@ -36,12 +36,11 @@ _KINDS_OF_ANSWERS = ("hard", "chat", "talk")
 def passage_rows() -> Iterator[Row]:
     yield from _alone_and_padded()
     for row, asked, line in _at_desks():
-        labels = tuple(
-            MEETS if place in asked["answering"] else UNMET
-            for place in range(len(line["passages"]))
+        chunks, answering = tuple(line["passages"]), asked["answering"]
+        of_each = tuple(MEETS if place in answering else UNMET for place in range(len(chunks)))
+        yield replace(
+            row, labels=MEETS if answering else UNMET, contexts=chunks, chunk_labels=of_each
         )
-        row = replace(row, contexts=tuple(line["passages"]), chunk_labels=labels)
-        yield replace(row, labels=MEETS if asked["answering"] else UNMET)
     for name, file in _PLAIN_PASSAGES.items():
         for line in lines_of(EXAMPLES / file):
             yield from _passages(name, line)
