@@ -1,14 +1,15 @@
 """How the multilingual judge weighs the wording of a claim, given what its model says."""
 
+from ragtriage.judges.local.odds import Inquiry
 from ragtriage.judges.local.profile import shipped_profiles
-from ragtriage.judges.local.support import Inquiry, decided
+from ragtriage.judges.local.support import decided
 from tests.helpers import finished
 
 SOURCE = "Die alte Mühle am Wehr mahlt seit vielen Jahren den Roggen für das ganze Dorf."
 
 
 def chance_of(claim):
-    inquiry = Inquiry(SOURCE, claim, (), (), 0)
+    inquiry = Inquiry(SOURCE, "", claim, (), (), 0)
     steps = decided([inquiry], 1, "claim", shipped_profiles().multilingual)
     [check] = finished(steps, lambda task, premise, hypothesis: [0.5, -3.0])
     return check.chance
