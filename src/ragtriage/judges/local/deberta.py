@@ -73,19 +73,22 @@ def _finished(layer: Any, mixed: Any, hidden: Any) -> Any:
 
 @lru_cache(maxsize=4)  # the DeBERTa models of both profiles
 def _positions(deberta: Any) -> list[tuple[Any, Any]]:
-    """Each layer's keys and queries of every distance that a text can hold, already scaled."""
+    """Each layer's keys and queries of every distance that a text can hold, already scaled.
+
+    They are [head, width, distance], which is the order that multiplies fastest.
+    """
     table, config = deberta.encoder.get_rel_embedding()[None], deberta.config
-    distances = torch.arange(1 - MAX_TOKENS, MAX_TOKENS, device=table.device)
+    distances = torch.arange(1 - MAX_TOKENS, MAX_TOKENS + 1, device=table.device)
     buckets = config.position_buckets
-    bucket = make_log_bucket_position(distances, buckets, config.max_position_embeddings)
-    rows = (bucket.long() + buckets).clamp(0, 2 * buckets - 1)
+    bucket = make_log_bucket_position(distances, buckets, config.max_position_embeddings).long()
+    of_keys, of_queries = ((buckets + one).clamp(0, 2 * buckets - 1) for one in (-bucket, bucket))
     found = []
     for own in (layer.attention.self for layer in deberta.encoder.layer):
         keys, queries = (
-            _by_head(projection(table), config)[0] * _scale(config)
+            _by_head(projection(table), config)[0].mT * _scale(config)
             for projection in (own.key_proj, own.query_proj)
         )
-        found.append((keys[:, rows.flip(0)], queries[:, rows]))
+        found.append((keys.index_select(2, of_keys), queries.index_select(2, of_queries)))
     return found
 
 
@@ -105,9 +108,9 @@ def _by_pair(tokens: Any, by_distance: Any) -> Iterator[tuple[slice, Any]]:
     texts, heads, length, _ = tokens.shape
     for start in range(0, length, _ROWS_AT_ONCE):
         end = min(start + _ROWS_AT_ONCE, length)
-        reach = by_distance[:, MAX_TOKENS - end : MAX_TOKENS - 1 + length - start]
-        products = tokens[:, :, start:end].transpose(0, 1).flatten(1, 2) @ reach.transpose(1, 2)
-        count, width = end - start, reach.shape[1]
+        reach = by_distance[..., MAX_TOKENS - end : MAX_TOKENS + length - start]
+        products = tokens[:, :, start:end].transpose(0, 1).flatten(1, 2) @ reach
+        count, width = end - start, reach.shape[2]
         strides = (count * width, texts * count * width, width - 1, 1)
         pairs = products.as_strided((texts, heads, count, length), strides, count - 1)
         yield slice(start, end), pairs

@@ -12,7 +12,7 @@ from typing import Any
 import torch
 from scipy.linalg import hadamard
 
-_SPREAD_OVER = 64  # numbers
+_SPREAD_OVER = 32  # numbers
 _ROTATION = torch.tensor(hadamard(_SPREAD_OVER) / _SPREAD_OVER**0.5, dtype=torch.float32)
 _LARGEST = 127
 _ZERO = 128  # inputs are unsigned
@@ -55,7 +55,8 @@ def _rounded(states: Any) -> tuple[Any, Any]:
     if getattr(_last, "states", None) is not states:
         tokens = _rotated(states.flatten(0, -2))
         steps = _steps(tokens)
-        rounded = torch.addcmul(torch.tensor(_ZERO + 0.5), tokens, 1 / steps).to(torch.uint8)
+        torch.addcmul(torch.full_like(tokens[0], _ZERO + 0.5), tokens, 1 / steps, out=tokens)
+        rounded = tokens.to(torch.int16).to(torch.uint8)  # faster than in one step
         _last.states, _last.rounded = states, (rounded, steps)
     found: tuple[Any, Any] = _last.rounded
     return found

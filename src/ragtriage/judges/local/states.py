@@ -39,7 +39,8 @@ def states_of(task: str, pinned: Model, model: Any, encoded: Any) -> list[States
     for tokens, opinion, encoding, kept in zip(
         stacked, opinions, encoded.encodings, kept_of_each, strict=True
     ):
-        starts = [encoding.offsets[token][0] for token in kept]
+        offsets = encoding.offsets  # each use of the property copies them all
+        starts = [offsets[token][0] for token in kept]
         found.append(States(tokens[kept], opinion.float().cpu().clone(), starts))
     return found
 
