@@ -44,7 +44,9 @@ COURSES = {
     ("english", "meeting"): Course(),
     ("english", "rereading"): Course(),
     # These take fewer rows to save time. Their only claims outside English are written ones.
-    ("multilingual", "roles"): Course(epochs=4, rate=2e-3, eighths_of=(("roles-referrals", 0),)),
+    ("multilingual", "roles"): Course(
+        epochs=4, rate=2e-3, eighths_of=(("roles-referrals", 0), ("roles-remarks", 0))
+    ),
     ("multilingual", "support"): Course(eighths=1, eighths_of=_OF_CLAIMS),
     ("multilingual", "concluding"): Course(
         epochs=4, decay=1.0, favoured=(FOREIGN_LOGS, VERDICTS), eighths=4, eighths_of=((LOGS, 0),)

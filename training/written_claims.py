@@ -53,6 +53,7 @@ def claim_rows() -> Iterator[Row]:
         row = replace(asking(FOREIGN_CHAT, line), contexts=tuple(line["passages"]))
         yield from _claims(row, line)
     yield from _logs(LOGS, "logs.jsonl")
+    yield from _logs(LOGS, "logs-own-cases.jsonl")
     yield from _logs(FOREIGN_LOGS, "foreign-logs.jsonl")
 
 

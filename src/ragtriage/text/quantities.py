@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -19,6 +19,7 @@ SCALES = {"hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9, "tril
 _SHORT_SCALES = {"k": 1e3, "mn": 1e6, "bn": 1e9}
 _SCALES_OF_MONEY = {"m": 1e6, "b": 1e9}
 _BASIS_POINTS = ("basis point", "basis points")
+_HUNDREDTHS = (*_BASIS_POINTS, "cent", "cents", "pence", "p")
 _SIGNS = {
     **dict.fromkeys(("%", "percent", "per cent", "percentage point", "percentage points"), "%"),
     **dict.fromkeys(_BASIS_POINTS, "%"),
@@ -68,10 +69,26 @@ class Quantity:
     slack: float = 0.0
     spelled: bool = False
     in_a_name: bool = False
+    is_a_period: bool = False
 
     @property
     def is_a_year(self) -> bool:
-        return re.fullmatch(r"(?:1\d|20)\d\d", self.text) is not None
+        return not self.unit and re.fullmatch(r"(?:1\d|20)\d\d", self.text) is not None
+
+    @property
+    def is_surely_a_year(self) -> bool:
+        """A 1240 or a round 1800 is as likely to be an amount."""
+        return self.is_a_year and self.values[0] > 1500 and self.values[0] % 100 > 0
+
+    def is_near(self, values: Sequence[float], share: float = 1e-9) -> bool:
+        """Whether one of them rounds to this, or is within that share of it."""
+        if self.bound == "about":
+            share = 0.005 if self.is_a_year else 0.1
+        return any(
+            abs(value - ours) <= max(self.slack, share * abs(ours))
+            for ours in self.values
+            for value in values
+        )
 
     def values_in(self, unit: str | None) -> tuple[float, ...]:
         """There are none if the two units measure different things."""
@@ -127,11 +144,13 @@ def _read(text: str, in_english: bool, spelled: bool = False) -> Iterator[Quanti
             shown = text[found.start("shown") : found.end("unit")]
         values = _values(found["digits"], in_english)
         decimals = len(found["digits"].partition(".")[2])
-        if word == "s" and not found["gap"] and re.fullmatch(r"\d{3}0", shown):
-            yield Quantity(f"{shown}s", (values[0] + 4.5,), slack=4.5)  # a decade
+        if period := _period(text[found.start("shown") : found.end("shown") + 12]):
+            yield period
             continue
-        if word.lower() in _BASIS_POINTS:  # their plain number is what "50 bps" is read as
-            yield Quantity(shown, (values[0] / 100, *values), unit, _bound(found), spelled=spelled)
+        if word.lower() in _HUNDREDTHS:  # the plain number is what "50 bps" is read as
+            both = (values[0] / 100, *values) if unit else (*values, values[0] / 100)
+            shown = text[found.start("shown") : found.end("unit")]
+            yield Quantity(shown, both, unit, _bound(found), spelled=spelled)
             continue
         yield Quantity(
             shown,
@@ -142,6 +161,18 @@ def _read(text: str, in_english: bool, spelled: bool = False) -> Iterator[Quanti
             spelled,
             in_a_name=is_in_a_word or is_a_clause or bool(re.search(r"[A-Za-z][-_]?$", before)),
         )
+
+
+def _period(text: str) -> Quantity | None:
+    """The decade or the century with which it starts. That stands for any of its years."""
+    if found := re.match(r"(\d\d?)(?:st|nd|rd|th)[ -][Cc]entur(?:y|ies)", text):
+        start, years = 100 * (int(found[1]) - 1), 100
+    elif found := re.match(r"(\d{3}0)s\b", text):
+        start, years = int(found[1]), 100 if re.fullmatch(r"1\d00", found[1]) else 10
+    else:
+        return None
+    half = (years - 1) / 2
+    return Quantity(found.group(), (start + half,), slack=half, is_a_period=True)
 
 
 def _unit(found: re.Match[str]) -> str | None:

@@ -15,8 +15,10 @@ from ragtriage.judges.local.needs import (
     is_polar,
     is_stated,
     needs,
+    situation,
 )
 from ragtriage.judges.local.odds import Inquiry
+from ragtriage.judges.local.own_case import own_case
 from ragtriage.judges.local.profile import Profile, certainty
 from ragtriage.judges.local.statements import (
     ASSERTING,
@@ -31,6 +33,7 @@ from ragtriage.judges.local.support import (
     CERTAIN,
     NO_SOURCES,
     Check,
+    Setting,
     as_a_reply,
     decided,
     inquiry_into,
@@ -50,6 +53,7 @@ _ABOUT_THE_ANSWER = re.compile(
 _LONGEST_ENTRY = 4  # words
 _SHORTEST_SENTENCE = 4  # words
 _LONGEST_QUESTION = 300
+_MOST_BEFORE = 4  # statements, whose values a claim may calculate with
 
 
 def judge_claims(question: ClaimsQuestion, profile: Profile) -> Steps[ClaimsVerdict]:
@@ -125,11 +129,14 @@ class Reading:
         self._profile = profile
         said = said_by_the_user(asked.history, LONGEST_UNIT) if asked.user_is_a_source else []
         self._sources = Sources([*units_of(asked.sources), *filter(is_stated, said)])
+        self._all_asked = "\n".join([*(unit.text for unit in said), asked.question])
+        takes_their_word = asked.user_is_a_source and profile.in_english
+        self._own_case = own_case(asked.question) if takes_their_word else []
         wanted = needs(asked.question)
         self._polar = next(filter(is_polar, wanted), None)
-        self._question = (self._polar if self._polar and wanted[1:] else asked.question)[
-            -_LONGEST_QUESTION:
-        ]
+        described = [unit.text for unit in situation(asked.question)]
+        one_of_many = " ".join([*described, self._polar]) if self._polar and wanted[1:] else ""
+        self._question = (one_of_many or asked.question)[-_LONGEST_QUESTION:]
         is_a_request = not self._polar and "?" not in asked.question and profile.in_english
         self._wants_no_verdict = is_a_request or all(map(is_open, wanted))
         self._their_verdict = next((part for part in theirs if part.role in VERDICTS), None)
@@ -165,9 +172,9 @@ class Reading:
         claim = "Yes" if part.role in VERDICTS else self._without_idle_lead(part)
         replies = part.role in VERDICTS or (is_a_reply(self.parts) and not self._stands_alone(part))
         hypothesis = as_a_reply(self._question, claim) if replies else claim
-        inquiry = yield from inquiry_into(
-            claim, hypothesis, self._sources, self._asked.question, self._profile
-        )
+        before = " ".join(one.text for one in self.parts[: self.parts.index(part)][-_MOST_BEFORE:])
+        setting = Setting(self._asked.question, self._own_case, before)
+        inquiry = yield from inquiry_into(claim, hypothesis, self._sources, setting, self._profile)
         # Another answer may leave to the question a name that this claim spells out.
         left_out = set(terms(claim)) & set(terms(self._question)) - self._sources.terms
         if self._they_reply or (
@@ -212,7 +219,7 @@ class Reading:
         if not self._sources.spans:
             return NO_SOURCES
         if part.role == "code":
-            return check_code(part.text, self._sources, self._asked.question)
+            return check_code(part.text, self._sources, self._all_asked)
         if part.cells:
             return check_row(part.cells, self._sources, self._profile.in_english)
         if part.role in VERDICTS and (theirs := self._their_verdict):

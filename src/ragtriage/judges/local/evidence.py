@@ -72,12 +72,22 @@ class Sources:
         return self._spelled.get(_spelled(claim))
 
     def about(self, claim: str) -> Sources:
-        """A claim that names some rows, records or sections is not borne out by the others of their kind."""
+        """A claim that names some rows, records or sections is not borne out by the others of their kind.
+
+        One that it names only in part stays.
+        """
         said = f" {' '.join(words(claim))} "
         entries = {span: entry for span in self.spans if (entry := _entry_of(span))}
         named = {entry for entry in entries.values() if f" {' '.join(words(entry.name))} " in said}
         kinds = {entry.kind for entry in named}
-        others = {span for span, e in entries.items() if e.kind in kinds and e not in named}
+        unexplained = set(terms(claim)).difference(*(terms(entry.name) for entry in named))
+        others = {
+            span
+            for span, entry in entries.items()
+            if entry.kind in kinds
+            and entry not in named
+            and unexplained.isdisjoint(terms(entry.name))
+        }
         return Sources([span for span in self.spans if span not in others]) if others else self
 
     def premise(self, claim: str) -> Steps[Premise]:

@@ -6,17 +6,14 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
-from ragtriage.judges.local.needs import OPENING
+from ragtriage.judges.local.needs import OPENING, WH
 from ragtriage.judges.local.reading import reading
 from ragtriage.text.conversation import Turn
 from ragtriage.text.units import units
 from ragtriage.text.words import FUNCTION_WORDS, terms
 
 _LONGEST = 300  # characters; a longer question says what it is about
-_WH = r"(?:who|whom|whose|what|when|where|why|how|which)"
-_ELLIPSIS = re.compile(
-    rf"(?:{OPENING}(?:what|how) about |and )(?!{_WH}\b)([^?]{{1,80}}?)\W*$", re.I
-)
+_ELLIPSIS = re.compile(rf"(?:{OPENING}(?:what|how) about |and )(?!{WH}\b)([^?]{{1,80}}?)\W*$", re.I)
 _PRONOUN = re.compile(
     r"\b(?:(?P<owner>its|their|his)|it(?! \w+ (?:to|that)\b)|they|them|he|him|she|"
     r"(?:this|that|these|those)(?: ones?)?(?=\W*$| (?P<next>\w+)))\b",
@@ -42,7 +39,7 @@ def standalone(question: str, history: Sequence[Turn]) -> str:
 def _resolved(said: str, before: str, topic: str, answer: str) -> tuple[str, str]:
     """The question, and the topic from here on."""
     if not set(terms(said)) - _ASKING:
-        asked = re.match(_WH, said, re.I)
+        asked = re.match(WH, said, re.I)
         whole = (
             f"{asked.group()} {answer.rstrip('.')}"
             if asked and answer

@@ -9,20 +9,40 @@ from ragtriage.text.requests import is_about_the_sources
 from ragtriage.text.spans import Span, has_words
 from ragtriage.text.units import Unit, units
 
-_WH = r"(?:who|whom|whose|what|when|where|why|how|which)"
+WH = r"(?:who|whom|whose|what|when|where|why|how|which)"
 _AUX = r"(?:is|are|was|were|am|do|does|did|can|could|would|will|should|has|have|had|may|might|must)"
+_FIRST_VERB = rf"{_AUX}(?:n?['’]t)? "
+_SUBJECT = r"(?:i|we|you|he|she|it|they|there)\b"
+# Word order shows a question that has no question mark: "can I", but not "do it" or "when I".
+_VERB_FIRST = (
+    rf"{_FIRST_VERB}(?:i|we|you|they)\b|(?!do |ha[dv]){_FIRST_VERB}"
+    rf"(?:{_SUBJECT}|(?:the|an?|any|my|our|your|this|that|these|those) )"
+)
+_WH_FIRST = (
+    rf"(?:what|how)(?:['’]?s)? (?!{_SUBJECT})|(?:when|where|why)(?:['’]?s | to | {_FIRST_VERB})"
+)
+_LINK = r"(?:so|and|but|then|also|now)"
+_START = re.compile(
+    rf"^(?:{_LINK},? )*(?=(?:who|whom|whose|which) |{_WH_FIRST}|{_VERB_FIRST})"
+    rf"|(?:[,;:]|,? [-–—]|,? so) (?:{_LINK} )*(?={_WH_FIRST}|{_VERB_FIRST})(?!.*[.!]$)"
+    rf"| (?={WH} (?:\w+ )?{_FIRST_VERB}(?:i|we|you)\b)",
+    re.I,
+)
 _NEXT_QUESTION = re.compile(
-    rf"(?:,? and|;) (?:also )?(?=(?:(?:in|at|for) )?{_WH} )|, and (?={_AUX} )"
+    rf"(?:,? and|;) (?:also )?(?=(?:(?:in|at|for) )?{WH}(?:['’]?s)? )|, and (?={_AUX} )"
     r"|,? [ye] ¿?(?=(?:qué|quién|cuán[dt]\w+|cuál\w*|dónde|cómo) )"
     r"|,? und (?=(?:wer|was|wann|wo|wie|warum|welche\w?) )"
     r"|,? et (?=(?:quand|où|comment|combien|pourquoi|quel\w*) )"
 )
+# These begin another question only after a first one.
+_FURTHER_QUESTION = re.compile(
+    rf", (?:also )?(?={_WH_FIRST}|{_VERB_FIRST})|,? and (?:also )?(?={_VERB_FIRST})", re.I
+)
 # What may come before a question's first word: a conjunction, or a phrase up to a comma.
-OPENING = rf"(?:(?!{_WH}\b|{_AUX}\b)[^,?]{{1,80}}, )?(?:(?:so|and|but|then|also|now) )?"
-_FIRST_VERB = rf"{_AUX}(?:n?['’]t)? "
+OPENING = rf"(?:(?!{WH}\b|{_AUX}\b)[^,?]{{1,80}}, )?(?:{_LINK} )?"
 _POLAR = re.compile(OPENING + _FIRST_VERB, re.I)
-_TWO_WH = re.compile(rf"({_WH}) and ({_WH}) (.+)", re.I)
-_NAME = re.compile(r"(?:the )?(?<= )[A-Z][\w'’-]*(?: (?:of |the )?[A-Z0-9][\w'’-]*)*")
+_TWO_WH = re.compile(rf"({WH}) and ({WH}) (.+)", re.I)
+_NAME = re.compile(r"(?:the )?(?<=[\w,] )(?!I\b)[A-Z][\w'’-]*(?: (?:of |the )?[A-Z0-9][\w'’-]*)*")
 _PRONOUN = re.compile(r"\b(?:it|he|she|they|him|them)\b")
 QUESTION_MARKS = ("?", "？", "؟")
 _LONGEST = 300
@@ -44,8 +64,7 @@ def needs(question: str) -> tuple[str, ...]:
         two = _TWO_WH.fullmatch(text)
         at = span.start
         for part in [f"{two[1]} {two[3]}", f"{two[2]} {two[3]}"] if two else _split(text):
-            is_named = _NAME.search(part.replace(" I ", " "))
-            if first_name and first_name.start() < at and not is_named:
+            if first_name and first_name.start() < at and not _NAME.search(part):
                 part = _PRONOUN.sub(first_name.group(), part, count=1)
             found += [f"{part[:1].upper()}{part[1:]}?"] * bool(part)
             at += len(part)
@@ -59,6 +78,13 @@ def situation(question: str) -> list[Unit]:
     return stating if len(stating) < len(spans) else []
 
 
+def before_it_asks(sentence: str) -> str:
+    """All of a statement, or what leads up to a question, as in "I am 17, can I hire a car?"."""
+    if start := _START.search(sentence):
+        return sentence[: start.start()]
+    return sentence * (not sentence.endswith(QUESTION_MARKS))
+
+
 def is_polar(need: str) -> bool:
     """Whether it asks for a yes or a no."""
     return _POLAR.match(need) is not None
@@ -66,12 +92,12 @@ def is_polar(need: str) -> bool:
 
 def is_open(need: str) -> bool:
     """Whether it cannot be answered with a yes or a no."""
-    return re.match(rf"{OPENING}{_WH}\b", need, re.I) is not None
+    return re.match(rf"{OPENING}{WH}\b", need, re.I) is not None
 
 
 def inner_question(text: str) -> str:
     """The question that begins inside it, with no comma before, as in "know when it", or nothing."""
-    found = re.search(rf"(?<=\w )(?:{_WH}|whether|if)\b.*", text)
+    found = re.search(rf"(?<=\w )(?:{WH}|whether|if)\b.*", text)
     return found.group() if found else ""
 
 
@@ -81,9 +107,13 @@ def is_stated(said: Span) -> bool:
 
 
 def _asks(sentence: str) -> bool:
-    return sentence.endswith(QUESTION_MARKS) or re.match(f"{_WH} ", sentence, re.I) is not None
+    return sentence.endswith(QUESTION_MARKS) or _START.search(sentence) is not None
 
 
 def _split(text: str) -> list[str]:
-    parts = _NEXT_QUESTION.split(text)
+    parts = []
+    for part in _NEXT_QUESTION.split(text):
+        first = start.end() if (start := _START.search(part)) else len(part)
+        asked, *further = _FURTHER_QUESTION.split(part[first:])
+        parts += [part[:first] + asked, *further]
     return parts if all(" " in part for part in parts) else [text]

@@ -18,7 +18,8 @@ _FOREIGN = re.compile(r"[\u00c0-\u097f]")
 _LOOSE_PUNCTUATION = re.compile(r" (?=[,.;:)?!%](?: |$)|'s\b|n't)|(?<=[($]) ")
 # An answer says of "you" what the user said of "I".
 _AS_TOLD_BACK = {
-    **dict.fromkeys(("i am", "i'm", "i’m"), "you are"),
+    **dict.fromkeys(("i am", "i'm", "i’m", "im"), "you are"),
+    "ive": "you have",
     "i was": "you were",
     **dict.fromkeys(("i", "me", "we"), "you"),
     **dict.fromkeys(("my", "our"), "your"),
@@ -34,11 +35,11 @@ def own_words(unit: Unit) -> str:
         [(path, value)] = unit.cells
         return f"{' '.join(_NAME_BREAK.sub(' ', path).split())}: {value}".lstrip(": ")
     text = unmarked(unit.said)
-    return (
-        text
-        if unit.turn is None
-        else _FIRST_PERSON.sub(lambda i: _AS_TOLD_BACK[i[0].lower()], text)
-    )
+    return text if unit.turn is None else told_back(text)
+
+
+def told_back(said: str) -> str:
+    return _FIRST_PERSON.sub(lambda first: _AS_TOLD_BACK[first[0].lower()], said)
 
 
 def leans_on_its_lead(unit: Unit) -> bool:

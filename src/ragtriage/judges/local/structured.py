@@ -12,7 +12,11 @@ from ragtriage.text.markup import unmarked
 from ragtriage.text.units import Unit
 from ragtriage.text.words import words
 
-_TOKEN = re.compile(r"\d+(?:\.\d+)*|[^\W\d]\w*")
+_TOKEN = re.compile(r"\d+(?:\.\d+)*|(?<!\S)--?[A-Za-z][\w-]*|[^\W\d]\w*")
+# Nobody takes these from a manual: a message in quotes, and an address that is reserved for examples.
+_MADE_UP = re.compile(
+    r"""(?<![\w"'])(["'])[A-Z][a-z]+(?: [\w,.!?]+)+\1|[\w.+@-]*\bexample\.(?:com|org|net)\b"""
+)
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//)\s.*")
 _ASSIGNED = re.compile(r"^\s*(?:(?:const|let|var) )?(\w+) = ", re.M)
 
@@ -52,7 +56,7 @@ def check_code(code: str, sources: Sources, question: str) -> Check:
     absent: list[str] = []
     scattered = False
     for line in code.splitlines():
-        written = _TOKEN.findall(_COMMENT.sub("", line))
+        written = _TOKEN.findall(_MADE_UP.sub("", _COMMENT.sub("", line)))
         tokens = [token for token in written if token not in free]
         shares = [len(found.intersection(tokens or written)) for found in known]
         if any(shares):

@@ -5,10 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ragtriage.judges.kinds.claims import Support
 from ragtriage.judges.local.evidence import Sources
 from ragtriage.judges.local.odds import Inquiry, first_odds, on_second_thoughts
+from ragtriage.judges.local.own_case import bearing_on
 from ragtriage.judges.local.profile import Profile
 from ragtriage.judges.local.steps import Steps
 from ragtriage.judges.local.values import compare
@@ -32,6 +34,15 @@ class Check:
     features: dict[str, float] | None = None
 
 
+class Setting(NamedTuple):
+    """What stands around a claim: the question, the sentences in which that tells the user's own
+    case, and the answer up to the claim."""
+
+    question: str
+    own_case: Sequence[str]
+    before: str
+
+
 NO_SOURCES = Check("unsupported", (), "There are no sources.", 1 - CERTAIN)
 
 
@@ -44,14 +55,16 @@ def as_a_reply(question: str, answer: str) -> str:
 
 
 def inquiry_into(
-    claim: str, hypothesis: str, sources: Sources, question: str, profile: Profile
+    claim: str, hypothesis: str, sources: Sources, setting: Setting, profile: Profile
 ) -> Steps[Inquiry]:
     """The hypothesis is the claim, after its question if it needs that."""
     sources = sources.about(hypothesis)
     premise, evidence, wider = yield from sources.premise(hypothesis)
-    lacking, notes = compare(claim, sources.text, premise, question, profile.in_english)
+    question, own_case, before = setting
+    lacking, notes = compare(claim, sources.text, premise, question, profile.in_english, before)
     new_words = len(set(terms(claim)) - sources.terms - set(terms(question)))
-    premise, wider = " ".join([premise, *notes]), wider and " ".join([wider, *notes])
+    added = [*bearing_on(claim, premise, own_case), *notes]
+    premise, wider = " ".join([premise, *added]), wider and " ".join([wider, *added])
     return Inquiry(premise, wider, hypothesis, evidence, tuple(lacking), new_words)
 
 

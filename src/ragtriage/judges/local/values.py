@@ -10,9 +10,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import combinations, permutations
 from typing import NamedTuple
 
+from ragtriage.judges.local import calculations
 from ragtriage.text.moments import Moment, moments
 from ragtriage.text.quantities import SCALES, Quantity, quantities, unit_named
 from ragtriage.text.words import words
@@ -20,16 +20,24 @@ from ragtriage.text.words import words
 _IMPLIED = {
     "once": 1, "twice": 2, "both": 2, "couple": 2, "pair": 2, "double": 2, "half": 0.5,
     "quarter": 0.25, "dozen": 12, "fortnight": 14, "decade": 10, "century": 100,
+    "no": 0, "none": 0, "free": 0,
 }  # fmt: skip
 _POINTER = re.compile(
     r"\b(?:passage|source|document|option|question|step)s? \d+(?: ?(?:[-–,]|to|and|through) ?\d\b)*\b"
-    r"|\b\d+ steps\b",
+    r"|\b\d+ steps\b|\b24/7\b",
     re.I,
 )
-_SCALE_OF_A_TABLE = re.compile(rf"(?:\bin |[($€£] ?)({'|'.join(SCALES)})s?\b", re.I)
+_ALL_SCALES = SCALES | {"k": 1e3, "000": 1e3, "m": 1e6, "mn": 1e6, "bn": 1e9}
+_SCALE = "|".join(SCALES)
+_SCALE_OF_A_TABLE = re.compile(
+    rf"(?:\bin |[($€£] ?)({_SCALE})s?\b|, ({_SCALE})s of "
+    r"|(?:[$€£]|\b(?:usd|eur|gbp)) ?['’]?(k|000|mn?|bn)s?\b"
+)
+_RANGE = re.compile(rf"\b(\d+(?:\.\d+)?)(?: ?[-–] ?| to | and )[$€£]?[\d.]+ ?({_SCALE}|k|bn)\b")
 _MOST_COUNTED = 12  # "three steps" may be the answer's own count
-_MOST_OPERANDS = 14
+_MOST_EARLIER = 6  # values of the answer, before the claim's own
 _MOST_NOTES = 4
+Value = Moment | Quantity
 
 
 class Compared(NamedTuple):
@@ -44,35 +52,93 @@ class _Known(NamedTuple):
     quantities: list[Quantity]
 
 
-def compare(claim: str, source: str, premise: str, question: str, in_english: bool) -> Compared:
-    """`premise` is the part of the source that the models will read. Only it is used for sums."""
-    stated, rest = moments(_POINTER.sub("", claim))
-    if not (stated or quantities(rest, in_english)):
+def compare(
+    claim: str, source: str, premise: str, question: str, in_english: bool, before: str = ""
+) -> Compared:
+    """`premise` is the part of the source that the models will read, and `before` is the answer up
+    to the claim.
+
+    A calculation may use the values of the premise and of the question. It may also use those of
+    the answer, once they are found to hold.
+    """
+    if not (claimed := _values_of(claim, in_english)):
         return Compared([], [])  # most claims have no value, and the sources are slow to parse
-    everything, near = _known(source, in_english), _known(premise, in_english)
-    asked = _known(question, in_english)
-    lacking, notes = [], []
-    for moment in stated:
-        if same := next((m for m in near.moments if _is_the_moment(moment, m, near)), None):
-            notes += [f"{same.text} is {moment.text.rstrip('.')}."] * (moment.text not in premise)
-        elif not (_has_the_moment(moment, everything) or _has_the_moment(moment, asked)):
-            lacking.append(moment.text)
-    for claimed in quantities(rest, in_english):
-        if claimed.in_a_name or any(_is_written_so(claimed, k) for k in near.quantities):
-            continue
-        note = next(_forms(claimed, near.quantities), None)
-        may_be_a_count = max(claimed.values) <= _MOST_COUNTED and not claimed.unit
-        if not note and not (claimed.spelled and may_be_a_count):
-            note = next(_calculations(claimed, [*near.quantities, *asked.quantities]), None)
-        if note:
-            notes.append(note)
-        elif not (may_be_a_count and (claimed.spelled or not in_english)):
-            elsewhere = [*everything.quantities, *asked.quantities]
-            is_known = any(_forms(claimed, elsewhere)) or (
-                not in_english and _has_its_digits(claimed, elsewhere)
+    working = _Working(claim, source, premise, question, in_english)
+    working.settle(_values_of(before, in_english)[-_MOST_EARLIER:])
+    notes = working.settle(claimed)
+    lacking = [value.text for value in claimed if value not in notes]
+    told = dict.fromkeys(notes[value] for value in claimed if notes.get(value))
+    return Compared(lacking, list(told)[:_MOST_NOTES])
+
+
+class _Working:
+    """The values of one answer, each held against the sources and against those that already hold."""
+
+    def __init__(
+        self, claim: str, source: str, premise: str, question: str, in_english: bool
+    ) -> None:
+        self._claim, self._premise, self._in_english = claim, premise, in_english
+        self._everything, self._near = _known(source, in_english), _known(premise, in_english)
+        self._asked = _known(question, in_english)
+        self._shown = _Known([], [])
+
+    def settle(self, values: Sequence[Value]) -> dict[Value, str]:
+        """Those that hold, each with its note or an empty one. A total may stand before its parts."""
+        notes: dict[Value, str] = {}
+        for value in (*values, *values):
+            if value in notes:
+                continue
+            if isinstance(value, Moment) and (note := self._of_a_moment(value)) is not None:
+                notes[value] = note
+                self._shown.moments.append(value)
+            if isinstance(value, Quantity) and (note := self._of_a_quantity(value)) is not None:
+                notes[value] = note
+                self._shown.quantities.extend([value] * (value.bound == "exactly"))
+        return notes
+
+    def _of_a_moment(self, claimed: Moment) -> str | None:
+        near = self._near
+        if same := next((m for m in near.moments if _is_the_moment(claimed, m, near)), None):
+            return f"{same.text} is {claimed.text.rstrip('.')}." * (
+                claimed.text not in self._premise
             )
-            lacking += [claimed.text] * (not is_known)
-    return Compared(lacking, list(dict.fromkeys(notes))[:_MOST_NOTES])
+        if _has_the_moment(claimed, self._everything) or _has_the_moment(claimed, self._asked):
+            return ""
+        return next(calculations.of_a_moment(claimed, *self._operands(None)), None)
+
+    def _of_a_quantity(self, claimed: Quantity) -> str | None:
+        near, in_english = self._near.quantities, self._in_english
+        if claimed.in_a_name or any(_is_written_so(claimed, one) for one in near):
+            return ""
+        if note := next(_forms(claimed, near), None):
+            return note
+        may_be_a_count = max(claimed.values) <= _MOST_COUNTED and not claimed.unit
+        if may_be_a_count and claimed.spelled:
+            return ""
+        if any(_is_written_so(claimed, one) for one in self._asked.quantities):
+            return ""
+        operands = self._operands(claimed.unit)
+        if note := next(calculations.of_a_quantity(claimed, self._claim, *operands), None):
+            return note
+        elsewhere = [*self._everything.quantities, *self._asked.quantities]
+        is_known = any(_forms(claimed, elsewhere)) or (
+            not in_english and (may_be_a_count or _has_its_digits(claimed, elsewhere))
+        )
+        return "" if is_known else None
+
+    def _operands(self, unit: str | None) -> tuple[list[Quantity], list[Moment]]:
+        """Users often leave out a unit, so a bare number of theirs may be in the claim's."""
+        asked = self._asked.quantities
+        bare = [replace(q, unit=unit) for q in asked if not (q.unit or q.spelled or unit == "%")]
+        return (
+            [*reversed(self._shown.quantities), *asked, *bare, *self._near.quantities],
+            [*self._near.moments, *self._asked.moments, *self._shown.moments],
+        )
+
+
+def _values_of(text: str, in_english: bool) -> list[Value]:
+    stated, rest = moments(_POINTER.sub("", text))
+    return [*stated, *quantities(rest, in_english)]
 
 
 def lacking_values(claim: str, source: str, question: str, in_english: bool) -> list[str]:
@@ -83,14 +149,16 @@ def lacking_values(claim: str, source: str, question: str, in_english: bool) -> 
 def _known(source: str, in_english: bool) -> _Known:
     stated, rest = moments(source)
     found = list(quantities(rest, in_english))
-    for scale in set(_SCALE_OF_A_TABLE.findall(source.lower())):
-        times = SCALES[scale]
+    for scale in sorted(set(map("".join, _SCALE_OF_A_TABLE.findall(source.lower())))):
+        times = _ALL_SCALES[scale]
         found += [replace(q, values=tuple(times * v for v in q.values)) for q in found]
     implied = {word: _IMPLIED[word] for word in words(source) if word in _IMPLIED}
     # The parts of a date are numbers too, and "2019-20" also gives 2020.
     implied |= {n: int(n) for moment in stated for n in re.findall(r"\d+", moment.text)}
     years = re.findall(r"\b([12]\d)\d\d ?[-–/] ?(\d\d)\b", source)
     implied |= {century + year: int(century + year) for century, year in years}
+    # In "10 to 12 million", the scale is the first number's too.
+    implied |= {f"{n} {s}": float(n) * _ALL_SCALES[s] for n, s in _RANGE.findall(source)}
     found += [Quantity(text, (value,), spelled=True) for text, value in implied.items()]
     for article in re.finditer(r"\b(?:an?|per|each|every) ([a-z]{3,})", source):
         if unit := unit_named(article[1]):
@@ -146,18 +214,11 @@ def _comparable(claimed: Quantity, known: Quantity) -> list[float]:
     return [*values, *(-value for value in values if value < 0 or claimed.unit == "%")]
 
 
-def _is_near(claimed: Quantity, values: Sequence[float], known: Quantity | None = None) -> bool:
-    if known and known.is_a_year and claimed.unit:
+def _is_near(claimed: Quantity, values: Sequence[float], known: Quantity) -> bool:
+    if known.is_surely_a_year and claimed.unit:
         return False
-    is_converted = known is not None and None not in (known.unit, claimed.unit)
-    share = 0.025 if is_converted and known and known.unit != claimed.unit else 1e-9
-    if claimed.bound == "about":
-        share = 0.005 if claimed.is_a_year else 0.1
-    return any(
-        abs(value - ours) <= max(claimed.slack, share * abs(ours))
-        for ours in claimed.values
-        for value in values
-    )
+    is_converted = None not in (known.unit, claimed.unit) and known.unit != claimed.unit
+    return claimed.is_near(values, 0.025) if is_converted else claimed.is_near(values)
 
 
 def _is_within(claimed: Quantity, values: Sequence[float]) -> bool:
@@ -166,46 +227,6 @@ def _is_within(claimed: Quantity, values: Sequence[float]) -> bool:
     limits = {"over": (ours, 10 * ours), "under": (ours / 10, ours)}
     low, high = limits.get(claimed.bound, (0, 0))
     return any(low < value < high for value in values)
-
-
-def _calculations(claimed: Quantity, known: Sequence[Quantity]) -> Iterator[str]:
-    """A note for each sum, difference, product, quotient or percentage that gives the claimed value."""
-    usable = [q for q in known if not q.in_a_name and q.values[0] and q.text[-1:].isascii()]
-    operands = list({q.values[0]: q for q in reversed(usable)}.values())[-_MOST_OPERANDS:]
-    exact = replace(claimed, slack=claimed.slack if claimed.unit == "%" else claimed.slack / 2)
-    for first, second in permutations(operands, 2):
-        for result, how in _results(first, second, claimed):
-            if _is_near(exact, [result]):
-                yield f"{how} {claimed.text}."
-    amounts = [q for q in operands if not q.is_a_year and q.unit == claimed.unit]
-    for count in (3, 4):
-        for terms in combinations(amounts[-8:], count):
-            if _is_near(exact, [sum(term.values[0] for term in terms)]):
-                yield f"{' plus '.join(term.text for term in terms)} is {claimed.text}."
-
-
-def _results(first: Quantity, second: Quantity, claimed: Quantity) -> Iterator[tuple[float, str]]:
-    a, b = first.values[0], second.values[0]
-    if first.is_a_year or second.is_a_year:
-        if first.is_a_year and second.is_a_year and claimed.unit in (None, "year"):
-            yield b - a, f"From {first.text} to {second.text} is"
-        return
-    if claimed.is_a_year:
-        return
-    if first.unit == second.unit and (first.unit == claimed.unit or not first.unit):
-        yield a + b, f"{first.text} plus {second.text} is"
-        yield a - b, f"{first.text} is more than {second.text} by"
-    if first.unit == second.unit and claimed.unit == "%":
-        change = "rise" if b > a else "fall"
-        yield abs(100 * (b - a) / a), f"From {first.text} to {second.text} is a {change} of"
-        yield 100 * a / b, f"{first.text} out of {second.text} is"
-    elif first.unit == claimed.unit and second.unit == "%":
-        yield a * b / 100, f"{second.text} of {first.text} is"
-        yield a - a * b / 100, f"{first.text} less {second.text} is"
-        yield a + a * b / 100, f"{first.text} plus {second.text} is"
-    elif first.unit == claimed.unit and first.unit != second.unit:
-        yield a * b, f"{first.text} times {second.text} is"
-        yield a / b, f"{first.text} divided by {second.text} is"
 
 
 def _has_its_digits(claimed: Quantity, known: Sequence[Quantity]) -> bool:
