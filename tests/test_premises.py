@@ -64,14 +64,29 @@ def test_a_need_is_read_after_the_turn_before_only_if_it_says_too_little(
         ("Who can help? My locker is stuck", ["My locker is stuck. Who can help?"]),
         (
             "It is stuck. Who mends lockers? Who pays fees?",
-            ["It is stuck. Who mends lockers?", "It is stuck. Who pays fees?"],
+            ["It is stuck. Who mends lockers?", "Who pays fees?"],
         ),
+        ("Thanks! And the price?", ["Tell me about dog schools Thanks! And the price?"]),
         ("I lost my key. The locker is shut.", ["I lost my key. The locker is shut?"]),
     ],
 )
-def test_each_need_is_read_after_the_situation_that_the_user_describes(question, read):
+def test_the_first_need_is_read_after_the_situation_that_the_user_describes(question, read):
     found = needs_in(ClaimsQuestion(question, "", (), history=HISTORY), needs(question), True)
     assert [need.in_context for need in found] == read
+
+
+@pytest.mark.parametrize(
+    ("said", "message", "is_a_reply"),
+    [
+        ("How old is the dog?", "She turned four last week", True),
+        ("There are two.", "She turned four last week", False),
+        ("Anything else?", "where can i park my van", False),
+    ],
+)
+def test_a_reply_to_a_question_back_is_read_after_the_turn_before(said, message, is_a_reply):
+    asked = ClaimsQuestion(message, "", (), history=(HISTORY[0], Turn("assistant", said)))
+    [found] = needs_in(asked, needs(message), True)
+    assert ("dog schools" in found.context) == is_a_reply
 
 
 def test_a_sentence_on_another_subject_is_not_read():

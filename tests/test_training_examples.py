@@ -23,16 +23,37 @@ def test_a_part_of_a_passage_meets_a_question_just_if_it_has_the_answering_sente
 
 
 @pytest.mark.parametrize(
-    ("name", "file"), [(written.LOGS, "logs.jsonl"), (written.FOREIGN_LOGS, "foreign-logs.jsonl")]
+    ("name", "files"),
+    [
+        (written.LOGS, ["logs.jsonl", "logs-own-cases.jsonl"]),
+        (written.FOREIGN_LOGS, ["foreign-logs.jsonl"]),
+    ],
 )
-def test_each_error_of_a_log_is_marked_where_it_was_put(name, file):
-    lines = lines_of(written.EXAMPLES / file)
+def test_each_error_of_a_log_is_marked_where_it_was_put(name, files):
+    lines = [line for file in files for line in lines_of(written.EXAMPLES / file)]
     rows = [row for row in written_claims.claim_rows() if row.set == name and not row.is_good]
     errors = [(line["answer"], *error) for line in lines for error in line["errors"]]
     for row, (answer, right, wrong) in zip(rows, errors, strict=True):
         [(start, end)] = row.spans
         assert row.text[start:end] == wrong
         assert row.text[:start] + right + row.text[end:] == answer
+
+
+def test_an_answer_meets_a_part_of_a_question_just_if_it_has_that_parts_reply():
+    line = lines_of(written.EXAMPLES / "parts.jsonl")[0]
+    rows = [row for row in written_needs.answer_rows() if row.group == line["question"]]
+    assert len(rows) == 2 * len(line["parts"])
+    for place, row in enumerate(rows):
+        assert (line["parts"][place // 2]["reply"] in row.text) == (row.labels == MEETS)
+    assert len({row.need for row in rows}) == len(line["parts"])
+
+
+def test_a_message_to_a_help_desk_is_met_by_its_own_reply_and_not_by_another():
+    desks = lines_of(written.EXAMPLES / "desks.jsonl")
+    replies = {(asked["question"], asked["reply"]) for desk in desks for asked in desk["asked"]}
+    rows = [row for row in written_needs.answer_rows() if row.set == "written_desks_answers"]
+    assert {row.is_good for row in rows} == {True, False}
+    assert all(((row.question, row.text) in replies) == row.is_good for row in rows)
 
 
 def test_no_log_that_measures_the_judge_has_a_chunk_that_trains_it():

@@ -37,6 +37,16 @@ def compared(claim, source):
         ("3.6 percentage points", MARGIN),
         ("300 basis points", MARGIN),
         ("$85", "$100, with 20% off"),
+        ("about 1.5 MB", "413 MB in 300 files"),
+        ("£78 billion", "Profit (£m): 78"),
+        ("35 cents", "$0.25"),
+        ("the 18th century", "1851"),
+        ("the 2000s", "2051"),
+        ("by 9:30 am", "at 10 am, and 15 minutes early"),
+        ("16 March", "3 March, and 14 days later"),
+        ("in 1984", "It opened in 1974, and closed nine years later."),
+        ("$130 a year", "$11 a month"),
+        ("5 plus 7 is 12", "a few"),
     ],
 )
 def test_a_value_that_the_source_lacks(claim, source):
@@ -80,7 +90,46 @@ def test_a_value_that_the_source_lacks(claim, source):
         ("rooms 4, 5 and 7", "rooms 4,5,7", None),
         ("123,456 rupees", "1,23,456 rupees", None),
         ("CO2", "carbon dioxide", None),
+        ("£78m", "Profit (£m): 78", None),
+        ("$750 million", "Debt (USD bn): 0.75", "0.75 is $750 million."),
+        ("10,000 miles", "10-12k miles", "10 k is 10,000 miles."),
+        ("25 cents", "$0.25", "$0.25 is 25 cents."),
+        ("$0", "no fee", "no is $0."),
+        ("€1,240", "amount: 1240", None),
+        ("the 19th century", "1851", "1851 is 19th century."),
+        ("the 1800s", "a nineteenth-century mill", "19th century is 1800s."),
+        ("700 g lighter", "2.9 kg and 2.2 kg", "2.9 kg is more than 2.2 kg by 700 g."),
+        ("about $80", "$250 for 3 people", "$250 divided by 3 is $80."),
+        ("$132 a year", "$11 a month", "$11 times 12 months is $132."),
+        ("by 9:45 am", "at 10 am, and 15 minutes early", "15 minutes before 10 am is 9:45 am."),
+        ("11 March", "25 February, and 14 days later", "14 days after 25 February is 11 March."),
+        ("for 5 hours", "from 8 am to 1 pm", "From 8 am to 1 pm is 5 hours."),
+        (
+            "in 1983",
+            "It opened in 1974, and closed nine years later.",
+            "9 years after 1974 is 1983.",
+        ),
     ],
 )
 def test_a_value_that_follows_from_the_source(claim, source, note):
     assert compared(claim, source) == ([], [note] if note else [])
+
+
+def test_a_bare_number_of_the_user_may_be_in_the_claims_unit():
+    source = "The most we pay is $1,500."
+    found = compare("That leaves $400.", source, source, "Mine cost 1900. Am I covered?", True)
+    assert found == ([], ["1900 is more than $1,500 by $400."])
+
+
+@pytest.mark.parametrize(
+    ("hire", "total", "lacking"), [("$45", "$55", []), ("$57", "$67", ["$67"])]
+)
+def test_a_calculation_may_go_on_from_an_earlier_one_that_holds(hire, total, lacking):
+    source = "A kayak is $15 an hour. Cleaning is $10."
+    found = compare(f"So it is {total}.", source, source, "For 3 hours?", True, f"Hire is {hire}.")
+    assert found.lacking == lacking
+
+
+def test_a_total_may_stand_before_its_parts_which_the_premise_lacks():
+    source = "The tower is €14. The crypt is €11."
+    assert not compare("It is €25, with €14 and €11.", source, "", "", True).lacking

@@ -66,9 +66,10 @@ class Row:
     @property
     def need(self) -> Need:
         """The whole question, since a label is about all of it."""
-        found = needs(self.asked)
-        whole = found[0] if len(found) == 1 else f"{self.asked[-300:].rstrip('?. ')}?"
-        return needs_in(self.as_claims(), [whole], language_of(self.set) == "english")[0]
+        asked = self.as_claims()
+        found = needs(asked.question)
+        whole = found[0] if len(found) == 1 else f"{asked.question[-300:].rstrip('?. ')}?"
+        return needs_in(asked, [whole], language_of(self.set) == "english")[0]
 
     def as_claims(self) -> ClaimsQuestion:
         return ClaimsQuestion(

@@ -8,6 +8,9 @@ from functools import partial
 from random import Random
 from typing import Any
 
+from ragtriage.judges.kinds.claims import ClaimsQuestion
+from ragtriage.judges.local.needs import needs
+from ragtriage.judges.local.passages import needs_in
 from ragtriage.text.words import share_found
 from training.rows import (
     MEETS,
@@ -17,7 +20,7 @@ from training.rows import (
     Row,
     lines_of,
 )
-from training.written import EXAMPLES, LOGS, asking
+from training.written import EXAMPLES, LOGS, PARTS, asking
 
 _PLAIN_PASSAGES = {
     "written_search": "passages-search.jsonl",
@@ -35,6 +38,10 @@ _KINDS_OF_ANSWERS = ("hard", "chat", "talk")
 
 def passage_rows() -> Iterator[Row]:
     yield from _alone_and_padded()
+    for row, own, parts in _parts_of_questions():
+        chunks = tuple(part["passage"] for part in parts)
+        of_each = tuple(MEETS if part == own else UNMET for part in parts)
+        yield replace(row, labels=MEETS, contexts=chunks, chunk_labels=of_each)
     for row, asked, line in _at_desks():
         chunks, answering = tuple(line["passages"]), asked["answering"]
         of_each = tuple(MEETS if place in answering else UNMET for place in range(len(chunks)))
@@ -96,6 +103,10 @@ def answer_rows() -> Iterator[Row]:
     for kind in _KINDS_OF_ANSWERS:
         yield from _mirrors(f"written_{kind}_answers", f"answers-{kind}")
     yield from _mirrors("written_foreign_answers", "foreign-needs")
+    for row, own, parts in _parts_of_questions():
+        row = replace(row, set=f"{row.set}_answers")
+        for labels, kept in ((MEETS, parts), (MISSES, [part for part in parts if part != own])):
+            yield replace(row, text=" ".join(part["reply"] for part in kept), labels=labels)
     for row, asked, line in _at_desks():
         row = replace(row, set=f"{row.set}_answers")
         if asked["reply"]:
@@ -112,6 +123,19 @@ def _at_desks() -> Iterator[tuple[Row, dict[str, Any], dict[str, Any]]]:
         for line in lines_of(EXAMPLES / file):
             for asked in line["asked"]:
                 yield Row(name, line["passages"][0], asked["question"], ()), asked, line
+
+
+def _parts_of_questions() -> Iterator[tuple[Row, dict[str, str], list[dict[str, str]]]]:
+    """Each need as the judge reads it, with its own part of the line and all the parts.
+
+    A question that the judge does not split as its writer did is left out.
+    """
+    for line in lines_of(EXAMPLES / "parts.jsonl"):
+        question, parts = line["question"], line["parts"]
+        wanted = needs_in(ClaimsQuestion(question, "", ()), needs(question), in_english=True)
+        if len(wanted) == len(parts):
+            for need, own in zip(wanted, parts, strict=True):
+                yield Row(PARTS, question, need.in_context, ()), own, parts
 
 
 def _alone_and_padded() -> Iterator[Row]:

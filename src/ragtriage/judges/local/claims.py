@@ -134,7 +134,7 @@ class Reading:
         self._own_case = own_case(asked.question) if takes_their_word else []
         wanted = needs(asked.question)
         self._polar = next(filter(is_polar, wanted), None)
-        described = [unit.text for unit in situation(asked.question)]
+        described = situation(asked.question)
         one_of_many = " ".join([*described, self._polar]) if self._polar and wanted[1:] else ""
         self._question = (one_of_many or asked.question)[-_LONGEST_QUESTION:]
         is_a_request = not self._polar and "?" not in asked.question and profile.in_english

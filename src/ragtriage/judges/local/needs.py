@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from itertools import filterfalse
 
 from ragtriage.text.requests import is_about_the_sources
 from ragtriage.text.spans import Span, has_words
-from ragtriage.text.units import Unit, units
+from ragtriage.text.units import units
 
 WH = r"(?:who|whom|whose|what|when|where|why|how|which)"
 _AUX = r"(?:is|are|was|were|am|do|does|did|can|could|would|will|should|has|have|had|may|might|must)"
@@ -15,17 +16,19 @@ _FIRST_VERB = rf"{_AUX}(?:n?['’]t)? "
 _SUBJECT = r"(?:i|we|you|he|she|it|they|there)\b"
 # Word order shows a question that has no question mark: "can I", but not "do it" or "when I".
 _VERB_FIRST = (
-    rf"{_FIRST_VERB}(?:i|we|you|they)\b|(?!do |ha[dv]){_FIRST_VERB}"
-    rf"(?:{_SUBJECT}|(?:the|an?|any|my|our|your|this|that|these|those) )"
+    rf"{_FIRST_VERB}(?:i|we|you|u|they)\b|(?!do |ha[dv]){_FIRST_VERB}"
+    rf"(?:{_SUBJECT}|(?:the|an?|any\w*|my|our|your|this|that|these|those) )"
 )
 _WH_FIRST = (
     rf"(?:what|how)(?:['’]?s)? (?!{_SUBJECT})|(?:when|where|why)(?:['’]?s | to | {_FIRST_VERB})"
 )
+_ANY_VERB_FIRST = rf"(?!ha[dv]|may |do not ){_FIRST_VERB}(?!.*[.!]$)"
+_OF_THE_SPEAKERS = rf"{WH} (?:\w+ )?{_FIRST_VERB}(?:i|we|you)\b"
 _LINK = r"(?:so|and|but|then|also|now)"
 _START = re.compile(
-    rf"^(?:{_LINK},? )*(?=(?:who|whom|whose|which) |{_WH_FIRST}|{_VERB_FIRST})"
+    rf"^(?:{_LINK},? )*(?=(?:who|whom|whose|which) |{_WH_FIRST}|{_VERB_FIRST}|{_ANY_VERB_FIRST})"
     rf"|(?:[,;:]|,? [-–—]|,? so) (?:{_LINK} )*(?={_WH_FIRST}|{_VERB_FIRST})(?!.*[.!]$)"
-    rf"| (?={WH} (?:\w+ )?{_FIRST_VERB}(?:i|we|you)\b)",
+    rf"| (?={_OF_THE_SPEAKERS})",
     re.I,
 )
 _NEXT_QUESTION = re.compile(
@@ -36,7 +39,9 @@ _NEXT_QUESTION = re.compile(
 )
 # These begin another question only after a first one.
 _FURTHER_QUESTION = re.compile(
-    rf", (?:also )?(?={_WH_FIRST}|{_VERB_FIRST})|,? and (?:also )?(?={_VERB_FIRST})", re.I
+    rf", (?:also )?(?={_WH_FIRST}|{_VERB_FIRST}|{_OF_THE_SPEAKERS}|do the )"
+    rf"|,? and (?:also )?(?={_VERB_FIRST})",
+    re.I,
 )
 # What may come before a question's first word: a conjunction, or a phrase up to a comma.
 OPENING = rf"(?:(?!{WH}\b|{_AUX}\b)[^,?]{{1,80}}, )?(?:{_LINK} )?"
@@ -50,32 +55,31 @@ _LONGEST = 300
 
 @lru_cache(maxsize=1024)
 def needs(question: str) -> tuple[str, ...]:
-    """Each as a question, with "it" replaced by the name that came before."""
+    """Each as a question, with "it" replaced by the name that an earlier one asked about."""
     if not has_words(question) or is_about_the_sources(question):
         return ()
-    spans = units(question, None, _LONGEST)
-    asking: list[Span] = [span for span in spans if _asks(span.text)]
-    if not asking and len(question) <= _LONGEST:
-        asking = [Span(0, len(question), question)]
-    first_name = _NAME.search(question.lstrip())
-    found = []
-    for span in asking or spans:
-        text = " ".join(span.text.split()).rstrip("?？؟. ")
-        two = _TWO_WH.fullmatch(text)
-        at = span.start
-        for part in [f"{two[1]} {two[3]}", f"{two[2]} {two[3]}"] if two else _split(text):
-            if first_name and first_name.start() < at and not _NAME.search(part):
-                part = _PRONOUN.sub(first_name.group(), part, count=1)
-            found += [f"{part[:1].upper()}{part[1:]}?"] * bool(part)
-            at += len(part)
+    asking, stating = _sentences(question)
+    if not asking:
+        asking = (question,) if len(question) <= _LONGEST else stating
+    found, name = [], ""
+    for part in (part for sentence in asking for part in _parts(sentence) if part):
+        if own := _NAME.search(part):
+            name = name or own.group()
+        elif name:
+            part = _PRONOUN.sub(name, part, count=1)
+        found.append(f"{part[0].upper()}{part[1:]}?")
     return tuple(dict.fromkeys(found))
 
 
-def situation(question: str) -> list[Unit]:
+def situation(question: str) -> tuple[str, ...]:
     """The sentences that stand beside those that ask, as the first of "I lost my key. What now?" does."""
-    spans = units(question, None, _LONGEST)
-    stating = [span for span in spans if not _asks(span.text)]
-    return stating if len(stating) < len(spans) else []
+    asking, stating = _sentences(question)
+    return stating if asking else ()
+
+
+def asks_anything(message: str) -> bool:
+    """Whether any of it is worded as a question."""
+    return bool(_sentences(message)[0])
 
 
 def before_it_asks(sentence: str) -> str:
@@ -110,7 +114,17 @@ def _asks(sentence: str) -> bool:
     return sentence.endswith(QUESTION_MARKS) or _START.search(sentence) is not None
 
 
-def _split(text: str) -> list[str]:
+@lru_cache(maxsize=1024)
+def _sentences(message: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Those that ask, and the others."""
+    texts = [unit.text for unit in units(message, None, _LONGEST)]
+    return tuple(filter(_asks, texts)), tuple(filterfalse(_asks, texts))
+
+
+def _parts(sentence: str) -> list[str]:
+    text = " ".join(sentence.split()).rstrip("?？؟. ")
+    if two := _TWO_WH.fullmatch(text):
+        return [f"{two[1]} {two[3]}", f"{two[2]} {two[3]}"]
     parts = []
     for part in _NEXT_QUESTION.split(text):
         first = start.end() if (start := _START.search(part)) else len(part)

@@ -12,7 +12,8 @@ def _relevance(model: Any, encoded: Any) -> list[Any]:
 
 def _embedding(model: Any, encoded: Any) -> list[Any]:
     """The unit vector of the mean token."""
-    total = (model(**encoded).last_hidden_state * encoded["attention_mask"][..., None]).sum(1)
+    states = model(**encoded).last_hidden_state.float()
+    total = (states * encoded["attention_mask"][..., None]).sum(1)
     return _rounded(total / total.norm(dim=-1, keepdim=True), 4)
 
 

@@ -5,19 +5,20 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from ragtriage.judges.local.needs import situation
+from ragtriage.judges.local.needs import QUESTION_MARKS, asks_anything, situation
 from ragtriage.judges.local.profile import Profile
 from ragtriage.judges.local.reading import cost, reading
 from ragtriage.judges.local.steps import Steps
 from ragtriage.judges.protocol import TurnQuestion
 from ragtriage.text.spans import Span
-from ragtriage.text.words import terms
+from ragtriage.text.words import terms, word_count
 
 WINDOW_COST = 1200
 _LONGEST_CONTEXT = 200
 # To stand alone, a need must have this many. English follow-ups have been rewritten by now. In other
 # languages they have not, and words such as "it" count as terms.
 _FEWEST_TERMS, _FEWEST_FOREIGN_TERMS = 2, 5
+_LONGEST_PLEASANTRY = 2  # words
 _FEW_WINDOWS = 4
 _SURE = 1.5  # log-odds
 
@@ -47,19 +48,23 @@ class Finding:
 
 
 def needs_in(asked: TurnQuestion, aspects: Sequence[str], in_english: bool) -> list[Need]:
-    """Each is read after the situation that the user describes in the same turn.
+    """The first is read after the situation that the user describes in the same turn. That would
+    draw the later ones to whatever meets the first.
 
-    The models cannot tell which of two questions is the last. So the turn before is read only for a
-    need that says too little without it.
+    The models cannot tell which of two questions is the last. So the turn before is read only if the
+    first need says too little without it, or if the user only replies to what they were asked.
     """
-    described = [span.text for span in situation(asked.question)]
-    before = next((turn.content for turn in reversed(asked.history) if turn.role == "user"), "")
+    last = {turn.role: turn.content for turn in asked.history}
+    was_asked = last.get("assistant", "").rstrip().endswith(QUESTION_MARKS)
+    replies = in_english and was_asked and not asks_anything(asked.question)
     fewest = _FEWEST_TERMS if in_english else _FEWEST_FOREIGN_TERMS
-    found = []
+    found: list[Need] = []
     for aspect in aspects:
-        said = " ".join(text for text in described if text not in aspect)
-        if len(terms(f"{said} {aspect}")) < fewest:
-            said = f"{before} {said}"
+        described = [text for text in situation(asked.question) if not (found or text in aspect)]
+        telling = [text for text in described if word_count(text) > _LONGEST_PLEASANTRY]
+        said = " ".join(described)
+        if not found and (replies or len(terms(" ".join([*telling, aspect]))) < fewest):
+            said = f"{last.get('user', '')} {said}"
         context = " ".join(said.split())[-_LONGEST_CONTEXT:]
         found.append(Need(aspect, context + "." * context[-1:].isalnum()))
     return found
