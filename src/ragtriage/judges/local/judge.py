@@ -65,15 +65,15 @@ def _judge_aspects(question: AspectsQuestion, profile: Profile) -> Steps[Verdict
 _CHECKING = ("roles", *OF_A_CLAIM, "embedding")
 _SUPPORT = ("claim", "reference", "verdict")
 _HANDLERS: dict[type[Question], _Handler] = {
-    AspectsQuestion: _Handler(_judge_aspects, (), (), 3),
-    ChunksQuestion: _Handler(judge_chunks, ("relevance", *OF_A_NEED), ("passage",), 6),
+    AspectsQuestion: _Handler(_judge_aspects, (), (), 4),
+    ChunksQuestion: _Handler(judge_chunks, ("relevance", *OF_A_NEED), ("passage",), 7),
     AnswerQuestion: _Handler(
-        judge_answer, ("roles", *OF_A_NEED, "embedding"), ("answer", "unrelated"), 7
+        judge_answer, ("roles", *OF_A_NEED, "embedding"), ("answer", "unrelated"), 8
     ),
     ClarityQuestion: _Handler(judge_clarity, ("roles", "word_order"), ("clarity",), 3),
-    ClaimsQuestion: _Handler(judge_claims, _CHECKING, _SUPPORT, 7),
-    UsefulQuestion: _Handler(judge_usefulness, _CHECKING, _SUPPORT, 7),
-    CitationsQuestion: _Handler(judge_citations, _CHECKING, _SUPPORT, 6),
+    ClaimsQuestion: _Handler(judge_claims, _CHECKING, _SUPPORT, 8),
+    UsefulQuestion: _Handler(judge_usefulness, _CHECKING, _SUPPORT, 8),
+    CitationsQuestion: _Handler(judge_citations, _CHECKING, _SUPPORT, 7),
 }
 
 
