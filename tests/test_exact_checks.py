@@ -5,7 +5,7 @@ import pytest
 from ragtriage.judges.local.evidence import Sources, units_of
 from ragtriage.judges.local.structured import check_code
 
-MANUAL = 'Run `tern tag <host> --since 5m --note "text" --mail <address> --mode "safe"` to tag it.'
+MANUAL = 'Run `tern tag <host> --note "text" --mail <address> --mode "safe"` with `--since 5m`.'
 FARES = "| Ticket | Price |\n|---|---|\n| Tower ticket | 14 |\n| Old Crypt ticket | 11 |"
 
 

@@ -5,6 +5,7 @@ import pytest
 from ragtriage.judges.kinds.claims import ClaimsQuestion
 from ragtriage.judges.local.claims import judge_claims
 from ragtriage.judges.local.profile import shipped_profiles
+from ragtriage.judges.local.statements import statements
 from tests.helpers import finished
 from training.inputs import support_examples, verdict_examples
 from training.rows import ABSENT, CONTRADICTED, SUPPORTED, UNSUPPORTED, Row
@@ -106,3 +107,18 @@ def test_a_verdict_is_taught_as_a_yes_and_to_its_own_head_alone(said, labels, of
     [claim] = finished(support_examples(row, ENGLISH), Models({}))
     assert (verdict.texts, verdict.labels) == ((f"{SOURCE} {SHUT}", f"{QUESTION} Yes"), of_a_yes)
     assert (claim.texts, claim.labels) == ((SOURCE, SHUT), SUPPORTED)
+
+
+@pytest.mark.parametrize(
+    ("text", "tagged", "expected"),
+    [
+        ("No, it can't go by post.", [(0, "no"), (13, "claim")], ["No", "it can't go by post."]),
+        ("Yes it goes by post.", [(0, "yes"), (4, "claim")], ["Yes", "it goes by post."]),
+        ("Good, don't post it.", [(0, "chat"), (10, "claim")], ["Good", "don't post it."]),
+        ("Well, 7.2 kg is fine.", [(0, "chat"), (8, "claim")], ["Well", "7.2 kg is fine."]),
+        ("Sadly, no.", [(0, "claim"), (7, "no")], ["no."]),
+    ],
+)
+def test_where_a_sentence_is_cut_when_the_tagger_is_a_little_off(text, tagged, expected):
+    parts = finished(statements(text), lambda *_: [[*stretch, 1.0] for stretch in tagged])
+    assert [part.text for part in parts] == expected

@@ -70,7 +70,7 @@ _HANDLERS: dict[type[Question], _Handler] = {
     AnswerQuestion: _Handler(
         judge_answer, ("roles", *OF_A_NEED, "embedding"), ("answer", "unrelated"), 8
     ),
-    ClarityQuestion: _Handler(judge_clarity, ("roles", "word_order"), ("clarity",), 3),
+    ClarityQuestion: _Handler(judge_clarity, ("roles", "word_order"), ("clarity",), 4),
     ClaimsQuestion: _Handler(judge_claims, _CHECKING, _SUPPORT, 8),
     UsefulQuestion: _Handler(judge_usefulness, _CHECKING, _SUPPORT, 8),
     CitationsQuestion: _Handler(judge_citations, _CHECKING, _SUPPORT, 7),

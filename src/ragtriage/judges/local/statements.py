@@ -29,6 +29,9 @@ _FEWEST_WORDS_OF_PROSE = 4
 _SURE_BESIDE_A_CLAIM = 0.8
 _SURE_ALONE = 0.65
 _LONGEST_REPLY = 6  # words
+_PART_OF_A_WORD = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9]+(?:['’.][A-Za-z0-9]*)?$")
+_PART_OF_A_CLAUSE = re.compile(r"(?<=,)[\w'’ ]+$")
+_Start = tuple[int, Any, float]  # of a stretch, with its role and the chance of that
 
 
 @dataclass(frozen=True)
@@ -136,18 +139,20 @@ def _tagged(unit: Unit, text: str, heads: bool) -> Steps[list[Statement]]:
     is_dense = len(shown.encode()) > 1.5 * len(shown)
     parts = list(pieces(Span(0, len(shown), shown), _LONGEST_DENSE if is_dense else 2 * _LONGEST))
     tagged = yield [("roles", part.text) for part in parts]
-    starts: list[tuple[int, Any, float]] = [
+    starts: list[_Start] = [
         (part.start + start, role, chance)
         for part, stretches in zip(parts, tagged, strict=True)
         for start, role, chance in stretches
     ]
-    starts.append((len(text), None, 0.0))
+    starts = [*_at_joints(starts, text), (len(text), None, 0.0)]
     stretches = [
         Statement(Span(start, end, ""), text[start:end].strip(), role, chance)
         for (start, role, chance), (end, _, _) in pairwise(starts)
         if has_words(text[start:end])
     ]
     said = [one for one in _doubts_as_claims(stretches) if one.role != "frame"]
+    if said[1:] and said[1].role in VERDICTS and re.fullmatch(r"[A-Za-z]+[,:]?", said[0].text):
+        del said[0]  # one word before a yes or a no only leads in to it
     if not said:
         return [Statement(unit, text, "frame")]
     merged = [list(same) for _, same in groupby(said, lambda one: one.role)]
@@ -162,6 +167,21 @@ def _tagged(unit: Unit, text: str, heads: bool) -> Steps[list[Statement]]:
         )
         for same, (start, end) in zip(merged, pairwise(cuts), strict=True)
     ]
+
+
+def _at_joints(starts: list[_Start], text: str) -> list[_Start]:
+    """A cut moves back out of a word. The claim after a yes or a no also gets back the start of its
+    clause, so that "No, it can't | go by post" keeps its "can't"."""
+    found = starts[:1]
+    for start, role, chance in starts[1:]:
+        begun, before, _ = found[-1]
+        said = text[begun:start]
+        if text[start : start + 1].isalnum():
+            said = _PART_OF_A_WORD.sub("", said)
+        if before in VERDICTS and role == "claim" and "," in said:
+            said = _PART_OF_A_CLAUSE.sub("", said)
+        found.append((begun + len(said), role, chance))
+    return found
 
 
 def _doubts_as_claims(stretches: Sequence[Statement]) -> Iterator[Statement]:

@@ -12,7 +12,7 @@ from ragtriage.text.markup import unmarked
 from ragtriage.text.units import Unit
 from ragtriage.text.words import words
 
-_TOKEN = re.compile(r"\d+(?:\.\d+)*|(?<!\S)--?[A-Za-z][\w-]*|[^\W\d]\w*")
+_TOKEN = re.compile(r"\d+(?:\.\d+)*|(?<![\w)-])--?[A-Za-z][\w-]*|[^\W\d]\w*")
 # Nobody takes these from a manual: a message in quotes, and an address that is reserved for examples.
 _MADE_UP = re.compile(
     r"""(?<![\w"'])(["'])[A-Z][a-z]+(?: [\w,.!?]+)+\1|[\w.+@-]*\bexample\.(?:com|org|net)\b"""
