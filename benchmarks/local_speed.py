@@ -19,8 +19,9 @@ import ragtriage
 
 def main(folder: str, count: str = "100") -> None:
     rows = list(map(json.loads, Path(folder, "mtrag.jsonl").read_bytes().splitlines()))
+    # The first round loads the models. It has enough rows to need those that read only doubtful text.
     # Three rows in a row share their question and chunks.
-    for items in (rows[-2:], rows[::4][: int(count)]):
+    for items in (rows[-48::4], rows[::4][: int(count)]):
         with tempfile.TemporaryDirectory() as cache:
             started = time.perf_counter()
             ragtriage.evaluate(items, overrides={"cache.dir": cache})
