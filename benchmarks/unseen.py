@@ -47,13 +47,13 @@ def logs(workshop: Workshop) -> Iterator[Result]:
     """These logs of chatbots are model-written and model-labelled."""
     run = ragtriage.evaluate(LOGS_KEPT_APART, overrides=_cached(workshop))
     rows = run.samples.join(run.diagnoses, on="id")
-    for truth in ("good", "unfaithful", "not_retrieved"):
+    for truth in rows["truth"].unique(maintain_order=True):
         for outcome in ("pass", "fail"):
             share = _share(rows.filter(truth=truth), outcome=outcome)
             yield Result(f"logs, {truth} answers that {outcome}", share)
     refusals = _share(rows.filter(truth="not_retrieved"), cause="justified_refusal")
     yield Result("logs, not_retrieved answers that are called right refusals", refusals)
-    answers = run.samples.filter(pl.col("truth") != "not_retrieved")
+    answers = run.samples.filter(pl.col("truth").is_in(["good", "unfaithful"]))
     checked = answers.join(run.scores.filter(metric="strict_faithfulness"), on="id")
     found = figure(checked.with_columns(label=(pl.col("truth") == "good").cast(float), group="id"))
     print("Faithfulness of the logs", json.dumps(found))

@@ -243,9 +243,9 @@ EVERY |= {id: case | {"id": id} for id, case in OURS.items()}
 MISJUDGED = {
     "bakery-terse-chunk",
     "chunk-that-fits-the-situation",
+    "compiler-invented-tail",
     "returns-half-answered",
     "short-answer-from-elsewhere",
-    "yes-by-an-age",
 }
 
 

@@ -4,9 +4,10 @@ import pytest
 
 from ragtriage.judges.kinds.claims import ClaimsQuestion
 from ragtriage.judges.local.claims import judge_claims
-from ragtriage.judges.local.needs import needs
+from ragtriage.judges.local.needs import is_stated, needs
 from ragtriage.judges.local.own_case import bearing_on, own_case
 from ragtriage.judges.local.profile import shipped_profiles
+from ragtriage.text.spans import Span
 from tests.helpers import finished
 
 
@@ -64,10 +65,19 @@ def test_a_capital_in_the_situation_does_not_take_the_place_of_a_pronoun(situati
         ("I want to know why the mill burned down.", []),
         ("The fee is $50. Is that right?", []),
         ("Is my terrier too old?", []),
+        ("How do I move my flat to plan 2.1?", ["You want to move your flat to plan 2.1."]),
     ],
 )
 def test_users_are_believed_only_on_their_own_case(message, expected):
     assert own_case(message) == expected
+
+
+@pytest.mark.parametrize(
+    ("said", "expected"),
+    [("Why the mill burned in 1902", False), ("did it burn", False), ("My mill is old.", True)],
+)
+def test_an_earlier_question_without_its_mark_states_nothing(said, expected):
+    assert is_stated(Span(0, len(said), said)) == expected
 
 
 def test_a_claim_is_read_with_just_those_sentences_that_it_needs_and_has_room_for():

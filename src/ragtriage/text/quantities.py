@@ -60,7 +60,8 @@ _ENDING = re.compile(r"st|nd|rd|th|s|x", re.I)
 class Quantity:
     """`values` has more than one if the writing allows it. Another figure within `slack` rounds
     to this one. `unit` is a sign, or pint's name. One that is `in_a_name` is like the 2 of CO2,
-    or has lost the space after it, as text from a web page or a PDF often has."""
+    or has lost the space after it, as text from a web page or a PDF often has. One that
+    `is_a_period` is a decade or a century."""
 
     text: str
     values: tuple[float, ...]

@@ -107,7 +107,7 @@ def inner_question(text: str) -> str:
 
 def is_stated(said: Span) -> bool:
     """Whether a sentence of the user's tells something, and does not ask."""
-    return not (_asks(said.text) or re.match(_FIRST_VERB, said.text, re.I))
+    return not (_asks(said.text) or re.match(f"{WH} |{_FIRST_VERB}", said.text, re.I))
 
 
 def _asks(sentence: str) -> bool:

@@ -19,13 +19,15 @@ _BELIEF = re.compile(
     r"|hear|heard|read|say|said|tell|told|claim)(?:s|e?d|ing)?\b.*",
     re.I,
 )
+_AIM = re.compile(r"\bhow (?:do|can|should|would) (?:i|we) ((?:[^?.]|\.\S)+)", re.I)
 _LAST_CLAUSE = re.compile(r"(?:^|,| and | but )(?:(?!,| and | but ).)*$")
 
 
 def own_case(question: str) -> list[str]:
     """As sentences that are said back to the user, in English.
 
-    A sentence is cut short at the first clause that holds a belief or a question.
+    A sentence is cut short at the first clause that holds a belief or a question. But asking how to
+    do a thing tells what the user wants to do.
     """
     found = []
     for unit in units(question, None, _LONGEST_SENTENCE):
@@ -36,6 +38,8 @@ def own_case(question: str) -> list[str]:
         if _OF_THEMSELVES.search(stated):
             told = told_back(stated).rstrip(",.! ")
             found.append(f"{told[0].upper()}{told[1:]}.")
+        if aim := _AIM.search(unit.text):
+            found.append(f"You want to {told_back(aim[1]).strip()}.")
     return found
 
 

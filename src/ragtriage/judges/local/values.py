@@ -99,9 +99,8 @@ class _Working:
     def _of_a_moment(self, claimed: Moment) -> str | None:
         near = self._near
         if same := next((m for m in near.moments if _is_the_moment(claimed, m, near)), None):
-            return f"{same.text} is {claimed.text.rstrip('.')}." * (
-                claimed.text not in self._premise
-            )
+            is_written_so = claimed.text in self._premise
+            return "" if is_written_so else f"{same.text} is {claimed.text.rstrip('.')}."
         if _has_the_moment(claimed, self._everything) or _has_the_moment(claimed, self._asked):
             return ""
         return next(calculations.of_a_moment(claimed, *self._operands(None)), None)
