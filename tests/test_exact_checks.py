@@ -3,7 +3,9 @@
 import pytest
 
 from ragtriage.judges.local.evidence import Sources, units_of
+from ragtriage.judges.local.reading import told_back
 from ragtriage.judges.local.structured import check_code
+from ragtriage.judges.local.values import lacking_values
 
 MANUAL = 'Run `tern tag <host> --note "text" --mail <address> --mode "safe"` with `--since 5m`.'
 FARES = "| Ticket | Price |\n|---|---|\n| Tower ticket | 14 |\n| Old Crypt ticket | 11 |"
@@ -16,6 +18,9 @@ FARES = "| Ticket | Price |\n|---|---|\n| Tower ticket | 14 |\n| Old Crypt ticke
         ("tern tag db7 --last 30m", "unsupported"),
         ('tern tag db7 --note "Moved to a new rack"', "supported"),
         ('tern tag db7 --mode "fast"', "unsupported"),
+        ('tern tag db7 --mode "Super Admin"', "unverifiable"),
+        ('tern tag db7 --mode "Read only"', "unverifiable"),
+        ("tern tag db7 -f", "unsupported"),
         ("tern tag db7 --mail ada@example.com", "supported"),
         ("tern tag db7 --mail ops@tern.io", "unsupported"),
     ],
@@ -23,6 +28,33 @@ FARES = "| Ticket | Price |\n|---|---|\n| Tower ticket | 14 |\n| Old Crypt ticke
 def test_code_may_have_the_users_values_and_plain_examples_but_no_new_option(code, verdict):
     asked = "Tag db7 for the last 30 minutes"
     assert check_code(code, Sources(units_of([MANUAL])), asked).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("code", "source"),
+    [
+        ("tape.seek(-offset)", "Give `tape.seek` an offset, which may be negative."),
+        ("tape.seek(-offset)", "Call `tape.seek(-offset)` to go back."),
+        ("step = -offset", "The offset may be negative."),
+        ("rows[-n]", "`rows[n]` counts from the end if n is negative."),
+        ("tern list -v -q", "Options of tern list: -v, -q."),
+        ('grant("Super Admin")', "Call grant with the role Super Admin."),
+    ],
+)
+def test_a_minus_sign_is_no_option_and_a_quoted_name_may_be_the_sources(code, source):
+    assert check_code(code, Sources(units_of([source])), "").verdict == "supported"
+
+
+@pytest.mark.parametrize(
+    ("amount", "is_known"), [("$78 thousand", True), ("$78 million", True), ("$78 billion", False)]
+)
+def test_the_scales_of_two_tables_do_not_multiply(amount, is_known):
+    source = "Sales (in millions): 78. Fees, in thousands: 12. Rent ($000s): 5."
+    assert (lacking_values(f"Sales were {amount}.", source, "", True) == []) == is_known
+
+
+def test_a_turkish_letter_is_not_the_word_i():
+    assert told_back("I typed ı and İ, and my Iğdır") == "you typed ı and İ, and your Iğdır"
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ragtriage.base.files import digest
 from training.rows import language_of
-from training.written import FOREIGN_LOGS, LOGS, PARTS, VERDICTS
+from training.written import COMPOUND, FOREIGN_LOGS, LOGS, VERDICTS
 
 
 class Course(NamedTuple):
@@ -29,7 +29,7 @@ class Course(NamedTuple):
 # What the multilingual heads take of some English sets, in eighths.
 _OF_CLAIMS = (("written_claims", 3), ("written_replies", 3), (LOGS, 0))
 # From the indirect answers in answers-talk.jsonl, they would learn to accept any passage.
-_NOT_OF_NEEDS = ("written_talk_answers", LOGS, "web_results", PARTS, f"{PARTS}_answers")
+_NOT_OF_NEEDS = ("written_talk_answers", LOGS, "web_results", COMPOUND, f"{COMPOUND}_answers")
 _OF_NEEDS = tuple((name, 0) for name in _NOT_OF_NEEDS)
 COURSES = {
     ("english", "roles"): Course(epochs=4, rate=2e-3),

@@ -19,7 +19,7 @@ FOREIGN_CHAT = "written_foreign_chat"  # claims outside English that read like t
 LOGS = "written_logs"  # whole answers in a chatbot's voice, each also with one error at a time
 FOREIGN_LOGS = "written_foreign_logs"
 VERDICTS = "written_verdicts"  # questions that take a yes or a no
-PARTS = "written_parts"  # questions that ask several things
+COMPOUND = "written_parts"  # questions that ask several things
 Stretches = tuple[tuple[int, str], ...]  # where each role begins
 _STRETCH = re.compile(r"\{(?P<role>[a-z]+)\|(?P<marked>[^{}]+)\}|(?:(?!\{[a-z]+\|).)+")
 

@@ -20,7 +20,7 @@ from training.rows import (
     Row,
     lines_of,
 )
-from training.written import EXAMPLES, LOGS, PARTS, asking
+from training.written import COMPOUND, EXAMPLES, LOGS, asking
 
 _PLAIN_PASSAGES = {
     "written_search": "passages-search.jsonl",
@@ -135,7 +135,7 @@ def _parts_of_questions() -> Iterator[tuple[Row, dict[str, str], list[dict[str, 
         wanted = needs_in(ClaimsQuestion(question, "", ()), needs(question), in_english=True)
         if len(wanted) == len(parts):
             for need, own in zip(wanted, parts, strict=True):
-                yield Row(PARTS, question, need.in_context, ()), own, parts
+                yield Row(COMPOUND, question, need.in_context, ()), own, parts
 
 
 def _alone_and_padded() -> Iterator[Row]:

@@ -18,6 +18,7 @@ Bound = Literal["exactly", "about", "over", "under"]
 SCALES = {"hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
 _SHORT_SCALES = {"k": 1e3, "mn": 1e6, "bn": 1e9}
 _SCALES_OF_MONEY = {"m": 1e6, "b": 1e9}
+ALL_SCALES = SCALES | _SHORT_SCALES | _SCALES_OF_MONEY
 _BASIS_POINTS = ("basis point", "basis points")
 _HUNDREDTHS = (*_BASIS_POINTS, "cent", "cents", "pence", "p")
 _SIGNS = {

@@ -124,6 +124,7 @@ class Reading:
         profile: Profile,
     ) -> None:
         self.parts = ours
+        self._places = {part: place for place, part in enumerate(ours)}
         self._claims = sum(part.role == "claim" for part in ours)
         self._asked = asked
         self._profile = profile
@@ -172,7 +173,8 @@ class Reading:
         claim = "Yes" if part.role in VERDICTS else self._without_idle_lead(part)
         replies = part.role in VERDICTS or (is_a_reply(self.parts) and not self._stands_alone(part))
         hypothesis = as_a_reply(self._question, claim) if replies else claim
-        before = " ".join(one.text for one in self.parts[: self.parts.index(part)][-_MOST_BEFORE:])
+        place = self._places[part]
+        before = " ".join(one.text for one in self.parts[max(place - _MOST_BEFORE, 0) : place])
         setting = Setting(self._asked.question, self._own_case, before)
         inquiry = yield from inquiry_into(claim, hypothesis, self._sources, setting, self._profile)
         # Another answer may leave to the question a name that this claim spells out.

@@ -115,9 +115,13 @@ def _asks(sentence: str) -> bool:
 
 
 @lru_cache(maxsize=1024)
+def sentences_of(message: str) -> tuple[str, ...]:
+    return tuple(unit.text for unit in units(message, None, _LONGEST))
+
+
 def _sentences(message: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """Those that ask, and the others."""
-    texts = [unit.text for unit in units(message, None, _LONGEST)]
+    texts = sentences_of(message)
     return tuple(filter(_asks, texts)), tuple(filterfalse(_asks, texts))
 
 

@@ -5,14 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from ragtriage.judges.local.needs import before_it_asks, inner_question
+from ragtriage.judges.local.needs import before_it_asks, inner_question, sentences_of
 from ragtriage.judges.local.reading import cost, told_back
-from ragtriage.text.units import units
 from ragtriage.text.words import terms
 
-_LONGEST_SENTENCE = 300
 _LONGEST_READING = 1400  # the cost of a premise, the user's case and a claim together
-_OF_THEMSELVES = re.compile(r"\b(?:i|im|ive|my|we|our)\b", re.I)
+_OF_THEMSELVES = re.compile(r"\b(?:i|im|ive|my|we|our)\b", re.I)  # not the "me" of "show me"
 # Users know their own case. What they believe or were told of the subject proves nothing.
 _BELIEF = re.compile(
     r"\b(?:think|thought|believe|assume|guess|suppose|understand|understood|reckon|remember|sure"
@@ -30,15 +28,15 @@ def own_case(question: str) -> list[str]:
     do a thing tells what the user wants to do.
     """
     found = []
-    for unit in units(question, None, _LONGEST_SENTENCE):
-        stated = before_it_asks(" ".join(unit.text.split()))
+    for sentence in sentences_of(question):
+        stated = before_it_asks(" ".join(sentence.split()))
         sure = _BELIEF.sub("", stated.removesuffix(inner_question(stated)))
         if sure != stated:
             stated = _LAST_CLAUSE.sub("", sure)
         if _OF_THEMSELVES.search(stated):
             told = told_back(stated).rstrip(",.! ")
             found.append(f"{told[0].upper()}{told[1:]}.")
-        if aim := _AIM.search(unit.text):
+        if aim := _AIM.search(sentence):
             found.append(f"You want to {told_back(aim[1]).strip()}.")
     return found
 

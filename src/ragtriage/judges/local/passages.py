@@ -54,20 +54,20 @@ def needs_in(asked: TurnQuestion, aspects: Sequence[str], in_english: bool) -> l
     The models cannot tell which of two questions is the last. So the turn before is read only if the
     first need says too little without it, or if the user only replies to what they were asked.
     """
+    if not aspects:
+        return []
     last = {turn.role: turn.content for turn in asked.history}
     was_asked = last.get("assistant", "").rstrip().endswith(QUESTION_MARKS)
     replies = in_english and was_asked and not asks_anything(asked.question)
     fewest = _FEWEST_TERMS if in_english else _FEWEST_FOREIGN_TERMS
-    found: list[Need] = []
-    for aspect in aspects:
-        described = [text for text in situation(asked.question) if not (found or text in aspect)]
-        telling = [text for text in described if word_count(text) > _LONGEST_PLEASANTRY]
-        said = " ".join(described)
-        if not found and (replies or len(terms(" ".join([*telling, aspect]))) < fewest):
-            said = f"{last.get('user', '')} {said}"
-        context = " ".join(said.split())[-_LONGEST_CONTEXT:]
-        found.append(Need(aspect, context + "." * context[-1:].isalnum()))
-    return found
+    first, *later = aspects
+    described = [text for text in situation(asked.question) if text not in first]
+    telling = [text for text in described if word_count(text) > _LONGEST_PLEASANTRY]
+    said = " ".join(described)
+    if replies or len(terms(" ".join([*telling, first]))) < fewest:
+        said = f"{last.get('user', '')} {said}"
+    context = " ".join(said.split())[-_LONGEST_CONTEXT:]
+    return [Need(first, context + "." * context[-1:].isalnum()), *map(Need, later)]
 
 
 def in_passage(need: Need, sentences: Sequence[Span], profile: Profile) -> Steps[Finding]:

@@ -24,7 +24,8 @@ _AS_TOLD_BACK = {
     **dict.fromkeys(("i", "me", "we"), "you"),
     **dict.fromkeys(("my", "our"), "your"),
 }
-_FIRST_PERSON = re.compile(rf"\b(?:{'|'.join(_AS_TOLD_BACK)})\b", re.I)
+# Unless case is ignored for ASCII alone, the Turkish ı and İ match an i.
+_FIRST_PERSON = re.compile(rf"\b(?a:{'|'.join(_AS_TOLD_BACK)})\b", re.I)
 
 
 def own_words(unit: Unit) -> str:

@@ -13,10 +13,11 @@ from ragtriage.text.units import Unit
 from ragtriage.text.words import words
 
 _TOKEN = re.compile(r"\d+(?:\.\d+)*|(?<![\w)-])--?[A-Za-z][\w-]*|[^\W\d]\w*")
-# Nobody takes these from a manual: a message in quotes, and an address that is reserved for examples.
-_MADE_UP = re.compile(
-    r"""(?<![\w"'])(["'])[A-Z][a-z]+(?: [\w,.!?]+)+\1|[\w.+@-]*\bexample\.(?:com|org|net)\b"""
-)
+# Where a value is due, a dash is a minus sign and begins no option.
+_MINUS = re.compile(r"([=,(:*+] *|\w\[|\breturn )-(?=[A-Za-z])")
+_RESERVED_FOR_EXAMPLES = re.compile(r"[\w.+@-]*\bexample\.(?:com|org|net)\b")
+_QUOTED_PHRASE = re.compile(r"""(?<![\w"'])(["'])([A-Z][a-z]+(?: [\w,.!?]+)+)\1""")
+_FEWEST_WORDS_OF_A_MESSAGE = 3
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//)\s.*")
 _ASSIGNED = re.compile(r"^\s*(?:(?:const|let|var) )?(\w+) = ", re.M)
 
@@ -49,14 +50,20 @@ def check_row(cells: Sequence[tuple[str, str]], sources: Sources, in_english: bo
 
 
 def check_code(code: str, sources: Sources, question: str) -> Check:
-    """Each line's names and values must stand together in the sources. Values may be the question's."""
+    """Each line's names and values must stand together in the sources. Values may be the question's.
+
+    Nobody takes a message in quotes from a manual. A short or capitalised phrase may be one, or it
+    may be the name of a setting.
+    """
     free = {*_ASSIGNED.findall(code), *_TOKEN.findall(question)}
-    known = [set(_TOKEN.findall(unit.said)) for unit in sources.spans]
+    known = [_names_in(unit.said) for unit in sources.spans]
     evidence: dict[Unit, None] = {}
     absent: list[str] = []
     scattered = False
-    for line in code.splitlines():
-        written = _TOKEN.findall(_MADE_UP.sub("", _COMMENT.sub("", line)))
+    lines = [_COMMENT.sub("", line) for line in code.splitlines()]
+    for line in lines:
+        checked = _QUOTED_PHRASE.sub("", _RESERVED_FOR_EXAMPLES.sub("", line))
+        written = _TOKEN.findall(_MINUS.sub(r"\1 ", checked))
         tokens = [token for token in written if token not in free]
         shares = [len(found.intersection(tokens or written)) for found in known]
         if any(shares):
@@ -65,11 +72,27 @@ def check_code(code: str, sources: Sources, question: str) -> Check:
         scattered |= max(shares, default=0) < len(set(tokens))
     if absent:
         return Check("unsupported", tuple(evidence), not_in_sources(absent[:8]), 1 - CERTAIN)
+    said = " ".join([*(unit.said for unit in sources.spans), question]).casefold()
+    for _, phrase in _QUOTED_PHRASE.findall("\n".join(lines)):
+        if not _is_a_message(phrase) and phrase.casefold() not in said:
+            reason = f'The sources do not have "{phrase}", which may be only an example.'
+            return Check("unverifiable", tuple(evidence), reason)
     if scattered or not evidence:
         return Check(
             "unverifiable", tuple(evidence), "The sources do not show these names together."
         )
     return Check("supported", tuple(evidence), "The sources show this code.", CERTAIN)
+
+
+def _names_in(source: str) -> set[str]:
+    """Prose does not show whether a dash is an option's or a minus sign, so both readings count."""
+    tokens = _TOKEN.findall(source)
+    return {*tokens, *(token.removeprefix("-") for token in tokens if not token.startswith("--"))}
+
+
+def _is_a_message(phrase: str) -> bool:
+    said = phrase.split()
+    return len(said) >= _FEWEST_WORDS_OF_A_MESSAGE and any(word.islower() for word in said)
 
 
 def _key(cell: str) -> tuple[str, ...]:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from ragtriage.judges.local import calculations
 from ragtriage.text.moments import Moment, moments
-from ragtriage.text.quantities import SCALES, Quantity, quantities, unit_named
+from ragtriage.text.quantities import ALL_SCALES, SCALES, Quantity, quantities, unit_named
 from ragtriage.text.words import words
 
 _IMPLIED = {
@@ -27,7 +27,7 @@ _POINTER = re.compile(
     r"|\b\d+ steps\b|\b24/7\b",
     re.I,
 )
-_ALL_SCALES = SCALES | {"k": 1e3, "000": 1e3, "m": 1e6, "mn": 1e6, "bn": 1e9}
+_FACTORS = ALL_SCALES | {"000": 1e3}
 _SCALE = "|".join(SCALES)
 _SCALE_OF_A_TABLE = re.compile(
     rf"(?:\bin |[($€£] ?)({_SCALE})s?\b|, ({_SCALE})s of "
@@ -147,17 +147,18 @@ def lacking_values(claim: str, source: str, question: str, in_english: bool) -> 
 @lru_cache(maxsize=256)
 def _known(source: str, in_english: bool) -> _Known:
     stated, rest = moments(source)
-    found = list(quantities(rest, in_english))
-    for scale in sorted(set(map("".join, _SCALE_OF_A_TABLE.findall(source.lower())))):
-        times = _ALL_SCALES[scale]
-        found += [replace(q, values=tuple(times * v for v in q.values)) for q in found]
+    plain = quantities(rest, in_english)
+    found = list(plain)
+    scales = map("".join, _SCALE_OF_A_TABLE.findall(source.lower()))
+    for times in sorted({_FACTORS[scale] for scale in scales}):
+        found += [replace(q, values=tuple(times * v for v in q.values)) for q in plain]
     implied = {word: _IMPLIED[word] for word in words(source) if word in _IMPLIED}
     # The parts of a date are numbers too, and "2019-20" also gives 2020.
     implied |= {n: int(n) for moment in stated for n in re.findall(r"\d+", moment.text)}
     years = re.findall(r"\b([12]\d)\d\d ?[-–/] ?(\d\d)\b", source)
     implied |= {century + year: int(century + year) for century, year in years}
     # In "10 to 12 million", the scale is the first number's too.
-    implied |= {f"{n} {s}": float(n) * _ALL_SCALES[s] for n, s in _RANGE.findall(source)}
+    implied |= {f"{n} {s}": float(n) * _FACTORS[s] for n, s in _RANGE.findall(source)}
     found += [Quantity(text, (value,), spelled=True) for text, value in implied.items()]
     for article in re.finditer(r"\b(?:an?|per|each|every) ([a-z]{3,})", source):
         if unit := unit_named(article[1]):
