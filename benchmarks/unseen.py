@@ -14,8 +14,12 @@ from benchmarks.cases import FILES, cases_in, misjudgements, scored
 from benchmarks.targets import Result
 from ragtriage.config.composing import load_settings
 from ragtriage.judges.local.clarity import as_read, prose_of
+from ragtriage.judges.local.lists import things_asked
+from ragtriage.judges.local.profile import shipped_profiles
+from ragtriage.judges.local.steps import Runner
 from ragtriage.samples.datasets import build_dataset
 from training.figures import figure
+from training.lists import LISTS_KEPT_APART, examples_in
 from training.public import unseen_inferences
 from training.rows import lines_of
 from training.word_order import garbled
@@ -148,7 +152,36 @@ def word_order(workshop: Workshop) -> Iterator[Result]:
         yield Result(f"of {len(texts)} {name} sentences, found garbled", found.height / len(texts))
 
 
-MEASURES = (conversations, logs, preferences, benchmark, conclusions, cases, languages, word_order)
+def lists(workshop: Workshop) -> Iterator[Result]:
+    """These requests are model-written and model-labelled."""
+    for profile, file in zip(shipped_profiles(), LISTS_KEPT_APART, strict=True):
+        examples = list(examples_in(file))
+        steps = [things_asked(one.texts[0], profile.in_english) for one in examples]
+        found = Runner(profile, workshop.cache).run(steps)
+        rows = pl.DataFrame(
+            {
+                "written": max(sum(label == "item" for _, label in example.stretches), 1),
+                "found": len(needs) if isinstance(needs, tuple) else None,
+            }
+            for example, (needs, _) in zip(examples, found, strict=True)
+        )
+        for (is_a_list,), own in rows.group_by(pl.col("written") > 1, maintain_order=True):
+            name = "lists split into as many things" if is_a_list else "others left whole"
+            right = own.filter(pl.col("written") == pl.col("found"))
+            yield Result(f"{file.stem}, {own.height} {name}", right.height / own.height)
+
+
+MEASURES = (
+    conversations,
+    logs,
+    lists,
+    preferences,
+    benchmark,
+    conclusions,
+    cases,
+    languages,
+    word_order,
+)
 
 
 def _cached(workshop: Workshop) -> dict[str, Any]:

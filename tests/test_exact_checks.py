@@ -4,7 +4,7 @@ import pytest
 
 from ragtriage.judges.local.evidence import Sources, units_of
 from ragtriage.judges.local.reading import told_back
-from ragtriage.judges.local.structured import check_code
+from ragtriage.judges.local.structured import check_code, check_row
 from ragtriage.judges.local.values import lacking_values
 
 MANUAL = 'Run `tern tag <host> --note "text" --mail <address> --mode "safe"` with `--since 5m`.'
@@ -53,6 +53,22 @@ def test_the_scales_of_two_tables_do_not_multiply(amount, is_known):
     assert (lacking_values(f"Sales were {amount}.", source, "", True) == []) == is_known
 
 
+@pytest.mark.parametrize(
+    ("caption", "cell", "is_refuted"),
+    [
+        ("Sales (in millions)", "$640M", False),
+        ("Sales, in thousands of dollars", "$0.64 million", False),
+        ("Sales (in millions)", "$310M", True),
+        ("Sales", "$640M", True),
+        ("Sales ($000)", "0", True),
+    ],
+)
+def test_a_row_may_spell_out_the_scale_that_its_table_gives_above(caption, cell, is_refuted):
+    table = f"{caption}\n| Unit | Revenue |\n|---|---|\n| Tools | $640 |\n| Hire | $310 |"
+    found = check_row([("Unit", "Tools"), ("Revenue", cell)], Sources(units_of([table])), True)
+    assert (found is not None and found.contradicted) == is_refuted
+
+
 def test_a_turkish_letter_is_not_the_word_i():
     assert told_back("I typed ı and İ, and my Iğdır") == "you typed ı and İ, and your Iğdır"
 
@@ -63,3 +79,9 @@ def test_a_turkish_letter_is_not_the_word_i():
 )
 def test_a_claim_that_names_one_row_keeps_another_that_it_names_in_part(claim, has_the_crypt):
     assert ("Crypt" in Sources(units_of([FARES])).about(claim).text) == has_the_crypt
+
+
+def test_a_scale_of_money_in_the_sources_gives_no_cell_its_currency():
+    table = "Sales are given in £m.\n\n| Model | Weight |\n|---|---|\n| Kiln | 12 |"
+    sources = Sources(units_of([table]))
+    assert check_row([("Model", "Kiln"), ("Weight", "12 kg")], sources, True) is None

@@ -1,31 +1,37 @@
 """The local judge's networks, and the training that makes its heads."""
 
+import os
+import subprocess
+import sys
 from types import SimpleNamespace
 
 import pytest
 import torch
 
+from ragtriage.judges.cache import Cache
 from ragtriage.judges.local import models
 from ragtriage.judges.local.deberta import states_by_layer
 from ragtriage.judges.local.int8 import in_int8
-from ragtriage.judges.local.passages import Need, in_passage
+from ragtriage.judges.local.passages import Need, as_passage, in_text
 from ragtriage.judges.local.profile import SHIPPED, shipped_profiles
 from ragtriage.judges.local.retrieval import chance_that_one_meets, coverage
+from ragtriage.judges.local.steps import Runner
 from ragtriage.text.units import units
 from tests.helpers import finished
 from training.courses import Course
 from training.fitting import trained_head
-from training.inputs import Example, passage_examples
+from training.inputs import Example, need_in_doubt, passage_examples
 from training.parts import PARTS, WHOLE
 from training.public import FAITHFULNESS
-from training.rows import MEETS, SPLITS, UNMET, UNRELATED, Row
+from training.rows import MEETS, SPLITS, UNMET, UNRELATED, Row, Split
 from training.store import Store
 from training.workshop import Workshop
 
 pytestmark = pytest.mark.xdist_group("local")
 
 
-def test_our_way_through_deberta_gives_the_states_of_transformers():
+@pytest.mark.parametrize("depth", [12, 8])
+def test_our_way_through_deberta_gives_the_states_of_transformers(depth):
     tokenizer, model = models.pretrained(shipped_profiles().english.models["support"])
     premises = ["The mill by the weir grinds rye. " * 20, "Dogs bark."]  # far, and padded
     encoded = tokenizer(
@@ -34,9 +40,10 @@ def test_our_way_through_deberta_gives_the_states_of_transformers():
     is_real, is_read = encoded["attention_mask"].bool(), encoded["token_type_ids"].bool()
     with torch.inference_mode():
         theirs = model.float().eval()(**encoded, output_hidden_states=True).hidden_states
-        ours = list(states_by_layer(model.deberta, encoded, is_read))
+        ours = list(states_by_layer(model.deberta, encoded, is_read, depth))
     assert is_read.any()
-    for one, other, tokens in zip(ours, theirs, [*[is_real] * 12, is_read], strict=True):
+    compared = [*[is_real] * depth, is_read]
+    for one, other, tokens in zip(ours, theirs[: depth + 1], compared, strict=True):
         assert torch.allclose(one[tokens], other[tokens], atol=1e-3)
 
 
@@ -55,6 +62,22 @@ def test_int8_keeps_a_product_beside_huge_numbers_and_whatever_else_is_in_the_ba
     errors = (rounded - exact).norm(dim=-1) / exact.norm(dim=-1)
     assert 0 < errors.max() < 0.1
     assert torch.allclose(alone, rounded[:1], atol=1e-4)
+
+
+def test_int8_does_not_overflow_on_a_cpu_that_adds_in_16_bits():
+    """Once rotated, every weight and every input is the largest that there can be."""
+    script = """
+import torch
+torch.cpu._is_vnni_supported = lambda: False
+from ragtriage.judges.local.int8 import _Linear
+exact, states = torch.nn.Linear(256, 64), torch.zeros(16, 256)
+exact.weight.data[:] = exact.bias.data[:] = 0
+exact.weight.data[:, ::32] = states[:, ::32] = 1
+print(float(_Linear(exact)(states).mean()))
+"""
+    avx2 = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}
+    printed = subprocess.check_output([sys.executable, "-c", script], env=avx2)
+    assert float(printed) == pytest.approx(8, abs=0.1)
 
 
 def test_this_machines_fastest_numbers_give_the_log_odds_of_float32():
@@ -117,12 +140,13 @@ def test_one_part_is_trained_and_the_other_stays_as_it_is_shipped(tmp_path):
         {task for task, model in shipped.models.items() if model.head},
         set(shipped.weights),
     )
-    (tmp_path / SPLITS[0].name).mkdir()
-    for task in WHOLE.tasks:
-        (tmp_path / SPLITS[0].name / f"english-{task}-0.safetensors").touch()
+    for split in (Split(), SPLITS[0]):
+        (tmp_path / split.name).mkdir()
+        for task in WHOLE.tasks:
+            (tmp_path / split.name / f"english-{task}-0.safetensors").touch()
     found = workshop.profile("english", SPLITS[0], WHOLE.tasks)
     changed = {task for task, model in found.models.items() if model != shipped.models[task]}
-    assert changed == {"meeting", "rereading"}
+    assert changed == {"lists", "meeting", "rereading"}
 
 
 @pytest.mark.parametrize(
@@ -130,15 +154,57 @@ def test_one_part_is_trained_and_the_other_stays_as_it_is_shipped(tmp_path):
     [(5.0, ["meeting"], 5), (-5.0, ["meeting"], -5), (-1.0, ["meeting", "rereading"], 1)],
 )
 def test_the_larger_model_reads_only_what_the_small_one_doubts(small, asked, meets):
-    steps = in_passage(Need("Who built it?"), units("Ada built it."), shipped_profiles().english)
-    replies, tasks = {"meeting": [small, 0.0, 0.0], "rereading": [3.0, 0.0, 0.0]}, []
+    english = shipped_profiles().english
+    steps = in_text(Need("Who built it?"), units("Ada built it."), as_passage, "passage", english)
+    replies, tasks = {"meeting": [small, 0.0, 0.0], "rereading": [3.0, 0.0]}, []
 
-    def output(task, need, text):
+    def output(task, *texts):
         tasks.append(task)
         return replies[task]
 
     assert finished(steps, output).features["meets"] == meets
     assert tasks == asked
+
+
+def test_the_first_opinion_stands_if_the_text_is_too_long_for_the_larger_model(tmp_path):
+    def infer(task, pinned, inputs):
+        yield 0, models.Output([1.0, 0.0, 0.0], 0.0, 0) if task == "meeting" else models.TooLong()
+
+    english = shipped_profiles().english
+    steps = in_text(Need("Who?"), units("Ada built it."), as_passage, "passage", english)
+    [(found, _)] = Runner(english, Cache(tmp_path), infer=infer).run([steps])
+    assert found.features["meets"] == 1
+
+
+@pytest.mark.parametrize(("small", "is_taught"), [(1.0, True), (-1.0, True), (5.0, False)])
+def test_the_larger_model_is_taught_just_what_the_judge_would_give_it(small, is_taught):
+    need, sentences, english = Need("Who?"), units("Ada built it."), shipped_profiles().english
+    given = []
+
+    def output(task, *texts):
+        given.extend([texts] * (task == "rereading"))
+        return [small, 0.0, 0.0] if task == "meeting" else [0.0, 0.0]
+
+    finished(in_text(need, sentences, as_passage, "passage", english), output)
+    example = Example("set", "group", as_passage(need, sentences), MEETS)
+    assert [one.texts for one in finished(need_in_doubt(example, english), output)] == given
+    assert bool(given) == is_taught
+
+
+@pytest.mark.parametrize(("best", "reread"), [(5.0, ["Rain"]), (1.2, ["Ada", "Fog", "Rain"])])
+def test_once_a_chunk_covers_the_need_only_a_deep_doubt_about_another_is_reread(best, reread):
+    small, given = {"Fog": 1.0, "Ada": best, "Rain": 0.1, "Snow": -5.0}, []
+    steps = coverage(Need("Who?"), [f"{word} came." for word in small], shipped_profiles().english)
+
+    def output(task, first, second):
+        if task == "meeting":
+            return [small[second.split()[1]], 0.0, 0.0]
+        given.append(first.split()[1])
+        return [small[given[-1]], 0.0]
+
+    chances = finished(steps, output).chances
+    assert given == reread
+    assert sorted(range(4), key=chances.__getitem__) == [3, 2, 0, 1]
 
 
 @pytest.mark.parametrize(
@@ -186,7 +252,9 @@ def test_chunks_read_together_contend_with_those_left_out(others, is_covered):
     chunks = ["Ada built a mill.", "The mill is by the weir.", *["Rain fell."] * others]
     steps = coverage(Need("Who built the weir mill?"), chunks, shipped_profiles().multilingual)
 
-    def output(task, need, text):
-        return [0.8 if "Ada" in text and "weir" in text else -1.0, 0.0, 0.0]
+    def output(task, *texts):
+        text = texts[task == "meeting"]
+        meets = 0.8 if "Ada" in text and "weir" in text else -1.0
+        return [meets, 0.0, 0.0] if task == "meeting" else [meets, 0.0]
 
     assert (finished(steps, output).chance >= 0.5) == is_covered

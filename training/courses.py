@@ -31,8 +31,11 @@ _OF_CLAIMS = (("written_claims", 3), ("written_replies", 3), (LOGS, 0))
 # From the indirect answers in answers-talk.jsonl, they would learn to accept any passage.
 _NOT_OF_NEEDS = ("written_talk_answers", LOGS, "web_results", COMPOUND, f"{COMPOUND}_answers")
 _OF_NEEDS = tuple((name, 0) for name in _NOT_OF_NEEDS)
+# The large model is slow, and learns from few examples. So it takes only these sets whole.
+_REAL_NEEDS = tuple((name, 8) for name in ("clapnq", "web_results", "mtrag", "ragtruth_qa", LOGS))
 COURSES = {
     ("english", "roles"): Course(epochs=4, rate=2e-3),
+    ("english", "lists"): Course(epochs=8, rate=2e-3),
     ("english", "word_order"): Course(),
     # With less decay or more epochs, it learns the public sets' wrong labels by heart.
     ("english", "support"): Course(rate=1.5e-3, decay=2.0, written=0.2, favoured=(LOGS,)),
@@ -43,16 +46,18 @@ COURSES = {
         epochs=4, decay=1.0, favoured=(LOGS, VERDICTS), eighths_of=((LOGS, 3),)
     ),
     ("english", "meeting"): Course(),
-    ("english", "rereading"): Course(),
+    ("english", "rereading"): Course(eighths=3, eighths_of=_REAL_NEEDS),
     # These take fewer rows to save time. Their only claims outside English are written ones.
     ("multilingual", "roles"): Course(
         epochs=4, rate=2e-3, eighths_of=(("roles-referrals", 0), ("roles-remarks", 0))
     ),
+    ("multilingual", "lists"): Course(epochs=8, rate=2e-3),
     ("multilingual", "support"): Course(eighths=1, eighths_of=_OF_CLAIMS),
     ("multilingual", "concluding"): Course(
         epochs=4, decay=1.0, favoured=(FOREIGN_LOGS, VERDICTS), eighths=4, eighths_of=((LOGS, 0),)
     ),
     ("multilingual", "meeting"): Course(eighths=3, eighths_of=_OF_NEEDS),
+    ("multilingual", "rereading"): Course(),
 }
 
 

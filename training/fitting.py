@@ -14,7 +14,7 @@ from safetensors.torch import save
 from transformers import get_linear_schedule_with_warmup
 
 from ragtriage.judges.local.heads import new_head
-from ragtriage.judges.local.profile import Model
+from ragtriage.judges.local.profile import TAGGERS, Model
 from ragtriage.judges.local.states import States
 from training.courses import Course
 from training.inputs import Example
@@ -42,7 +42,7 @@ def trained_head(
     optimizer = torch.optim.AdamW(
         head.parameters(), course.rate, weight_decay=course.decay, fused=True
     )
-    loss_of, rng = _loss_of_roles if task == "roles" else _loss_of_labels, Random(0)
+    loss_of, rng = _loss_of_tags if task in TAGGERS else _loss_of_labels, Random(0)
     epochs = [_balanced(examples, course, rng) for _ in range(course.epochs)]
     steps = course.epochs * math.ceil(len(epochs[0]) / _BATCH)
     schedule = get_linear_schedule_with_warmup(optimizer, steps // 12, steps)
@@ -88,7 +88,7 @@ def _loss_of_labels(logits: Any, batch: list[_Lesson], labels: tuple[str, ...]) 
     return -(allowed * torch.tensor([one.weight for one in batch])).mean()
 
 
-def _loss_of_roles(logits: Any, batch: list[_Lesson], labels: tuple[str, ...]) -> Any:
+def _loss_of_tags(logits: Any, batch: list[_Lesson], labels: tuple[str, ...]) -> Any:
     """Each sentence weighs the same."""
     roles = [torch.tensor([-100, *map(labels.index, _roles(lesson))]) for lesson in batch]
     targets = torch.nn.utils.rnn.pad_sequence(roles, True, -100)

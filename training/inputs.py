@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ragtriage.judges.local.answers import said_in
 from ragtriage.judges.local.claims import read
 from ragtriage.judges.local.odds import Inquiry, is_worth_rechecking
-from ragtriage.judges.local.passages import Need, as_answer, as_passage, windows
+from ragtriage.judges.local.passages import SURE, Need, as_answer, as_passage, windows
 from ragtriage.judges.local.profile import Profile
 from ragtriage.judges.local.retrieval import by_chunk
 from ragtriage.judges.local.statements import ASSERTING, VERDICTS, Statement, statements, visible
@@ -59,9 +59,15 @@ def support_examples(row: Row, profile: Profile) -> Steps[list[Example]]:
     ]
 
 
-def if_in_doubt(example: Example, profile: Profile) -> Steps[list[Example]]:
+def claim_in_doubt(example: Example, profile: Profile) -> Steps[list[Example]]:
     [(support, _)] = yield [("support", *example.texts)]
     return [example] * is_worth_rechecking(example.texts[0], support)
+
+
+def need_in_doubt(example: Example, profile: Profile) -> Steps[list[Example]]:
+    asked, text = example.texts
+    [(meets, _, _)] = yield [("meeting", asked, text)]
+    return [example._replace(texts=(text, asked))] * (abs(meets) < SURE)
 
 
 def verdict_examples(row: Row, profile: Profile) -> Steps[list[Example]]:

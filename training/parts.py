@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ragtriage.judges.local.profile import OF_A_CLAIM, OF_A_NEED
+from ragtriage.judges.local.profile import OF_A_CLAIM, OF_A_NEED, TAGGERS
 
 
 class Part(NamedTuple):
@@ -22,11 +22,11 @@ _CHECKING = Part(
 )
 _CLAIMS = _CHECKING._replace(tasks=("roles", *_CHECKING.tasks))
 _NEEDS = Part(
-    OF_A_NEED,
+    ("lists", *OF_A_NEED),
     ("passage", "answer", "unrelated"),
     ("retrieval_coverage", "retrieval_relevance", "answer_completeness", "answer_relevance"),
 )
 _CLARITY = Part(("word_order",), (), ("clarity",))
 PARTS = {"claims": _CLAIMS, "support": _CHECKING, "needs": _NEEDS, "clarity": _CLARITY}
 WHOLE = Part(*(sum(each, ()) for each in zip(_CLAIMS, _NEEDS, _CLARITY, strict=True)))
-WITHOUT_FOLDS = ("roles", "word_order")  # they learn from no label that a figure is held against
+WITHOUT_FOLDS = (*TAGGERS, "word_order")  # they learn from no label that a figure is held against

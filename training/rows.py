@@ -110,7 +110,9 @@ SPLITS = [Split(number) for number in range(len(_LEFT_OUT))]
 
 def language_of(set: str) -> str:
     """The name of the profile whose models cut up the set's texts."""
-    is_foreign = set in ("nomiracl", "roles-languages") or set.startswith("written_foreign")
+    is_foreign = (
+        set == "nomiracl" or set.endswith("-languages") or set.startswith("written_foreign")
+    )
     return "multilingual" if is_foreign else "english"
 
 

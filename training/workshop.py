@@ -8,7 +8,7 @@ import os
 from collections.abc import Callable, Collection, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, TypeVar
@@ -24,6 +24,7 @@ from training import inputs, public, written_claims, written_needs
 from training.courses import COURSES, teaches
 from training.fitting import trained_head
 from training.inputs import Example
+from training.lists import list_examples
 from training.parts import PARTS, WHOLE, WITHOUT_FOLDS, Part
 from training.rows import SPLITS, Row, Split, language_of
 from training.store import Store
@@ -34,6 +35,11 @@ R = TypeVar("R", Row, Example)
 Step = Callable[[R, Profile], Steps[list[T]]]
 _ROWS_A_JOB = 100
 _TEXTS_A_JOB = 250
+# For each task that gives a second opinion: the first one's task, and what that leaves in doubt.
+_FIRST_OPINIONS = {
+    "rechecking": ("support", inputs.claim_in_doubt),
+    "rereading": ("meeting", inputs.need_in_doubt),
+}
 
 
 @dataclass(frozen=True)
@@ -89,7 +95,7 @@ class Workshop:
             self.each(self._train, ((language, task, split) for split in wanted))
 
     def profile(self, language: str, split: Split, tasks: Collection[str]) -> Profile:
-        """The shipped one with the split's heads for these tasks, and the one tagger."""
+        """The shipped one with the split's heads for these tasks, and the one tagger of roles."""
         shipped: Profile = getattr(shipped_profiles(), language)
         models = dict(shipped.models)
         for task in {"roles", *tasks} & self._tasks(language):
@@ -101,9 +107,13 @@ class Workshop:
         return shipped.model_copy(update={"models": models})
 
     def examples(self, language: str, task: str) -> list[Example]:
-        lessons = "meeting" if task == "rereading" else task  # they learn the same thing
-        if not (file := self.work / f"{lessons}.json").exists():
-            write_text(file, json.dumps(self._new_examples(lessons)))
+        if task in _FIRST_OPINIONS:
+            file = self.work / f"{language}-{task}.json"
+            make = partial(self._left_in_doubt, language, task)
+        else:
+            file, make = self.work / f"{task}.json", partial(self._new_examples, task)
+        if not file.exists():
+            write_text(file, json.dumps(make()))
         found = (
             Example(set, group, tuple(texts), tuple(labels), tuple(map(tuple, stretches)))
             for set, group, texts, labels, stretches in json.loads(file.read_bytes())
@@ -116,13 +126,13 @@ class Workshop:
         return set(self.part.tasks) & set(getattr(shipped_profiles(), language).models)
 
     def _new_examples(self, task: str) -> list[Example]:
-        """The taggers say what the other models are to read, so they must be trained first."""
+        """The taggers of roles say what the other models are to read, so they must be trained first."""
         if task == "roles":
             return list(inputs.role_examples(self.data))
+        if task == "lists":
+            return list(list_examples())
         if task == "word_order":
             return list(order_examples(self.data))
-        if task == "rechecking":
-            return self._left_in_doubt()
         sources: dict[str, list[tuple[Step[Row, Example], Callable[[], Iterable[Row]]]]] = {
             "support": [(inputs.support_examples, self.claim_rows)],
             "concluding": [
@@ -146,15 +156,14 @@ class Workshop:
                 found += self.run(step, own, self.profile(spoken, Split(), ()))
         return list(dict.fromkeys(found))  # answers that differ in one claim share the others
 
-    def _left_in_doubt(self) -> list[Example]:
-        """The larger model learns from the claims that it will get: those that a first head, which
+    def _left_in_doubt(self, language: str, task: str) -> list[Example]:
+        """The larger model learns from the texts that it will get: those that a first head, which
         was not trained on them, is not sure of."""
-        examples, found = self.examples("english", "support"), []
+        first, in_doubt = _FIRST_OPINIONS[task]
+        examples, found = self.examples(language, first), []
         for split in SPLITS:
             unseen = [one for one in examples if split.has_in_its_fold(one.set, one.group)]
-            found += self.run(
-                inputs.if_in_doubt, unseen, self.profile("english", split, ["support"])
-            )
+            found += self.run(in_doubt, unseen, self.profile(language, split, [first]))
         return found
 
     def _run(self, step: Step[R, T], rows: Sequence[R], profile: Profile) -> list[T]:
@@ -176,8 +185,8 @@ class Workshop:
         file = (
             self.work / split.name / f"{language}-{task}-{digest(content.hex())[:12]}.safetensors"
         )
-        with replacing(file) as partial:
-            partial.write_bytes(content)
+        with replacing(file) as unfinished:
+            unfinished.write_bytes(content)
         print(f"Trained {file}", flush=True)
 
     def _head(self, language: str, task: str, split: Split) -> Path | None:

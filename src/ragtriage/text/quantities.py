@@ -20,7 +20,7 @@ _SHORT_SCALES = {"k": 1e3, "mn": 1e6, "bn": 1e9}
 _SCALES_OF_MONEY = {"m": 1e6, "b": 1e9}
 ALL_SCALES = SCALES | _SHORT_SCALES | _SCALES_OF_MONEY
 _BASIS_POINTS = ("basis point", "basis points")
-_HUNDREDTHS = (*_BASIS_POINTS, "cent", "cents", "pence", "p")
+_HUNDREDTHS = (*_BASIS_POINTS, "cent", "cents", "pence")
 _SIGNS = {
     **dict.fromkeys(("%", "percent", "per cent", "percentage point", "percentage points"), "%"),
     **dict.fromkeys(_BASIS_POINTS, "%"),
@@ -62,7 +62,7 @@ class Quantity:
     """`values` has more than one if the writing allows it. Another figure within `slack` rounds
     to this one. `unit` is a sign, or pint's name. One that is `in_a_name` is like the 2 of CO2,
     or has lost the space after it, as text from a web page or a PDF often has. One that
-    `is_a_period` is a decade or a century."""
+    `is_a_period` is a decade or a century. A price `in_cents` names no currency."""
 
     text: str
     values: tuple[float, ...]
@@ -72,6 +72,7 @@ class Quantity:
     spelled: bool = False
     in_a_name: bool = False
     is_a_period: bool = False
+    in_cents: bool = False
 
     @property
     def is_a_year(self) -> bool:
@@ -144,24 +145,28 @@ def _read(text: str, in_english: bool, spelled: bool = False) -> Iterator[Quanti
         shown = found["shown"]
         if unit and not found["sign"]:
             shown = text[found.start("shown") : found.end("unit")]
-        values = _values(found["digits"], in_english)
+        in_a_name = is_in_a_word or is_a_clause or bool(re.search(r"[A-Za-z][-_]?$", before))
+        times = -scale if found["minus"] else scale
+        values = tuple(times * value for value in _values(found["digits"], in_english))
         decimals = len(found["digits"].partition(".")[2])
         if period := _period(text[found.start("shown") : found.end("shown") + 12]):
             yield period
             continue
-        if word.lower() in _HUNDREDTHS:  # the plain number is what "50 bps" is read as
+        is_in_pence = word == "p" and values[0] < 100 and not in_a_name
+        if is_in_pence or word.lower() in _HUNDREDTHS:
+            # The plain number is what "50 bps" is read as.
             both = (values[0] / 100, *values) if unit else (*values, values[0] / 100)
             shown = text[found.start("shown") : found.end("unit")]
-            yield Quantity(shown, both, unit, _bound(found), spelled=spelled)
+            yield Quantity(shown, both, unit, _bound(found), spelled=spelled, in_cents=not unit)
             continue
         yield Quantity(
             shown,
-            tuple((-scale if found["minus"] else scale) * value for value in values),
+            values,
             unit,
             _bound(found),
             0.5 * scale * 10**-decimals if scale > 1 or decimals or unit == "%" else 0.0,
             spelled,
-            in_a_name=is_in_a_word or is_a_clause or bool(re.search(r"[A-Za-z][-_]?$", before)),
+            in_a_name,
         )
 
 

@@ -124,9 +124,12 @@ def _with_its_subject(need: Need, window: Sequence[Span]) -> tuple[str, str]:
 
 
 def _closest(need: Need, finding: Finding) -> Span | None:
+    """Of sentences that share as much with the need, the longest. An "Of course." shows nothing."""
     if finding.chance < 0.5:
         return None
-    return max(finding.window, key=lambda span: share_found(need.text, reading(span)))
+    return max(
+        finding.window, key=lambda span: (share_found(need.text, reading(span)), len(span.text))
+    )
 
 
 def _astray(

@@ -75,7 +75,9 @@ def _tightened(claimed: Quantity) -> Quantity:
 
 
 def _in_unit(known: Quantity, unit: str | None) -> Quantity:
-    """So that 2.9 kg less 2.2 kg can be 700 g."""
+    """So that 2.9 kg less 2.2 kg can be 700 g, and 20 times 45 cents can be $9."""
+    if known.in_cents and unit in ("$", "€", "£"):
+        return replace(known, values=(known.values[0] / 100,), unit=unit)
     if unit and known.unit and (values := known.values_in(unit)):
         return replace(known, values=values, unit=unit)
     return known

@@ -20,10 +20,10 @@ _TOKENS_AT_ONCE = 256  # so that their attention stays in a CPU's cache
 _ROWS_AT_ONCE = 48
 
 
-def states_by_layer(deberta: Any, encoded: Any, is_read: Any) -> Iterator[Any]:
-    """The embeddings, and then each layer's output. A layer is not run until it is asked for.
+def states_by_layer(deberta: Any, encoded: Any, is_read: Any, depth: int) -> Iterator[Any]:
+    """The embeddings, and then the outputs of the first `depth` layers.
 
-    No layer attends to the last one. So that is finished only for the tokens that the mask
+    No layer attends to the last of them. So that is finished only for the tokens that the mask
     `is_read` marks, and is zero for the others.
     """
     hidden = deberta.embeddings(encoded["input_ids"])
@@ -32,7 +32,8 @@ def states_by_layer(deberta: Any, encoded: Any, is_read: Any) -> Iterator[Any]:
     texts_at_once = max(1, _TOKENS_AT_ONCE // length)
     config = deberta.config
     padding = -1e4 * (1 - encoded["attention_mask"][:, None, None, :].to(hidden.dtype))
-    for layer, positions in zip(deberta.encoder.layer, _positions(deberta), strict=True):
+    layers = list(deberta.encoder.layer)[:depth]
+    for layer, positions in zip(layers, _positions(deberta)[:depth], strict=True):
         own = layer.attention.self
         queries, keys, values = (
             _by_head(projection(hidden), config)
@@ -42,7 +43,7 @@ def states_by_layer(deberta: Any, encoded: Any, is_read: Any) -> Iterator[Any]:
         mixed = torch.cat(
             [_attended(group, positions, config) for group in zip(*groups, strict=True)]
         )
-        if layer is deberta.encoder.layer[-1]:
+        if layer is layers[-1]:
             finished = _finished(layer, mixed[is_read], hidden[is_read])
             hidden = torch.zeros_like(hidden).index_put((is_read,), finished)
         else:
@@ -71,7 +72,7 @@ def _finished(layer: Any, mixed: Any, hidden: Any) -> Any:
     return layer.output(layer.intermediate(hidden), hidden)
 
 
-@lru_cache(maxsize=4)  # the DeBERTa models of both profiles
+@lru_cache(maxsize=3)  # the DeBERTa models of both profiles
 def _positions(deberta: Any) -> list[tuple[Any, Any]]:
     """Each layer's keys and queries of every distance that a text can hold, already scaled.
 

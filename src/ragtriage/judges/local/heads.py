@@ -12,10 +12,11 @@ import torch
 from safetensors.torch import load_file
 from torch.nn.utils.rnn import pack_sequence, pad_packed_sequence, pad_sequence
 
-from ragtriage.judges.local.profile import OF_A_NEED, SHIPPED, Model
+from ragtriage.judges.local.profile import SHIPPED, TAGGERS, Model
 from ragtriage.judges.local.states import States
 
-_COST_OF_A_CHANGE = 3.0  # of role within a sentence, in nats
+# Of label within a sentence, in nats. The joint of a list is often one comma.
+_COST_OF_A_CHANGE = {"roles": 3.0, "lists": 1.0}
 _FIRST_TRUST = 0.3  # in the model's own opinion, before any training
 
 
@@ -52,21 +53,22 @@ class Classifier(torch.nn.Module):  # type: ignore[misc]
 
 
 def new_head(task: str, pinned: Model, like: States) -> Any:
-    return (Tagger if task == "roles" else Classifier)(like, len(pinned.labels))
+    return (Tagger if task in TAGGERS else Classifier)(like, len(pinned.labels))
 
 
 def verdicts(task: str, pinned: Model, batch: Sequence[States]) -> list[Any]:
-    """The tagger's stretches, or the log-odds of a classifier's first label and of its last.
+    """A tagger's stretches, or the log-odds of a classifier's first label and of its last.
 
-    For a need, those are followed by the reranker's own score.
+    The reranker's are followed by its own score.
     """
     head = _loaded(task, pinned, batch[0].tokens.shape[1:], len(batch[0].opinion))
     with torch.inference_mode():
         scores = head(batch).double().log_softmax(-1)
-    if task == "roles":
-        return [_stretches(s, one, pinned) for s, one in zip(scores.numpy(), batch, strict=True)]
+    if task in TAGGERS:
+        each = zip(scores.numpy(), batch, strict=True)
+        return [_stretches(own, states, pinned, _COST_OF_A_CHANGE[task]) for own, states in each]
     odds = scores[:, [0, -1]].exp().logit(1e-4)
-    if task in OF_A_NEED:
+    if task == "meeting":
         odds = torch.cat([odds, torch.stack([one.opinion for one in batch]).double()], 1)
     return list(odds.round(decimals=2).tolist())
 
@@ -85,11 +87,11 @@ def _narrowed(head: Any, batch: Sequence[States]) -> list[Any]:
     return list(dropped.split([len(states.tokens) for states in batch]))
 
 
-def _stretches(scores: Any, states: States, pinned: Model) -> list[Any]:
+def _stretches(scores: Any, states: States, pinned: Model, cost: float) -> list[Any]:
     """[start, role, its mean chance] for each stretch of the sentence."""
     tokens = list(range(1, len(states.starts))) or [0]
     stretches = []
-    path = zip(tokens, _likeliest_path(scores[tokens]), strict=True)
+    path = zip(tokens, _likeliest_path(scores[tokens], cost), strict=True)
     for role, steps in groupby(path, lambda step: step[1]):
         own = [token for token, _ in steps]
         chance = round(float(np.exp(scores[own, role]).mean()), 2)
@@ -97,9 +99,9 @@ def _stretches(scores: Any, states: States, pinned: Model) -> list[Any]:
     return stretches
 
 
-def _likeliest_path(scores: Any) -> list[int]:
+def _likeliest_path(scores: Any, cost: float) -> list[int]:
     """Viterbi's algorithm, so that one odd token does not cut a sentence in three."""
-    costs = _COST_OF_A_CHANGE * (1 - np.eye(scores.shape[1]))
+    costs = cost * (1 - np.eye(scores.shape[1]))
     best, came_from = scores[0], []
     for step in scores[1:]:
         came_from.append((best[:, None] - costs).argmax(0))

@@ -1,4 +1,4 @@
-"""A model's large products in 8-bit integers, for a CPU that has instructions for them.
+"""A model's large products in 8-bit integers, for a CPU that has AVX2 or better.
 
 PyTorch's own dynamic quantisation flips verdicts. It rounds a whole batch on one scale, which a few
 huge numbers set. Here each token has its own scale, and such numbers are first spread over others.
@@ -15,6 +15,8 @@ from scipy.linalg import hadamard
 _SPREAD_OVER = 32  # numbers
 _ROTATION = torch.tensor(hadamard(_SPREAD_OVER) / _SPREAD_OVER**0.5, dtype=torch.float32)
 _LARGEST = 127
+# Without VNNI, a CPU adds each two products in 16 bits, which larger weights could overflow.
+_LARGEST_WEIGHT = _LARGEST if torch.cpu._is_vnni_supported() else _LARGEST // 2
 _ZERO = 128  # inputs are unsigned
 _last = threading.local()
 
@@ -33,7 +35,7 @@ class _Linear(torch.nn.Module):  # type: ignore[misc]
     def __init__(self, exact: Any) -> None:
         super().__init__()
         weights = _rotated(exact.weight.detach().float())
-        self._steps = _steps(weights)[:, 0]
+        self._steps = _steps(weights, _LARGEST_WEIGHT)[:, 0]
         rounded = (weights / self._steps[:, None]).round().to(torch.int8)
         self._weights = torch.ops.onednn.qlinear_prepack(rounded, None)
         self._zeros = torch.zeros(exact.out_features, dtype=torch.long)
@@ -54,7 +56,7 @@ def _rounded(states: Any) -> tuple[Any, Any]:
     """A layer's queries, keys and values are made from the same states, which are rounded once."""
     if getattr(_last, "states", None) is not states:
         tokens = _rotated(states.flatten(0, -2))
-        steps = _steps(tokens)
+        steps = _steps(tokens, _LARGEST)
         torch.addcmul(torch.full_like(tokens[0], _ZERO + 0.5), tokens, 1 / steps, out=tokens)
         rounded = tokens.to(torch.int16).to(torch.uint8)  # faster than in one step
         _last.states, _last.rounded = states, (rounded, steps)
@@ -66,7 +68,7 @@ def _rotated(rows: Any) -> Any:
     return (rows.reshape(-1, _SPREAD_OVER) @ _ROTATION).view_as(rows)
 
 
-def _steps(rows: Any) -> Any:
+def _steps(rows: Any, largest_integer: int) -> Any:
     """What one integer stands for in each row."""
     largest = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True))
-    return largest.clamp(min=1e-9) / _LARGEST
+    return largest.clamp(min=1e-9) / largest_integer

@@ -24,8 +24,8 @@ from ragtriage.judges.local.citations import judge_citations
 from ragtriage.judges.local.claims import judge_claims
 from ragtriage.judges.local.clarity import judge_clarity
 from ragtriage.judges.local.follow_ups import standalone
+from ragtriage.judges.local.lists import things_asked
 from ragtriage.judges.local.models import Inference, TooLong, infer
-from ragtriage.judges.local.needs import needs
 from ragtriage.judges.local.profile import OF_A_CLAIM, OF_A_NEED, Profile, Profiles
 from ragtriage.judges.local.retrieval import judge_chunks
 from ragtriage.judges.local.steps import Runner, Steps
@@ -54,8 +54,7 @@ class _Handler:
 
 
 def _judge_aspects(question: AspectsQuestion, profile: Profile) -> Steps[Verdict]:
-    yield from ()  # it needs no model
-    if found := needs(question.question):
+    if found := (yield from things_asked(question.question, profile.in_english)):
         return AspectsVerdict(found)
     return CannotJudge(
         f"The question names nothing that the local judge can look for. {_USE_AN_LLM}"
@@ -65,15 +64,15 @@ def _judge_aspects(question: AspectsQuestion, profile: Profile) -> Steps[Verdict
 _CHECKING = ("roles", *OF_A_CLAIM, "embedding")
 _SUPPORT = ("claim", "reference", "verdict")
 _HANDLERS: dict[type[Question], _Handler] = {
-    AspectsQuestion: _Handler(_judge_aspects, (), (), 4),
-    ChunksQuestion: _Handler(judge_chunks, ("relevance", *OF_A_NEED), ("passage",), 7),
+    AspectsQuestion: _Handler(_judge_aspects, ("lists",), (), 5),
+    ChunksQuestion: _Handler(judge_chunks, ("relevance", *OF_A_NEED), ("passage",), 8),
     AnswerQuestion: _Handler(
-        judge_answer, ("roles", *OF_A_NEED, "embedding"), ("answer", "unrelated"), 8
+        judge_answer, ("roles", *OF_A_NEED, "embedding"), ("answer", "unrelated"), 9
     ),
     ClarityQuestion: _Handler(judge_clarity, ("roles", "word_order"), ("clarity",), 4),
-    ClaimsQuestion: _Handler(judge_claims, _CHECKING, _SUPPORT, 8),
-    UsefulQuestion: _Handler(judge_usefulness, _CHECKING, _SUPPORT, 8),
-    CitationsQuestion: _Handler(judge_citations, _CHECKING, _SUPPORT, 7),
+    ClaimsQuestion: _Handler(judge_claims, _CHECKING, _SUPPORT, 9),
+    UsefulQuestion: _Handler(judge_usefulness, _CHECKING, _SUPPORT, 9),
+    CitationsQuestion: _Handler(judge_citations, _CHECKING, _SUPPORT, 8),
 }
 
 

@@ -138,14 +138,14 @@ def device() -> str:
 
 
 def fastest_numbers() -> Literal["bfloat16", "int8", "float32"]:
-    """A CPU without instructions for the short kinds emulates them, and is then slower."""
+    """A CPU without the instructions for a short kind emulates it, and is then slower."""
     import torch
 
     if device() != "cpu":
         return "float32"
     if torch.cpu._is_avx512_bf16_supported():
         return "bfloat16"
-    return "int8" if torch.cpu._is_vnni_supported() else "float32"
+    return "int8" if torch.cpu._is_avx2_supported() else "float32"
 
 
 def _columns(inputs: Sequence[tuple[str, ...]]) -> list[list[str]]:

@@ -1,4 +1,4 @@
-"""The separate things that a question asks for, read from its wording alone."""
+"""The separate questions in a message, read from its wording alone. `lists` splits them further."""
 
 from __future__ import annotations
 
@@ -67,8 +67,14 @@ def needs(question: str) -> tuple[str, ...]:
             name = name or own.group()
         elif name:
             part = _PRONOUN.sub(name, part, count=1)
-        found.append(f"{part[0].upper()}{part[1:]}?")
+        found.append(as_a_need(part))
     return tuple(dict.fromkeys(found))
+
+
+def as_a_need(asked: str) -> str:
+    """With a capital letter and one question mark."""
+    text = asked.strip().rstrip("?？؟. ")
+    return f"{text[:1].upper()}{text[1:]}?"
 
 
 def situation(question: str) -> tuple[str, ...]:

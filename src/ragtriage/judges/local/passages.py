@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ragtriage.judges.local.needs import QUESTION_MARKS, asks_anything, situation
 from ragtriage.judges.local.profile import Profile
 from ragtriage.judges.local.reading import cost, reading
-from ragtriage.judges.local.steps import Steps
+from ragtriage.judges.local.steps import IfItFits, Steps
 from ragtriage.judges.protocol import TurnQuestion
 from ragtriage.text.spans import Span
 from ragtriage.text.words import terms, word_count
@@ -20,7 +21,8 @@ _LONGEST_CONTEXT = 200
 _FEWEST_TERMS, _FEWEST_FOREIGN_TERMS = 2, 5
 _LONGEST_PLEASANTRY = 2  # words
 _FEW_WINDOWS = 4
-_SURE = 1.5  # log-odds
+# Log-odds. The larger model is slow, so where a verdict matters less, it takes a deeper doubt.
+SURE, SURE_ENOUGH = 2.0, 0.75
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,15 @@ class Need:
 
 
 Form = Callable[[Need, Sequence[Span]], tuple[str, str]]
+
+
+class Glance(NamedTuple):
+    """The small model's best window, the log-odds of our head on it, and the reranker's own score."""
+
+    window: Sequence[Span]
+    meets: float
+    unrelated: float
+    relevance: float
 
 
 @dataclass(frozen=True)
@@ -70,17 +81,15 @@ def needs_in(asked: TurnQuestion, aspects: Sequence[str], in_english: bool) -> l
     return [Need(first, context + "." * context[-1:].isalnum()), *map(Need, later)]
 
 
-def in_passage(need: Need, sentences: Sequence[Span], profile: Profile) -> Steps[Finding]:
-    return (yield from in_text(need, sentences, as_passage, "passage", profile))
-
-
 def in_text(
     need: Need, sentences: Sequence[Span], form: Form, decision: str, profile: Profile
 ) -> Steps[Finding]:
-    """A small model reads every window. If it is in doubt of the best, a larger one reads that too.
+    glance = yield from glance_at(need, sentences, form)
+    return (yield from finding_from(glance, need, form, decision, profile))
 
-    Each gives our head's log-odds, and then the public model's own opinion.
-    """
+
+def glance_at(need: Need, sentences: Sequence[Span], form: Form) -> Steps[Glance]:
+    """A small reranker reads every window."""
     parts = windows(sentences)
     outputs = yield [("meeting", *form(need, window)) for window in parts]
     if len(parts) > _FEW_WINDOWS:
@@ -92,9 +101,20 @@ def in_text(
     meets, _, relevance = max(outputs)
     window = parts[outputs.index(max(outputs))]
     unrelated = min(output[1] for output in outputs)
-    if "rereading" in profile.models and abs(meets) < _SURE:
-        [(meets_too, unrelated_too, _)] = yield [("rereading", *form(need, window))]
-        meets, unrelated = (meets + meets_too) / 2, (unrelated + unrelated_too) / 2
+    return Glance(window, meets, unrelated, relevance)
+
+
+def finding_from(
+    glance: Glance, need: Need, form: Form, decision: str, profile: Profile, sure: float = SURE
+) -> Steps[Finding]:
+    """A reranker knows what is on the topic, but often not whether it answers. So if it is in doubt,
+    an entailment model reads the window as a premise, with the question in the place of a claim."""
+    window, meets, unrelated, relevance = glance
+    if abs(meets) < sure:
+        asked, text = form(need, window)
+        [second] = yield [IfItFits(("rereading", text, asked))]
+        if second is not None:
+            meets, unrelated = (meets + second[0]) / 2, (unrelated + second[1]) / 2
     features = {"meets": meets, "unrelated": unrelated, "relevance": relevance}
     return Finding(profile.chance(decision, features), window, features)
 

@@ -9,11 +9,16 @@ from typing import NamedTuple
 from ragtriage.judges.kinds.chunks import ChunksQuestion, ChunksVerdict
 from ragtriage.judges.local.evidence import units_of
 from ragtriage.judges.local.passages import (
+    SURE,
+    SURE_ENOUGH,
     WINDOW_COST,
     Finding,
     Need,
+    as_passage,
     best_sentence,
-    in_passage,
+    finding_from,
+    glance_at,
+    in_text,
     joined,
     needs_in,
 )
@@ -26,6 +31,7 @@ from ragtriage.text.units import Unit
 from ragtriage.text.words import share_found
 
 LEAST_TO_CONTEND = 0.1
+_COVERS = 1.5  # log-odds
 
 
 class Coverage(NamedTuple):
@@ -60,15 +66,15 @@ def by_chunk(texts: Sequence[str]) -> list[list[Unit]]:
 def coverage(need: Need, texts: Sequence[str], profile: Profile) -> Steps[Coverage]:
     """If no chunk meets the need alone, short ones may do so together. A second try can look good by
     luck too, so that reading contends with the chunks that it left out."""
-    findings = yield from together([in_passage(need, chunk, profile) for chunk in by_chunk(texts)])
     chances = [0.0] * len(texts)
-    if not findings:
+    if not (chunks := by_chunk(texts)):
         return Coverage(chances, 0.0, [])
+    findings = yield from _in_each(need, chunks, profile)
     for finding in findings:
         chances[finding.window[0].chunk or 0] = finding.chance
     chance = chance_that_one_meets([one.chance for one in findings])
     if chance < 0.5 and (pool := _pool(need, findings)):
-        pooled = yield from in_passage(need, pool, profile)
+        pooled = yield from in_text(need, pool, as_passage, "passage", profile)
         contending = [pooled, *(one for one in findings if one.window[0] not in pool)]
         jointly = chance_that_one_meets([one.chance for one in contending])
         for chunk in {span.chunk or 0 for span in pooled.window}:
@@ -84,6 +90,22 @@ def chance_that_one_meets(chances: Sequence[float]) -> float:
     contending = [one for one in chances if one >= LEAST_TO_CONTEND] or [max(chances)]
     odds = fmean(one / max(1 - one, 1e-6) for one in contending)
     return odds / (1 + odds)
+
+
+def _in_each(
+    need: Need, chunks: Sequence[Sequence[Span]], profile: Profile
+) -> Steps[list[Finding]]:
+    """The best chunk goes first. If it clearly meets the need, less rests on the others."""
+    glances = yield from together([glance_at(need, chunk, as_passage) for chunk in chunks])
+    best = max(glances, key=lambda glance: glance.meets)
+    first = yield from finding_from(best, need, as_passage, "passage", profile)
+    sure = SURE_ENOUGH if first.features["meets"] >= _COVERS else SURE
+    others = [glance for glance in glances if glance is not best]
+    findings = yield from together(
+        [finding_from(glance, need, as_passage, "passage", profile, sure) for glance in others]
+    )
+    findings.insert(glances.index(best), first)
+    return findings
 
 
 def _sentence_that_meets(need: Need, covered: Coverage) -> Steps[Span | None]:

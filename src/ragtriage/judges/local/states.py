@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from itertools import islice
 from typing import Any, NamedTuple
 
 import torch
 
 from ragtriage.judges.local.deberta import states_by_layer
-from ragtriage.judges.local.profile import OF_A_CLAIM, OF_A_NEED, Model
+from ragtriage.judges.local.profile import OF_A_CLAIM, Model
 
 
 class States(NamedTuple):
@@ -28,8 +27,7 @@ def states_of(task: str, pinned: Model, model: Any, encoded: Any) -> list[States
         is_read = torch.zeros_like(encoded["attention_mask"], dtype=torch.bool)
         for row, kept in zip(is_read, kept_of_each, strict=True):
             row[kept] = True
-        by_layer = states_by_layer(model.deberta, encoded, is_read)
-        layers = list(islice(by_layer, max(pinned.layers) + 1))
+        layers = list(states_by_layer(model.deberta, encoded, is_read, max(pinned.layers)))
         opinions = _opinions(task, model, layers[-1])
     else:
         output = model(**encoded, output_hidden_states=True)
@@ -46,18 +44,14 @@ def states_of(task: str, pinned: Model, model: Any, encoded: Any) -> list[States
 
 
 def _kept(task: str, texts: list[int | None]) -> list[int]:
-    """The first token stands for the whole input. Of a premise and a claim, only the claim is kept."""
-    wanted = (1,) if task in OF_A_CLAIM else (0, 1)
+    """The first token stands for the whole input. Of a premise and the claim or the question that
+    follows it, only the second is kept."""
+    wanted = (1,) if task in (*OF_A_CLAIM, "rereading") else (0, 1)
     return [0, *(token for token, text in enumerate(texts) if text in wanted)]
 
 
 def _opinions(task: str, model: Any, last: Any) -> Any:
-    """A reranker's score, or entailment and contradiction, which models order differently.
-
-    The other tasks stop short of the model's last layer, and so have none.
-    """
-    if task in OF_A_NEED:
-        return model.classifier(model.pooler(last))
+    """Entailment and contradiction, which models order differently. They say nothing on other tasks."""
     if task not in OF_A_CLAIM:
         return torch.zeros(len(last), 0)
     column = {label.lower(): index for index, label in model.config.id2label.items()}

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from ragtriage.judges.local.evidence import Sources
 from ragtriage.judges.local.support import CERTAIN, Check, not_in_sources
-from ragtriage.judges.local.values import lacking_values
+from ragtriage.judges.local.values import lacking_values, scales_in
 from ragtriage.text.markup import unmarked
 from ragtriage.text.units import Unit
 from ragtriage.text.words import words
@@ -32,6 +32,7 @@ def check_row(cells: Sequence[tuple[str, str]], sources: Sources, in_english: bo
     ]
     tables = [{_key(header): unmarked(value) for header, value in row.cells} for row in rows]
     wrong: list[list[str]] = []
+    scales = scales_in(sources.text)
     for row, theirs in zip(rows, tables, strict=True):
         if claimed and all(_key(theirs.get(h, "")) == _key(value) for h, value in claimed.items()):
             return Check("supported", (row,), "A source has this row.", CERTAIN)
@@ -40,7 +41,7 @@ def check_row(cells: Sequence[tuple[str, str]], sources: Sources, in_english: bo
             [
                 one
                 for h in sorted(shared)
-                for one in lacking_values(claimed[h], theirs[h], "", in_english)
+                for one in lacking_values(claimed[h], f"{theirs[h]} ; {scales}", "", in_english)
             ]
         )
     if wrong and all(wrong):

@@ -144,13 +144,22 @@ def lacking_values(claim: str, source: str, question: str, in_english: bool) -> 
     return compare(claim, source, "", question, in_english).lacking
 
 
+def scales_in(source: str) -> str:
+    """The scales that it gives for a table's numbers, in words that hold no number or unit."""
+    factors = _factors_in(source)
+    return ", ".join(f"in {name}s" for name, factor in SCALES.items() if factor in factors)
+
+
+def _factors_in(source: str) -> set[float]:
+    return {_FACTORS["".join(scale)] for scale in _SCALE_OF_A_TABLE.findall(source.lower())}
+
+
 @lru_cache(maxsize=256)
 def _known(source: str, in_english: bool) -> _Known:
     stated, rest = moments(source)
     plain = quantities(rest, in_english)
     found = list(plain)
-    scales = map("".join, _SCALE_OF_A_TABLE.findall(source.lower()))
-    for times in sorted({_FACTORS[scale] for scale in scales}):
+    for times in sorted(_factors_in(source)):
         found += [replace(q, values=tuple(times * v for v in q.values)) for q in plain]
     implied = {word: _IMPLIED[word] for word in words(source) if word in _IMPLIED}
     # The parts of a date are numbers too, and "2019-20" also gives 2020.
