@@ -242,10 +242,7 @@ EVERY |= {id: case | {"id": id} for id, case in OURS.items()}
 # The judge gets these wrong. Their expected values stay right, for the next judge to meet.
 MISJUDGED = {
     "bakery-terse-chunk",
-    "chunk-that-fits-the-situation",
     "compiler-invented-tail",
-    "returns-half-answered",
-    "short-answer-from-elsewhere",
 }
 
 
