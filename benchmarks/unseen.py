@@ -13,11 +13,14 @@ import ragtriage
 from benchmarks.cases import FILES, cases_in, misjudgements, scored
 from benchmarks.targets import Result
 from ragtriage.config.composing import load_settings
+from ragtriage.judges.local.asking import sentences_in, that_ask, things_asked
 from ragtriage.judges.local.clarity import as_read, prose_of
-from ragtriage.judges.local.lists import things_asked
+from ragtriage.judges.local.needs import is_a_question
 from ragtriage.judges.local.profile import shipped_profiles
 from ragtriage.judges.local.steps import Runner
 from ragtriage.samples.datasets import build_dataset
+from ragtriage.text.words import words
+from training.asking import ASKING_KEPT_APART, messages_in
 from training.figures import figure
 from training.lists import LISTS_KEPT_APART, examples_in
 from training.public import unseen_inferences
@@ -152,6 +155,27 @@ def word_order(workshop: Workshop) -> Iterator[Result]:
         yield Result(f"of {len(texts)} {name} sentences, found garbled", found.height / len(texts))
 
 
+def asking(workshop: Workshop) -> Iterator[Result]:
+    """These messages are model-written and model-labelled. One counts if just its marked sentences
+    are taken to ask."""
+    for profile, file in zip(shipped_profiles(), ASKING_KEPT_APART, strict=True):
+        messages = list(messages_in(file))
+        sentences = [sentences_in("".join(pieces)) for pieces in messages]
+        tagged = Runner(profile, workshop.cache).run(list(map(that_ask, sentences)))
+        rows = []
+        for pieces, own, (found, _) in zip(messages, sentences, tagged, strict=True):
+            marks = [set(words(piece)) for piece in pieces[1::2]]
+            marked = [
+                one
+                for one in own
+                if any(m <= set(words(one)) or set(words(one)) <= m for m in marks)
+            ]
+            worded = list(filter(is_a_question, own)) or own
+            rows.append({"the judge": (found or own) == marked, "wording": worded == marked})
+        for way, share in pl.DataFrame(rows).mean().row(0, named=True).items():
+            yield Result(f"{file.stem}, {len(rows)} messages read rightly by {way}", share)
+
+
 def lists(workshop: Workshop) -> Iterator[Result]:
     """These requests are model-written and model-labelled."""
     for profile, file in zip(shipped_profiles(), LISTS_KEPT_APART, strict=True):
@@ -174,6 +198,7 @@ def lists(workshop: Workshop) -> Iterator[Result]:
 MEASURES = (
     conversations,
     logs,
+    asking,
     lists,
     preferences,
     benchmark,

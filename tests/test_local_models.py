@@ -146,7 +146,7 @@ def test_one_part_is_trained_and_the_other_stays_as_it_is_shipped(tmp_path):
             (tmp_path / split.name / f"english-{task}-0.safetensors").touch()
     found = workshop.profile("english", SPLITS[0], WHOLE.tasks)
     changed = {task for task, model in found.models.items() if model != shipped.models[task]}
-    assert changed == {"lists", "meeting", "rereading"}
+    assert changed == {"asking", "lists", "meeting", "rereading"}
 
 
 @pytest.mark.parametrize(

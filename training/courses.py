@@ -35,6 +35,7 @@ _OF_NEEDS = tuple((name, 0) for name in _NOT_OF_NEEDS)
 _REAL_NEEDS = tuple((name, 8) for name in ("clapnq", "web_results", "mtrag", "ragtruth_qa", LOGS))
 COURSES = {
     ("english", "roles"): Course(epochs=4, rate=2e-3),
+    ("english", "asking"): Course(epochs=6, rate=2e-3),
     ("english", "lists"): Course(epochs=8, rate=2e-3),
     ("english", "word_order"): Course(),
     # With less decay or more epochs, it learns the public sets' wrong labels by heart.
@@ -51,6 +52,7 @@ COURSES = {
     ("multilingual", "roles"): Course(
         epochs=4, rate=2e-3, eighths_of=(("roles-referrals", 0), ("roles-remarks", 0))
     ),
+    ("multilingual", "asking"): Course(epochs=6, rate=2e-3),
     ("multilingual", "lists"): Course(epochs=8, rate=2e-3),
     ("multilingual", "support"): Course(eighths=1, eighths_of=_OF_CLAIMS),
     ("multilingual", "concluding"): Course(

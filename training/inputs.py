@@ -35,7 +35,7 @@ _ASIDE = re.compile(
 
 
 class Example(NamedTuple):
-    """A classifier's has `labels`, and the tagger's has `stretches`."""
+    """A classifier's has `labels`, and a tagger's has `stretches`."""
 
     set: str
     group: str

@@ -22,7 +22,7 @@ _CHECKING = Part(
 )
 _CLAIMS = _CHECKING._replace(tasks=("roles", *_CHECKING.tasks))
 _NEEDS = Part(
-    ("lists", *OF_A_NEED),
+    ("asking", "lists", *OF_A_NEED),
     ("passage", "answer", "unrelated"),
     ("retrieval_coverage", "retrieval_relevance", "answer_completeness", "answer_relevance"),
 )

@@ -21,6 +21,7 @@ from ragtriage.judges.local.models import TooLong
 from ragtriage.judges.local.profile import Model, Profile, Profiles, shipped_profiles
 from ragtriage.judges.local.steps import Runner, Steps
 from training import inputs, public, written_claims, written_needs
+from training.asking import asking_examples
 from training.courses import COURSES, teaches
 from training.fitting import trained_head
 from training.inputs import Example
@@ -129,6 +130,8 @@ class Workshop:
         """The taggers of roles say what the other models are to read, so they must be trained first."""
         if task == "roles":
             return list(inputs.role_examples(self.data))
+        if task == "asking":
+            return list(asking_examples())
         if task == "lists":
             return list(list_examples())
         if task == "word_order":

@@ -16,7 +16,7 @@ from ragtriage.judges.local.profile import SHIPPED, TAGGERS, Model
 from ragtriage.judges.local.states import States
 
 # Of label within a sentence, in nats. The joint of a list is often one comma.
-_COST_OF_A_CHANGE = {"roles": 3.0, "lists": 1.0}
+_COST_OF_A_CHANGE = {"roles": 3.0, "asking": 3.0, "lists": 1.0}
 _FIRST_TRUST = 0.3  # in the model's own opinion, before any training
 
 

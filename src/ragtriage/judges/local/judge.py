@@ -20,11 +20,11 @@ from ragtriage.judges.kinds.clarity import ClarityQuestion
 from ragtriage.judges.kinds.kind import Kind
 from ragtriage.judges.kinds.useful import UsefulQuestion
 from ragtriage.judges.local.answers import judge_answer
+from ragtriage.judges.local.asking import things_asked
 from ragtriage.judges.local.citations import judge_citations
 from ragtriage.judges.local.claims import judge_claims
 from ragtriage.judges.local.clarity import judge_clarity
 from ragtriage.judges.local.follow_ups import standalone
-from ragtriage.judges.local.lists import things_asked
 from ragtriage.judges.local.models import Inference, TooLong, infer
 from ragtriage.judges.local.profile import OF_A_CLAIM, OF_A_NEED, Profile, Profiles
 from ragtriage.judges.local.retrieval import judge_chunks
@@ -64,7 +64,7 @@ def _judge_aspects(question: AspectsQuestion, profile: Profile) -> Steps[Verdict
 _CHECKING = ("roles", *OF_A_CLAIM, "embedding")
 _SUPPORT = ("claim", "reference", "verdict")
 _HANDLERS: dict[type[Question], _Handler] = {
-    AspectsQuestion: _Handler(_judge_aspects, ("lists",), (), 5),
+    AspectsQuestion: _Handler(_judge_aspects, ("asking", "lists"), (), 5),
     ChunksQuestion: _Handler(judge_chunks, ("relevance", *OF_A_NEED), ("passage",), 8),
     AnswerQuestion: _Handler(
         judge_answer, ("roles", *OF_A_NEED, "embedding"), ("answer", "unrelated"), 9

@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import re
 
-from ragtriage.judges.local.needs import as_a_need, needs
-from ragtriage.judges.local.steps import IfItFits, Steps, together
+from ragtriage.judges.local.needs import as_a_need
+from ragtriage.judges.local.steps import IfItFits, Steps
 from ragtriage.text.words import terms
 
 _SURE = 0.8  # A wrong split can fail a good answer, so a need in doubt stays whole.
@@ -21,12 +21,6 @@ _JOINT = re.compile(
 # In Latin, Greek or Cyrillic letters. Other scripts may write "and" as a part of a word.
 _LETTER = r"[0-9A-Za-z\u00c0-\u04ff\u1e00-\u1fff]"
 _INSIDE_A_WORD = re.compile(rf"(?<={_LETTER}){_LETTER}")
-
-
-def things_asked(question: str, in_english: bool) -> Steps[tuple[str, ...]]:
-    """Its needs, with each list among them split."""
-    listed = yield from together([listed_in(need, in_english) for need in needs(question)])
-    return tuple(dict.fromkeys(need for own in listed for need in own))
 
 
 def listed_in(need: str, in_english: bool) -> Steps[list[str]]:

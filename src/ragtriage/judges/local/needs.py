@@ -1,8 +1,9 @@
-"""The separate questions in a message, read from its wording alone. `lists` splits them further."""
+"""The separate questions in a message, read from its wording alone."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import filterfalse
 
@@ -61,6 +62,11 @@ def needs(question: str) -> tuple[str, ...]:
     asking, stating = _sentences(question)
     if not asking:
         asking = (question,) if len(question) <= _LONGEST else stating
+    return needs_of(asking)
+
+
+def needs_of(asking: Sequence[str]) -> tuple[str, ...]:
+    """Those of sentences that are known to ask."""
     found, name = [], ""
     for part in (part for sentence in asking for part in _parts(sentence) if part):
         if own := _NAME.search(part):
@@ -113,10 +119,11 @@ def inner_question(text: str) -> str:
 
 def is_stated(said: Span) -> bool:
     """Whether a sentence of the user's tells something, and does not ask."""
-    return not (_asks(said.text) or re.match(f"{WH} |{_FIRST_VERB}", said.text, re.I))
+    return not (is_a_question(said.text) or re.match(f"{WH} |{_FIRST_VERB}", said.text, re.I))
 
 
-def _asks(sentence: str) -> bool:
+def is_a_question(sentence: str) -> bool:
+    """By its mark or its word order."""
     return sentence.endswith(QUESTION_MARKS) or _START.search(sentence) is not None
 
 
@@ -128,7 +135,7 @@ def sentences_of(message: str) -> tuple[str, ...]:
 def _sentences(message: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """Those that ask, and the others."""
     texts = sentences_of(message)
-    return tuple(filter(_asks, texts)), tuple(filterfalse(_asks, texts))
+    return tuple(filter(is_a_question, texts)), tuple(filterfalse(is_a_question, texts))
 
 
 def _parts(sentence: str) -> list[str]:

@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ragtriage.judges.local.needs import QUESTION_MARKS, asks_anything, situation
+from ragtriage.judges.local.asking import described_in
+from ragtriage.judges.local.needs import QUESTION_MARKS, asks_anything
 from ragtriage.judges.local.profile import Profile
 from ragtriage.judges.local.reading import cost, reading
 from ragtriage.judges.local.steps import IfItFits, Steps
@@ -72,7 +73,7 @@ def needs_in(asked: TurnQuestion, aspects: Sequence[str], in_english: bool) -> l
     replies = in_english and was_asked and not asks_anything(asked.question)
     fewest = _FEWEST_TERMS if in_english else _FEWEST_FOREIGN_TERMS
     first, *later = aspects
-    described = [text for text in situation(asked.question) if text not in first]
+    described = described_in(asked.question, aspects)
     telling = [text for text in described if word_count(text) > _LONGEST_PLEASANTRY]
     said = " ".join(described)
     if replies or len(terms(" ".join([*telling, first]))) < fewest:

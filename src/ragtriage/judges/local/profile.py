@@ -10,7 +10,7 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 SHIPPED = Path(__file__).with_name("trained")  # python -m training.train writes it
-TAGGERS = ("roles", "lists")  # the tasks that label each token of a sentence
+TAGGERS = ("roles", "asking", "lists")  # the tasks that label each token of a text
 OF_A_NEED = ("meeting", "rereading")  # the tasks that say whether a text gives what was asked
 OF_A_CLAIM = ("support", "rechecking", "concluding")  # and those that hold a claim to a premise
 
