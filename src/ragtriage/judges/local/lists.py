@@ -41,7 +41,8 @@ def listed_in(need: str, in_english: bool) -> Steps[list[str]]:
     if any(label == "shared" or chance < _SURE for _, label, chance in of_the_list):
         return [need]
     items = [need[stretches[place][0] : ends[place]] for place in places]
+    if not all(map(terms, items)):
+        return [need]
     before, after = need[: stretches[places[0]][0]], need[ends[places[-1]] :]
     gap = " " * items[0].startswith(" ")
-    listed = [as_a_need(f"{before}{gap}{item.strip()}{after}") for item in items]
-    return listed if all(map(terms, items)) else [need]
+    return [as_a_need(f"{before}{gap}{item.strip()}{after}") for item in items]

@@ -51,6 +51,7 @@ _TWO_WH = re.compile(rf"({WH}) and ({WH}) (.+)", re.I)
 _NAME = re.compile(r"(?:the )?(?<=[\w,] )(?!I\b)[A-Z][\w'’-]*(?: (?:of |the )?[A-Z0-9][\w'’-]*)*")
 _PRONOUN = re.compile(r"\b(?:it|he|she|they|him|them)\b")
 QUESTION_MARKS = ("?", "？", "؟")
+_ENDINGS = "".join(QUESTION_MARKS) + ". "
 _LONGEST = 300
 
 
@@ -79,7 +80,7 @@ def needs_of(asking: Sequence[str]) -> tuple[str, ...]:
 
 def as_a_need(asked: str) -> str:
     """With a capital letter and one question mark."""
-    text = asked.strip().rstrip("?？؟. ")
+    text = asked.strip().rstrip(_ENDINGS)
     return f"{text[:1].upper()}{text[1:]}?"
 
 
@@ -139,7 +140,7 @@ def _sentences(message: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
 
 
 def _parts(sentence: str) -> list[str]:
-    text = " ".join(sentence.split()).rstrip("?？؟. ")
+    text = " ".join(sentence.split()).rstrip(_ENDINGS)
     if two := _TWO_WH.fullmatch(text):
         return [f"{two[1]} {two[3]}", f"{two[2]} {two[3]}"]
     parts = []

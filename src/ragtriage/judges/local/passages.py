@@ -22,8 +22,7 @@ _LONGEST_CONTEXT = 200
 _FEWEST_TERMS, _FEWEST_FOREIGN_TERMS = 2, 5
 _LONGEST_PLEASANTRY = 2  # words
 _FEW_WINDOWS = 4
-# Log-odds. The larger model is slow, so where a verdict matters less, it takes a deeper doubt.
-SURE, SURE_ENOUGH = 2.0, 0.75
+SURE = 2.0  # log-odds
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,6 @@ from ragtriage.judges.kinds.chunks import ChunksQuestion, ChunksVerdict
 from ragtriage.judges.local.evidence import units_of
 from ragtriage.judges.local.passages import (
     SURE,
-    SURE_ENOUGH,
     WINDOW_COST,
     Finding,
     Need,
@@ -31,7 +30,8 @@ from ragtriage.text.units import Unit
 from ragtriage.text.words import share_found
 
 LEAST_TO_CONTEND = 0.1
-_COVERS = 1.5  # log-odds
+# Log-odds. The larger model is slow, so once a chunk covers the need, it takes a deeper doubt.
+_COVERS, _SURE_ENOUGH = 1.5, 0.75
 
 
 class Coverage(NamedTuple):
@@ -99,7 +99,7 @@ def _in_each(
     glances = yield from together([glance_at(need, chunk, as_passage) for chunk in chunks])
     best = max(glances, key=lambda glance: glance.meets)
     first = yield from finding_from(best, need, as_passage, "passage", profile)
-    sure = SURE_ENOUGH if first.features["meets"] >= _COVERS else SURE
+    sure = _SURE_ENOUGH if first.features["meets"] >= _COVERS else SURE
     others = [glance for glance in glances if glance is not best]
     findings = yield from together(
         [finding_from(glance, need, as_passage, "passage", profile, sure) for glance in others]

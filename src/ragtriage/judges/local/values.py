@@ -144,6 +144,7 @@ def lacking_values(claim: str, source: str, question: str, in_english: bool) -> 
     return compare(claim, source, "", question, in_english).lacking
 
 
+@lru_cache(maxsize=256)  # each row of an answer asks about the same sources
 def scales_in(source: str) -> str:
     """The scales that it gives for a table's numbers, in words that hold no number or unit."""
     factors = _factors_in(source)
