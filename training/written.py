@@ -20,6 +20,8 @@ LOGS = "written_logs"  # whole answers in a chatbot's voice, each also with one 
 FOREIGN_LOGS = "written_foreign_logs"
 VERDICTS = "written_verdicts"  # questions that take a yes or a no
 COMPOUND = "written_parts"  # questions that ask several things
+DOCUMENTS = "written_documents"  # sources in many genres, whose claims say what they rest on
+FOREIGN_DOCUMENTS = "written_foreign_documents"
 Stretches = tuple[tuple[int, str], ...]  # where each role begins
 _STRETCH = re.compile(r"\{(?P<role>[a-z]+)\|(?P<marked>[^{}]+)\}|(?:(?!\{[a-z]+\|).)+")
 
