@@ -125,10 +125,9 @@ def test_a_row_is_kept_apart_once_with_its_fold_and_once_with_its_set(name):
         assert sorted(apart) == [False, True]
 
 
-def test_the_package_holds_just_the_heads_that_its_profiles_name():
-    named = {
-        model.head for one in shipped_profiles() for model in one.models.values() if model.head
-    }
+def test_the_package_holds_just_the_weights_that_its_profiles_name():
+    pinned = [model for profile in shipped_profiles() for model in profile.models.values()]
+    named = {file for model in pinned for file in model.own_files}
     files = list(SHIPPED.glob("*.safetensors"))
     assert {file.name for file in files} == named
     assert sum(file.stat().st_size for file in files) < 20e6

@@ -18,7 +18,7 @@ from ragtriage.judges.local.profile import Profile, Profiles
 from ragtriage.judges.local.retrieval import coverage
 from ragtriage.judges.local.statements import VERDICTS, statements
 from ragtriage.judges.local.steps import Steps
-from training.courses import teaches
+from training.courses import has_an_adapter, teaches
 from training.inputs import overlaps
 from training.rows import SPLITS, UNRELATED, Row, Split, language_of
 from training.workshop import Step, Workshop
@@ -77,7 +77,10 @@ def _out_of_fold(
     A row is cut up by the models of its own language, as it was to train the head.
     """
     rows = [row for row in rows if teaches(language, task, row.set, row.group)]
-    rows = [row for n, row in enumerate(rows) if n % 3 == 0 or not row.set.startswith("written")]
+    if not has_an_adapter(language, task):  # else they are few already
+        rows = [
+            row for n, row in enumerate(rows) if n % 3 == 0 or not row.set.startswith("written")
+        ]
     for split, spoken in product(SPLITS, Profiles._fields):
         own = [row for row in rows if split.has_in_its_fold(row.set, row.group)]
         profile = workshop.profile(language, split, workshop.part.tasks)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from functools import cache
 from typing import NamedTuple
 
 from ragtriage.base.files import digest
+from ragtriage.judges.local.profile import shipped_profiles
 from training.rows import language_of
 from training.written import COMPOUND, FOREIGN_LOGS, LOGS, VERDICTS
 
@@ -26,9 +28,8 @@ class Course(NamedTuple):
     eighths_of: tuple[tuple[str, int], ...] = ()
 
 
-# What the multilingual heads take of some English sets, in eighths.
-_OF_CLAIMS = (("written_claims", 3), ("written_replies", 3), (LOGS, 0))
-# From the indirect answers in answers-talk.jsonl, they would learn to accept any passage.
+_EIGHTHS_KEPT_FROM_ADAPTERS = 2
+# From the indirect answers in answers-talk.jsonl, the multilingual head learns to accept any passage.
 _NOT_OF_NEEDS = ("written_talk_answers", LOGS, "web_results", COMPOUND, f"{COMPOUND}_answers")
 _OF_NEEDS = tuple((name, 0) for name in _NOT_OF_NEEDS)
 # The large model is slow, and learns from few examples. So it takes only these sets whole.
@@ -54,9 +55,9 @@ COURSES = {
     ),
     ("multilingual", "asking"): Course(epochs=6, rate=2e-3),
     ("multilingual", "lists"): Course(epochs=8, rate=2e-3),
-    ("multilingual", "support"): Course(eighths=1, eighths_of=_OF_CLAIMS),
+    ("multilingual", "support"): Course(rate=1.5e-3, decay=2.0, eighths=4),
     ("multilingual", "concluding"): Course(
-        epochs=4, decay=1.0, favoured=(FOREIGN_LOGS, VERDICTS), eighths=4, eighths_of=((LOGS, 0),)
+        epochs=4, decay=1.0, favoured=(FOREIGN_LOGS, VERDICTS), eighths_of=((LOGS, 2),)
     ),
     ("multilingual", "meeting"): Course(eighths=3, eighths_of=_OF_NEEDS),
     ("multilingual", "rereading"): Course(),
@@ -65,7 +66,31 @@ COURSES = {
 
 def teaches(language: str, task: str, set: str, group: str) -> bool:
     """Whether a profile's head for the task learns from this group of rows."""
+    if is_for_adapters(set, group) and has_an_adapter(language, task):
+        return False
+    return is_in_the_course(language, task, set, group)
+
+
+def is_in_the_course(language: str, task: str, set: str, group: str) -> bool:
     if language_of(set) != "english":
         return language != "english"
     course = COURSES[language, task]
-    return int(digest(group)[-4:], 16) % 8 < dict(course.eighths_of).get(set, course.eighths)
+    return _eighth(group) < dict(course.eighths_of).get(set, course.eighths)
+
+
+def is_for_adapters(set: str, group: str) -> bool:
+    """An adapter learns from no set that a figure is held against, so one serves for every split.
+
+    It is too sure of its own rows. So the heads and the coefficients learn from the others.
+    """
+    is_unmeasured = set.startswith("written") or set == "strategyqa"
+    return is_unmeasured and _eighth(group) >= _EIGHTHS_KEPT_FROM_ADAPTERS
+
+
+@cache
+def has_an_adapter(language: str, task: str) -> bool:
+    return bool(getattr(shipped_profiles(), language).models[task].adapter)
+
+
+def _eighth(group: str) -> int:
+    return int(digest(group)[-4:], 16) % 8

@@ -60,6 +60,12 @@ def trained_head(
     return bytes(save({name: weight.half() for name, weight in head.state_dict().items()}))
 
 
+def balancing_weight(sizes: Counter[tuple[str, bool]], name: str, is_good: bool) -> float:
+    """`sizes` counts each set's good examples and its bad ones."""
+    ratio = sizes[name, not is_good] / sizes[name, is_good]
+    return math.sqrt(min(max(ratio, 1 / _HEAVIEST), _HEAVIEST))
+
+
 def _balanced(
     examples: Sequence[Example], course: Course, rng: Random
 ) -> list[tuple[Example, float]]:
@@ -74,9 +80,8 @@ def _balanced(
     sizes = Counter({kind: len(own) for kind, own in kinds.items()})
     weighted = []
     for (name, is_good), own in kinds.items():
-        ratio = min(max(sizes[name, not is_good] / len(own), 1 / _HEAVIEST), _HEAVIEST)
         is_light = name.startswith("written") and name not in course.favoured
-        weight = math.sqrt(ratio) * (course.written if is_light else 1)
+        weight = balancing_weight(sizes, name, is_good) * (course.written if is_light else 1)
         weighted += [(one, weight if one.labels else 1.0) for one in own]
     return weighted
 

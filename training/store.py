@@ -59,4 +59,4 @@ class Store:
 
 
 def _key(task: str, pinned: Model, texts: tuple[str, ...]) -> str:
-    return digest([task, pinned.repository, pinned.revision, texts])
+    return digest([task, pinned.repository, pinned.revision, pinned.adapter, texts])

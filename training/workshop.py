@@ -121,6 +121,27 @@ class Workshop:
         )
         return [one for one in found if teaches(language, task, one.set, one.group)]
 
+    def examples_from_rows(self, task: str, is_wanted: Callable[[str, str], bool]) -> list[Example]:
+        """`is_wanted` is asked of each row's set and group."""
+        sources: dict[str, list[tuple[Step[Row, Example], Callable[[], Iterable[Row]]]]] = {
+            "support": [(inputs.support_examples, self.claim_rows)],
+            "concluding": [
+                (inputs.verdict_examples, self.claim_rows),
+                (inputs.verdict_examples, written_claims.verdict_rows),
+            ],
+            "meeting": [
+                (inputs.passage_examples, self.passage_rows),
+                (inputs.answer_examples, self.answer_rows),
+            ],
+        }
+        found = []
+        for step, rows in sources[task]:
+            wanted = [row for row in rows() if is_wanted(row.set, row.group)]
+            for spoken in Profiles._fields:
+                own = [row for row in wanted if language_of(row.set) == spoken]
+                found += self.run(step, own, self.profile(spoken, Split(), ()))
+        return list(dict.fromkeys(found))  # answers that differ in one claim share the others
+
     def _tasks(self, language: str) -> set[str]:
         if language not in self.languages:
             return set()
@@ -136,28 +157,11 @@ class Workshop:
             return list(list_examples())
         if task == "word_order":
             return list(order_examples(self.data))
-        sources: dict[str, list[tuple[Step[Row, Example], Callable[[], Iterable[Row]]]]] = {
-            "support": [(inputs.support_examples, self.claim_rows)],
-            "concluding": [
-                (inputs.verdict_examples, self.claim_rows),
-                (inputs.verdict_examples, written_claims.verdict_rows),
-            ],
-            "meeting": [
-                (inputs.passage_examples, self.passage_rows),
-                (inputs.answer_examples, self.answer_rows),
-            ],
-        }
-        found = []
-        for step, rows in sources[task]:
-            taught = [
-                row
-                for row in rows()
-                if any(teaches(language, task, row.set, row.group) for language in self.languages)
-            ]
-            for spoken in Profiles._fields:
-                own = [row for row in taught if language_of(row.set) == spoken]
-                found += self.run(step, own, self.profile(spoken, Split(), ()))
-        return list(dict.fromkeys(found))  # answers that differ in one claim share the others
+
+        def is_taught(set: str, group: str) -> bool:
+            return any(teaches(language, task, set, group) for language in self.languages)
+
+        return self.examples_from_rows(task, is_taught)
 
     def _left_in_doubt(self, language: str, task: str) -> list[Example]:
         """The larger model learns from the texts that it will get: those that a first head, which
@@ -196,11 +200,16 @@ class Workshop:
         return next((self.work / split.name).glob(f"{language}-{task}-*.safetensors"), None)
 
 
-def arguments(description: str | None) -> argparse.ArgumentParser:
+def arguments_of_any_command(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=Path, help="the folder of the public sets")
     parser.add_argument("work", type=Path, help="a folder for what is made on the way")
     parser.add_argument("--jobs", type=int, default=2, help="how many processes to use")
+    return parser
+
+
+def arguments(description: str | None) -> argparse.ArgumentParser:
+    parser = arguments_of_any_command(description)
     parser.add_argument("--only", choices=PARTS, help="leave the rest as it is shipped")
     parser.add_argument("--judge", choices=Profiles._fields, help="leave the other judge too")
     return parser

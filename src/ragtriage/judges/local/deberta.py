@@ -72,7 +72,7 @@ def _finished(layer: Any, mixed: Any, hidden: Any) -> Any:
     return layer.output(layer.intermediate(hidden), hidden)
 
 
-@lru_cache(maxsize=3)  # the DeBERTa models of both profiles
+@lru_cache(maxsize=6)  # the DeBERTa models of both profiles, with their adapters and without
 def _positions(deberta: Any) -> list[tuple[Any, Any]]:
     """Each layer's keys and queries of every distance that a text can hold, already scaled.
 

@@ -9,12 +9,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
 from typing import Any, Literal
 
 from ragtriage.base.console import note
 from ragtriage.base.errors import UserError, require_extra
 from ragtriage.judges.local.outputs import READERS
-from ragtriage.judges.local.profile import Model
+from ragtriage.judges.local.profile import SHIPPED, Model
 
 MAX_TOKENS = 512
 _BATCH_TOKENS = {"cpu": 1024, "mps": 4096, "cuda": 16384}
@@ -88,12 +89,17 @@ def in_batches(
             yield i, Output(value, per_token * lengths[i], lengths[i])
 
 
-@lru_cache(maxsize=12)  # the models of both profiles
+@lru_cache(maxsize=16)  # the models of both profiles
 def load(pinned: Model) -> tuple[Any, Any]:
     """The tokenizer and the model, ready to run."""
     tokenizer, model = pretrained(pinned)
     import torch
 
+    if pinned.adapter:
+        adapt(model, SHIPPED / pinned.adapter)
+        # The taggers use the model as it was published. Its embeddings, which are large, are shared.
+        _, published = load(pinned.model_copy(update={"adapter": None}))
+        model.base_model.embeddings = published.base_model.embeddings
     numbers = fastest_numbers() if pinned.may_be_rounded else "float32"
     if numbers == "int8":
         from ragtriage.judges.local.int8 import in_int8
@@ -127,6 +133,17 @@ def pretrained(pinned: Model) -> tuple[Any, Any]:
             "to reach huggingface.co; offline, point HF_HOME at a copy of the models."
         ) from error
     return tokenizer, model
+
+
+def adapt(model: Any, adapter: Path) -> None:
+    """Add to each layer's weights the product of the adapter's two thin matrices for that layer."""
+    from safetensors.torch import load_file
+
+    matrices = load_file(adapter)
+    for name in {name.rpartition(".")[0] for name in matrices}:
+        weight = model.get_submodule(name).weight
+        change = matrices[f"{name}.up"].float() @ matrices[f"{name}.down"].float()
+        weight.data = (weight.data + change).to(weight.dtype)
 
 
 def device() -> str:

@@ -19,9 +19,9 @@ class Model(BaseModel, frozen=True):
     """`loader` is its class in transformers. Raise `reading` when outputs.py reads its output in
     another way: what is cached is the output as it was read.
 
-    `head` is a file of our own weights, whose name holds their digest. It reads the model's
-    `layers`, and chooses among the `labels`. A model that `may_be_rounded` runs in the CPU's
-    fastest numbers.
+    `adapter` and `head` are files of our own weights, whose names hold their digests. The adapter is
+    added to the model's weights. The head reads the model's `layers`, and chooses among the
+    `labels`. A model that `may_be_rounded` runs in the CPU's fastest numbers.
     """
 
     repository: str
@@ -30,14 +30,18 @@ class Model(BaseModel, frozen=True):
     reading: int = 1
     labels: tuple[str, ...] = ()
     layers: tuple[int, ...] = ()
+    adapter: str | None = None
     head: str | None = None
     may_be_rounded: bool = False
 
     @property
     def cached_as(self) -> list[str | int]:
         reading = [self.reading] if self.reading > 1 else []
-        head = [Path(self.head).name] if self.head else []
-        return [self.repository, self.revision, *reading, *head]
+        return [self.repository, self.revision, *reading, *self.own_files]
+
+    @property
+    def own_files(self) -> list[str]:
+        return [Path(file).name for file in (self.adapter, self.head) if file]
 
     def without_head(self) -> Model:
         """Tasks that differ only in their heads share one copy of the model."""

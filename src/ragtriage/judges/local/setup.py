@@ -55,4 +55,4 @@ class LocalSetup(JudgeSetup):
 
 
 def _name_of(model: Model) -> str:
-    return f"{model.repository}@{model.revision}" + (f"+{model.head}" if model.head else "")
+    return "+".join([f"{model.repository}@{model.revision}", *model.own_files])
