@@ -37,7 +37,7 @@ def test_a_trained_adapter_changes_the_judges_model_and_not_the_taggers(tmp_path
     ]
     tokenizer, model = models.pretrained(published)
     file = tmp_path / "adapter.safetensors"
-    save_file(trained_adapter(tokenizer, model.float(), lessons, 12, 3e-3), file)
+    save_file(trained_adapter(tokenizer, model.float(), lessons, 30, 2e-3), file)
     same, other = own_odds_of_entailment(published.model_copy(update={"adapter": str(file)}), texts)
     assert same < 0 < other
     same, other = own_odds_of_entailment(published, texts)

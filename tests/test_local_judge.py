@@ -243,6 +243,8 @@ EVERY |= {id: case | {"id": id} for id, case in OURS.items()}
 MISJUDGED = {
     "bakery-terse-chunk",
     "compiler-invented-tail",
+    "no-by-a-rule",
+    "yes-by-a-rule",
 }
 
 

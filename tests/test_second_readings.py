@@ -1,5 +1,7 @@
 """When a claim is read again with more of its sources. The models' outputs are scripted."""
 
+from dataclasses import replace
+
 import pytest
 
 from ragtriage.judges.cache import Cache
@@ -36,6 +38,13 @@ def test_once_the_worst_claim_surely_fails_no_other_is_read_again():
 
 def test_sources_that_have_no_more_to_add_are_not_read_twice():
     assert read_again([inquiry("a", wider="")], [-5.0], {}) == [-5.0]
+
+
+def test_the_larger_model_alone_decides_on_a_reply_however_sure_the_small_one_is():
+    reply = replace(inquiry("How high? 1962"), is_a_reply=True)
+    replies = {("rechecking", "near", "How high? 1962"): -1.0}
+    assert read_again([reply], [5.0], replies) == [-1.0]
+    assert read_again([reply], [5.0], {}, MULTILINGUAL) == [5.0]
 
 
 def test_a_claim_still_in_doubt_goes_to_the_larger_model_unless_its_premise_is_long():

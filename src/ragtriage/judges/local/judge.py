@@ -70,9 +70,9 @@ _HANDLERS: dict[type[Question], _Handler] = {
         judge_answer, ("roles", *OF_A_NEED, "embedding"), ("answer", "unrelated"), 9
     ),
     ClarityQuestion: _Handler(judge_clarity, ("roles", "word_order"), ("clarity",), 4),
-    ClaimsQuestion: _Handler(judge_claims, _CHECKING, _SUPPORT, 9),
-    UsefulQuestion: _Handler(judge_usefulness, _CHECKING, _SUPPORT, 9),
-    CitationsQuestion: _Handler(judge_citations, _CHECKING, _SUPPORT, 8),
+    ClaimsQuestion: _Handler(judge_claims, _CHECKING, _SUPPORT, 10),
+    UsefulQuestion: _Handler(judge_usefulness, _CHECKING, _SUPPORT, 10),
+    CitationsQuestion: _Handler(judge_citations, _CHECKING, _SUPPORT, 9),
 }
 
 

@@ -20,7 +20,8 @@ class Inquiry:
     """A claim as the models get it, in training too. `lacking` are values that no source has.
 
     `wider_premise` is empty if the sources have little more to add. `new_words` counts the claim's
-    words that neither the sources nor the question have.
+    words that neither the sources nor the question have. If it `is_a_reply`, it is so short that
+    the hypothesis has its question before it.
     """
 
     premise: str
@@ -29,6 +30,7 @@ class Inquiry:
     evidence: tuple[Span, ...]
     lacking: tuple[str, ...]
     new_words: int
+    is_a_reply: bool = False
 
 
 class Odds(NamedTuple):
@@ -77,8 +79,12 @@ def _widened(inquiry: Inquiry, odds: Odds) -> Steps[Odds]:
 
 
 def _rechecked(inquiry: Inquiry, odds: Odds) -> Steps[Odds]:
-    if not is_worth_rechecking(inquiry.premise, odds.support):
+    """The small model surely accepts a reply that the sources give to another question, such as a
+    year for a height. So the larger one alone decides on replies."""
+    if not (inquiry.is_a_reply or is_worth_rechecking(inquiry.premise, odds.support)):
         return odds
     [(support, _)] = yield [("rechecking", inquiry.premise, inquiry.hypothesis)]
+    if inquiry.is_a_reply:
+        return odds._replace(support=support)
     both = _SAY_OF_THE_LARGER * support + (1 - _SAY_OF_THE_LARGER) * odds.support
     return odds._replace(support=both)

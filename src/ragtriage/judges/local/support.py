@@ -65,7 +65,8 @@ def inquiry_into(
     new_words = len(set(terms(claim)) - sources.terms - set(terms(question)))
     added = [*bearing_on(claim, premise, own_case), *notes]
     premise, wider = " ".join([premise, *added]), wider and " ".join([wider, *added])
-    return Inquiry(premise, wider, hypothesis, evidence, tuple(lacking), new_words)
+    is_a_reply = hypothesis != claim
+    return Inquiry(premise, wider, hypothesis, evidence, tuple(lacking), new_words, is_a_reply)
 
 
 def decided(
