@@ -1,4 +1,4 @@
-"""How the multilingual judge weighs the wording of a claim, given what its model says."""
+"""How the multilingual judge weighs the wording of a claim, where a fit counts rewording against it."""
 
 from ragtriage.judges.local.odds import Inquiry
 from ragtriage.judges.local.profile import shipped_profiles
@@ -10,7 +10,9 @@ SOURCE = "Die alte Mühle am Wehr mahlt seit vielen Jahren den Roggen für das g
 
 def chance_of(claim):
     inquiry = Inquiry(SOURCE, "", claim, (), (), 0)
-    steps = decided([inquiry], 1, "claim", shipped_profiles().multilingual)
+    profile = shipped_profiles().multilingual
+    profile.weights["claim"] |= {"reworded": -1.0, "translated": 0.0}
+    steps = decided([inquiry], 1, "claim", profile)
     [check] = finished(steps, lambda task, premise, hypothesis: [0.5, -3.0])
     return check.chance
 
