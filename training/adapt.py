@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from safetensors.torch import save
@@ -46,11 +46,11 @@ PLANS = {
 
 def adapt(workshop: Workshop, name: str, plan: Plan) -> None:
     profile: Profile = getattr(shipped_profiles(), plan.language)
-    lessons = [
-        lesson
-        for task in plan.tasks
-        for lesson in lessons_from(_examples(workshop, plan, task), task, profile)
-    ]
+    spoken = ("english", plan.language)  # the multilingual model takes the English examples too
+    lessons = []
+    for task in plan.tasks:
+        examples = [one for one in _examples(workshop, task) if language_of(one.set) in spoken]
+        lessons += lessons_from(examples, task, profile)
     pinned = profile.models[plan.model_of]
     tokenizer, model = models.pretrained(pinned)
     model = model.to(models.device()).float()
@@ -76,12 +76,12 @@ def lessons_from(examples: Sequence[Example], task: str, profile: Profile) -> li
     return lessons
 
 
-def _examples(workshop: Workshop, plan: Plan, task: str) -> list[Example]:
-    """The multilingual model takes the English examples too."""
+@cache  # the adapters share them
+def _examples(workshop: Workshop, task: str) -> list[Example]:
     found = workshop.examples_from_rows(task, partial(_is_wanted, task))
     if task == "support":
         found += document_examples()
-    return [one for one in found if language_of(one.set) in ("english", plan.language)]
+    return found
 
 
 def _is_wanted(task: str, set: str, group: str) -> bool:

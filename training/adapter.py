@@ -68,10 +68,10 @@ def trained_adapter(
     for places in steps:
         batch = [lessons[place] for place in places]
         padded = tokenizer.pad({"input_ids": [tokens[place] for place in places]})
-        encoded = {name: torch.tensor(value, device=device) for name, value in padded.items()}
+        encoded = padded.convert_to_tensors("pt").to(device)
         with parametrize.cached(), torch.autocast(device.type, torch.bfloat16):
             last = model.deberta(**encoded).last_hidden_state
-            good = entailment_odds(model, last)
+            good = _entailment_odds(model, last)
             own_tasks = [tasks.index(one.task) for one in batch]
             worst = of_bad_labels(last[:, 0])[range(len(batch)), own_tasks]
         _loss(good, worst.float(), batch).backward()
@@ -86,7 +86,7 @@ def trained_adapter(
     }
 
 
-def entailment_odds(model: Any, last: Any) -> Any:
+def _entailment_odds(model: Any, last: Any) -> Any:
     logits = model.classifier(model.pooler(last)).float()
     labels = [model.config.id2label[column].lower() for column in range(logits.shape[1])]
     column = labels.index("entailment")

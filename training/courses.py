@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from ragtriage.base.files import digest
-from ragtriage.judges.local.profile import shipped_profiles
+from ragtriage.judges.local.profile import Model, Profile, shipped_profiles
 from training.rows import language_of
 from training.written import COMPOUND, FOREIGN_LOGS, LOGS, VERDICTS
 
@@ -56,9 +56,7 @@ COURSES = {
     ("multilingual", "asking"): Course(epochs=6, rate=2e-3),
     ("multilingual", "lists"): Course(epochs=8, rate=2e-3),
     ("multilingual", "support"): Course(rate=1.5e-3, decay=2.0, eighths=4),
-    ("multilingual", "concluding"): Course(
-        epochs=4, decay=1.0, favoured=(FOREIGN_LOGS, VERDICTS), eighths_of=((LOGS, 2),)
-    ),
+    ("multilingual", "concluding"): Course(epochs=4, decay=1.0, favoured=(FOREIGN_LOGS, VERDICTS)),
     ("multilingual", "meeting"): Course(eighths=3, eighths_of=_OF_NEEDS),
     ("multilingual", "rereading"): Course(),
 }
@@ -66,7 +64,7 @@ COURSES = {
 
 def teaches(language: str, task: str, set: str, group: str) -> bool:
     """Whether a profile's head for the task learns from this group of rows."""
-    if is_for_adapters(set, group) and has_an_adapter(language, task):
+    if is_for_adapters(set, group) and shipped_model(language, task).adapter:
         return False
     return is_in_the_course(language, task, set, group)
 
@@ -88,8 +86,9 @@ def is_for_adapters(set: str, group: str) -> bool:
 
 
 @cache
-def has_an_adapter(language: str, task: str) -> bool:
-    return bool(getattr(shipped_profiles(), language).models[task].adapter)
+def shipped_model(language: str, task: str) -> Model:
+    profile: Profile = getattr(shipped_profiles(), language)
+    return profile.models[task]
 
 
 def _eighth(group: str) -> int:

@@ -11,7 +11,7 @@ from typing import Any
 
 from ragtriage.text.words import share_found
 from training.inputs import Example
-from training.rows import ABSENT, SUPPORTED, UNSUPPORTED, lines_of
+from training.rows import ABSENT, SUPPORTED, UNSUPPORTED, Labels, lines_of
 from training.written import DOCUMENTS, EXAMPLES, FOREIGN_DOCUMENTS
 
 _FILES = {DOCUMENTS: "documents.jsonl", FOREIGN_DOCUMENTS: "foreign-documents.jsonl"}
@@ -29,7 +29,7 @@ def document_examples() -> Iterator[Example]:
 
 def _four_ways(
     source: dict[str, str], claim: dict[str, Any], rng: Random
-) -> Iterator[tuple[str, str, tuple[str, ...]]]:
+) -> Iterator[tuple[str, str, Labels]]:
     """The right claim's good premise loses a sentence too, so that length tells nothing."""
     right, wrong, needed = claim["right"], claim["wrong"], claim["rests_on"]
     changed, mended = claim["mend"]

@@ -22,7 +22,7 @@ from ragtriage.judges.local.profile import Model, Profile, Profiles, shipped_pro
 from ragtriage.judges.local.steps import Runner, Steps
 from training import inputs, public, written_claims, written_needs
 from training.asking import asking_examples
-from training.courses import COURSES, teaches
+from training.courses import COURSES, shipped_model, teaches
 from training.fitting import trained_head
 from training.inputs import Example
 from training.lists import list_examples
@@ -91,7 +91,7 @@ class Workshop:
         wanted = [split for split in splits if not self._head(language, task, split)]
         if wanted and task in self._tasks(language):
             texts = sorted((one.texts for one in self.examples(language, task)), key=_length)
-            pinned = _pinned(language, task)
+            pinned = shipped_model(language, task)
             self.each(self._read, ((task, pinned, part) for part in _parts(texts, _TEXTS_A_JOB)))
             self.each(self._train, ((language, task, split) for split in wanted))
 
@@ -188,7 +188,7 @@ class Workshop:
     def _train(self, language: str, task: str, split: Split) -> None:
         known = [e for e in self.examples(language, task) if not split.keeps_apart(e.set, e.group)]
         course = COURSES[language, task]
-        content = trained_head(task, _pinned(language, task), known, course, self.store)
+        content = trained_head(task, shipped_model(language, task), known, course, self.store)
         file = (
             self.work / split.name / f"{language}-{task}-{digest(content.hex())[:12]}.safetensors"
         )
@@ -225,11 +225,6 @@ def _pool(jobs: int) -> ProcessPoolExecutor:
     """One for the whole command, so that each process loads each model once."""
     threads = max(1, (os.cpu_count() or 1) // jobs)
     return ProcessPoolExecutor(jobs, get_context("spawn"), torch.set_num_threads, (threads,))
-
-
-def _pinned(language: str, task: str) -> Model:
-    profile: Profile = getattr(shipped_profiles(), language)
-    return profile.models[task]
 
 
 def _parts(whole: Sequence[T], size: int) -> list[Sequence[T]]:

@@ -21,6 +21,8 @@ MAX_TOKENS = 512
 _BATCH_TOKENS = {"cpu": 1024, "mps": 4096, "cuda": 16384}
 _PADDED_TO = 8  # tokens, or a multiple of them
 _ONE_THREAD = threading.Lock()  # a process has one copy of each model, and tokenizers hold state
+# They are large and no adapter changes them, so a model's copies share the first that was loaded.
+_EMBEDDINGS: dict[Model, Any] = {}
 
 
 class TooLong(Exception):
@@ -97,9 +99,8 @@ def load(pinned: Model) -> tuple[Any, Any]:
 
     if pinned.adapter:
         adapt(model, SHIPPED / pinned.adapter)
-        # The taggers use the model as it was published. Its embeddings, which are large, are shared.
-        _, published = load(pinned.model_copy(update={"adapter": None}))
-        model.base_model.embeddings = published.base_model.embeddings
+    published = pinned.model_copy(update={"adapter": None})
+    model.base_model.embeddings = _EMBEDDINGS.setdefault(published, model.base_model.embeddings)
     numbers = fastest_numbers() if pinned.may_be_rounded else "float32"
     if numbers == "int8":
         from ragtriage.judges.local.int8 import in_int8
