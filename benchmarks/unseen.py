@@ -160,11 +160,11 @@ def asking(workshop: Workshop) -> Iterator[Result]:
     are taken to ask."""
     for profile, file in zip(shipped_profiles(), ASKING_KEPT_APART, strict=True):
         messages = list(messages_in(file))
-        sentences = [sentences_in("".join(pieces)) for pieces in messages]
+        sentences = [sentences_in("".join(text for _, text in pieces)) for pieces in messages]
         tagged = Runner(profile, workshop.cache).run(list(map(that_ask, sentences)))
         rows = []
         for pieces, own, (found, _) in zip(messages, sentences, tagged, strict=True):
-            marks = [set(words(piece)) for piece in pieces[1::2]]
+            marks = [set(words(piece)) for label, piece in pieces if label == "asks"]
             marked = [
                 one
                 for one in own

@@ -69,7 +69,8 @@ def test_the_situation_is_what_neither_asks_nor_is_worded_as_a_question():
 
 
 def test_no_message_that_is_kept_apart_is_taught():
-    apart = {" ".join("".join(m).split()) for file in ASKING_KEPT_APART for m in messages_in(file)}
+    messages = [message for file in ASKING_KEPT_APART for message in messages_in(file)]
+    apart = {" ".join("".join(text for _, text in message).split()) for message in messages}
     assert len(apart) > 200
     assert apart.isdisjoint(example.texts[0] for example in asking_examples())
 

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from training.inputs import Example
-from training.written import EXAMPLES
+from training.written import EXAMPLES, labelled_pieces
 
 _TAUGHT = (EXAMPLES / "asking-english.txt", EXAMPLES / "asking-languages.txt")
 ASKING_KEPT_APART = (
     EXAMPLES / "asking-kept-apart.txt",
     EXAMPLES / "asking-languages-kept-apart.txt",
 )
-_REQUEST = re.compile(r"\{asks\|([^{}]+)\}")
 
 
 def asking_examples() -> Iterator[Example]:
@@ -22,14 +20,14 @@ def asking_examples() -> Iterator[Example]:
     for file in _TAUGHT:
         for pieces in messages_in(file):
             text, stretches = "", []
-            for place, piece in enumerate(pieces):
+            for label, piece in pieces:
                 if piece.strip():
-                    stretches.append((len(text), "asks" if place % 2 else "other"))
+                    stretches.append((len(text), label))
                     text += " ".join(piece.split()) + " "
             yield Example(file.stem, text, (text.rstrip(),), stretches=tuple(stretches))
 
 
-def messages_in(file: Path) -> Iterator[list[str]]:
-    """Each in pieces, of which every second one asks."""
+def messages_in(file: Path) -> Iterator[list[tuple[str, str]]]:
+    """Each in labelled pieces."""
     for line in file.read_text(encoding="utf-8").splitlines():
-        yield _REQUEST.split(line.replace(r"\n", "\n"))
+        yield labelled_pieces(line.replace(r"\n", "\n"), "other")

@@ -8,9 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ragtriage.text.conversation import Turn
-from training.rows import (
-    Row,
-)
+from training.rows import Row
 
 EXAMPLES = Path(__file__).with_name("examples")
 KEPT_APART = EXAMPLES / "claims-languages.jsonl"  # it measures the multilingual judge
@@ -23,7 +21,17 @@ COMPOUND = "written_parts"  # questions that ask several things
 DOCUMENTS = "written_documents"  # sources in many genres, whose claims say what they rest on
 FOREIGN_DOCUMENTS = "written_foreign_documents"
 Stretches = tuple[tuple[int, str], ...]  # where each role begins
-_STRETCH = re.compile(r"\{(?P<role>[a-z]+)\|(?P<marked>[^{}]+)\}|(?:(?!\{[a-z]+\|).)+")
+_MARKED = re.compile(r"\{([a-z]+)\|([^{}]+)\}")
+
+
+def labelled_pieces(line: str, unmarked: str) -> list[tuple[str, str]]:
+    """Each piece with its label. Every second one is marked as {label|words}, and those around
+    them, which may be empty, get the label `unmarked`."""
+    first, *rest = _MARKED.split(line)
+    pieces = [(unmarked, first)]
+    for label, marked, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
+        pieces += [(label, marked), (unmarked, after)]
+    return pieces
 
 
 def tagged_sentences() -> Iterator[tuple[str, str, Stretches]]:
@@ -31,9 +39,8 @@ def tagged_sentences() -> Iterator[tuple[str, str, Stretches]]:
     for file in sorted(EXAMPLES.glob("roles-*.txt")):
         for line in file.read_text(encoding="utf-8").splitlines():
             text, stretches = "", []
-            for found in _STRETCH.finditer(line.replace("`", "")):
-                words = found["marked"] or found.group()
-                stretches += [(len(text), found["role"] or "claim")] * any(map(str.isalnum, words))
+            for role, words in labelled_pieces(line.replace("`", ""), "claim"):
+                stretches += [(len(text), role)] * any(map(str.isalnum, words))
                 text += words
             if stretches:
                 yield file.stem, text, tuple(stretches)
