@@ -36,28 +36,33 @@ _MEASURE_END = re.compile(
     r"(?:[\d¼½¾] ?|\b)(?:lbs?|oz|tsps?|tbsps?|tbs|qts?|gal|ft|sq|hrs?|mins?|secs?|approx|pkg)\.\s+$",
     re.I,
 )
+# German writes nouns with a capital, so "im 19. Jahrhundert" looks like two sentences.
+_ORDINAL = re.compile(r"(?<![\w.,:])\d{1,3}\.$")
 _FIRST_WORD = re.compile(r"\w*")
 
 
-def sentences(prose: Span, longest: int) -> Iterator[Span]:
+def sentences(prose: Span, longest: int, language: str) -> Iterator[Span]:
     """Each sentence that has a letter or a digit. One of over `longest` characters comes in pieces."""
     # The splitter's time grows faster than its input, so it gets a page at a time.
     for page in pieces(prose, 8000):
-        for start, end in pairwise([*_starts(page.text), len(page.text)]):
+        for start, end in pairwise([*_starts(page.text, language), len(page.text)]):
             if has_words((sentence := page.part(start, end)).text):
                 yield from pieces(sentence, longest)
 
 
-def _starts(text: str) -> list[int]:
+def _starts(text: str, language: str) -> list[int]:
     """Markup is hidden from the splitter, so the same words are cut at the same places."""
     bare = text.replace("\n", " ")
     if _SIGN_OF_MARKUP.search(bare):
         bare = blanked(EMPHASIS, blanked(LINK_TARGET, blanked(CODE, bare, "X")))
         marks_lead = _OPENING_MARK.match(bare)
         bare = blanked(_OPENING_MARK, bare, "X") if marks_lead else blanked(_TRAILING_MARKS, bare)
-    ends = {found["end_index"] for found in sentencex.get_sentence_boundaries("en", bare)}
+    ends = _ends(bare, "en")
     ends |= {found.end() for found in _MISSED_END.finditer(bare)}
     ends |= {found.end() for found in _LETTER_END.finditer(bare) if _ends_at_letter(found)}
+    if language != "en":
+        own = _ends(bare, language)
+        ends = {end for end in ends if not _is_inside_a_sentence(bare, end, own, language)}
     starts = {0}
     for end in ends:
         start = len(bare) - len(bare[end:].lstrip())
@@ -70,6 +75,27 @@ def _starts(text: str) -> list[int]:
                 start -= 1
             starts.add(start)
     return sorted(starts)
+
+
+def _ends(text: str, language: str) -> set[int]:
+    return {found["end_index"] for found in sentencex.get_sentence_boundaries(language, text)}
+
+
+def _is_inside_a_sentence(text: str, end: int, own_ends: set[int], language: str) -> bool:
+    """Whether a full stop may belong to a foreign abbreviation or ordinal. Two sentences read as one
+    do less harm than half a sentence, so it ends one only if nothing speaks against that."""
+    before, after = text[max(end - 8, 0) : end].rstrip(), text[end : end + 1]
+    if not before.endswith("."):
+        return False
+    is_an_ordinal = language == "de" and _ORDINAL.search(before) is not None
+    has_another_stop = "।" in text  # Hindi's
+    return (
+        end not in own_ends
+        or after.islower()
+        or after.isdigit()
+        or is_an_ordinal
+        or has_another_stop
+    )
 
 
 def _opens(text: str, start: int) -> bool:

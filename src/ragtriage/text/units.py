@@ -7,10 +7,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import pairwise, zip_longest
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from ragtriage.text import records
 from ragtriage.text.blocks import Block, Item, blocks
+from ragtriage.text.language import language_of
 from ragtriage.text.markup import blanked, unmarked
 from ragtriage.text.sentences import sentences
 from ragtriage.text.spans import Span, has_words, pieces
@@ -57,10 +58,20 @@ class Unit(Span):
         return unmarked(self.said[-200:]).endswith((":", "："))
 
 
+class _Cutter(NamedTuple):
+    longest: int
+    language: str
+
+    def sentences(self, prose: Span) -> Iterator[Span]:
+        return sentences(prose, min(self.longest, _LONGEST_SENTENCE), self.language)
+
+
 @lru_cache(maxsize=4096)
 def units(text: str, chunk: int | None = None, longest: int = 1000) -> tuple[Unit, ...]:
     """In order. A unit of more than `longest` characters comes in pieces."""
     whole = Span(0, len(text), text, chunk).part(0, len(text))
+    # The language only tells what a full stop within the text means.
+    cutter = _Cutter(longest, language_of([text]) if ". " in text else "en")
     if (fields := records.fields(whole)) is None:
         found = blocks(Span(0, len(text), text, chunk))
         if (
@@ -68,8 +79,8 @@ def units(text: str, chunk: int | None = None, longest: int = 1000) -> tuple[Uni
             or found[0].kind != "code"
             or not (fields := records.fields(found[0].span))
         ):
-            return tuple(_Reader(longest).read(found))
-    return tuple(unit for unit in _of_record(fields, longest) if has_words(unit.text))
+            return tuple(_Reader(cutter).read(found))
+    return tuple(unit for unit in _of_record(fields, cutter) if has_words(unit.text))
 
 
 def without_headers(found: Sequence[Unit]) -> list[Unit]:
@@ -89,8 +100,8 @@ def _unit(span: Span, kind: UnitKind, said: str | None = None, **more: Any) -> U
 class _Reader:
     """Reads blocks in order, and remembers what introduces each list and table."""
 
-    def __init__(self, longest: int) -> None:
-        self._longest = longest
+    def __init__(self, cutter: _Cutter) -> None:
+        self._cutter, self._longest = cutter, cutter.longest
         self._found: list[Unit] = []
         self._list_leads: dict[int, Unit | None] = {}
         self._headers: list[str] = []
@@ -132,7 +143,7 @@ class _Reader:
             self._table_lead = self._lead()
             return (_unit(part, "header") for part in pieces(block.span, self._longest))
         cells = [pair for pair in zip_longest(self._headers, values, fillvalue="") if pair[1]]
-        return _of_row(block.span, cells, self._longest, lead=self._table_lead)
+        return _of_row(block.span, cells, self._cutter, lead=self._table_lead)
 
     def _prose(self, block: Block) -> None:
         item = block.items[-1] if block.items else Item("", -1)
@@ -149,7 +160,7 @@ class _Reader:
                 mark, lead = "", None
             self._add(
                 _unit(sentence, "sentence", lead=lead, mark=mark, footnote=block.footnote)
-                for sentence in sentences(line, min(self._longest, _LONGEST_SENTENCE))
+                for sentence in self._cutter.sentences(line)
             )
         if not (own := self._found[first:]):
             return
@@ -189,9 +200,11 @@ def _cells(row: str) -> list[str]:
     return [cell.strip().replace("\\|", "|") for cell in _CELL_BORDER.split(inside)]
 
 
-def _of_row(span: Span, cells: list[tuple[str, str]], longest: int, **more: Any) -> Iterator[Unit]:
+def _of_row(
+    span: Span, cells: list[tuple[str, str]], cutter: _Cutter, **more: Any
+) -> Iterator[Unit]:
     """A row that is too long comes in pieces, each with the headers of its own cells."""
-    if len(_in_words(cells)) <= longest and len(span.text) <= longest:
+    if max(len(_in_words(cells)), len(span.text)) <= cutter.longest:
         yield _unit(span, "row", _in_words(cells), cells=tuple(cells), **more)
         return
     at = 0
@@ -200,18 +213,18 @@ def _of_row(span: Span, cells: list[tuple[str, str]], longest: int, **more: Any)
         start = max(span.text.find(written, at), at)
         at = start + len(written)
         key = [(cells[0][0], cells[0][1][:_LONGEST_HEADER])] if value is not cells[0][1] else []
-        for part in sentences(span.part(start, at), min(longest, _LONGEST_SENTENCE)):
+        for part in cutter.sentences(span.part(start, at)):
             own = (*key, (header, part.text))
             yield _unit(part, "row", _in_words(own), cells=own, **more)
 
 
-def _of_record(fields: Sequence[records.Field], longest: int) -> Iterator[Unit]:
+def _of_record(fields: Sequence[records.Field], cutter: _Cutter) -> Iterator[Unit]:
     """A long value is cut into its sentences. The first of them also covers the keys before it."""
     first_of: dict[tuple[str | int, ...], Unit] = {}
     for one in fields:
         path, value = records.path_in_words(one.path)[-2 * _LONGEST_HEADER :], one.value
         spaced = replace(value, text=blanked(_QUOTES_AND_BREAKS, value.text))
-        starts = [part.start for part in sentences(spaced, min(longest, _LONGEST_SENTENCE))]
+        starts = [part.start for part in cutter.sentences(spaced)]
         for start, end in pairwise([one.whole.start, *starts[1:], value.end]):
             own = value.part(max(start - value.start, 0), end - value.start)
             cells = ((path, records.unescaped(own.text).strip()),)
