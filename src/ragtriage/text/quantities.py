@@ -1,4 +1,4 @@
-"""The numbers of a text, each with its sign, scale, unit and bound."""
+"""The numbers of an English text, each with its sign, scale, unit and bound."""
 
 from __future__ import annotations
 
@@ -37,13 +37,16 @@ _UNITS = frozenset(
     gigawatt kilowatt_hour byte kilobyte megabyte gigabyte terabyte kibibyte mebibyte gibibyte
     tebibyte""".split()
 )
+DIGITS = (
+    r"(?<![\d.,])\d{1,3}(?:[ \u00a0\u202f]\d{3})+(?:,\d+)?(?![\d.,]?\d)"
+    r"|\d{1,30}(?:[.,]\d{1,30}){0,8}|(?<![\w.])\.\d{1,30}"
+)
 _QUANTITY = re.compile(
     r"(?:\b(?:(?P<about>about|around|approximately|roughly|nearly|almost|some|close to)"
     r"|(?P<over>over|above|(?:more|greater|higher|longer) than|at least)"
     r"|(?P<under>under|below|(?:less|fewer|lower) than))\s+|(?P<tilde>[~≈]))?"
     r"(?P<shown>(?P<minus>(?<![\w%);-])(?<!\d )[-−](?=[$€£]?\.?\d)|\bminus )?(?P<sign>[$€£] ?)?"
-    r"(?P<digits>(?<![\d.,])\d{1,3}(?:[ \u00a0\u202f]\d{3})+(?:,\d+)?(?![\d.,]?\d)"
-    r"|\d{1,30}(?:[.,]\d{1,30}){0,8}|(?<![\w.])\.\d{1,30})"
+    rf"(?P<digits>{DIGITS})"
     rf"(?:\s?(?P<scale>{'|'.join([*SCALES, *_SHORT_SCALES])})\b)?)"
     r"(?=(?P<plus>\+(?!\d))?(?P<gap>[\s-]?)(?P<degrees>[°º] ?|degrees? )?"
     r"(?P<unit>[%€$£]|per cent|(?:percentage|basis) points?|[^\W\d_]+(?:/[a-z]+)?)?)",
@@ -62,7 +65,8 @@ class Quantity:
     """`values` has more than one if the writing allows it. Another figure within `slack` rounds
     to this one. `unit` is a sign, or pint's name. One that is `in_a_name` is like the 2 of CO2,
     or has lost the space after it, as text from a web page or a PDF often has. One that
-    `is_a_period` is a decade or a century. A price `in_cents` names no currency."""
+    `is_a_period` is a decade or a century. A price `in_cents` names no currency. One that
+    `is_scaled` is written with a word such as "Millionen"."""
 
     text: str
     values: tuple[float, ...]
@@ -73,6 +77,7 @@ class Quantity:
     in_a_name: bool = False
     is_a_period: bool = False
     in_cents: bool = False
+    is_scaled: bool = False
 
     @property
     def is_a_year(self) -> bool:
@@ -103,14 +108,14 @@ class Quantity:
 
 
 @lru_cache(maxsize=4096)
-def quantities(text: str, in_english: bool = True) -> tuple[Quantity, ...]:
-    """In other languages 1.200 may be twelve hundred, and units and spelled numbers are not read."""
-    text = _TIGHT_LIST.sub(lambda numbers: numbers.group().replace(",", ", "), text)
-    found = list(_read(text, in_english))
-    if in_english:
-        in_words = _QUANTITY.sub(" ; ", _VAGUE.sub(";", text).replace("-", " "))
-        found += _read(alpha2digit(in_words, "en", threshold=0), True, spelled=True)
-    return tuple(found)
+def quantities(text: str) -> tuple[Quantity, ...]:
+    text = with_lists_spaced(text)
+    in_words = _QUANTITY.sub(" ; ", _VAGUE.sub(";", text).replace("-", " "))
+    return (*_read(text), *_read(alpha2digit(in_words, "en", threshold=0), spelled=True))
+
+
+def with_lists_spaced(text: str) -> str:
+    return _TIGHT_LIST.sub(lambda numbers: numbers.group().replace(",", ", "), text)
 
 
 @lru_cache(maxsize=4096)
@@ -129,17 +134,17 @@ def unit_named(word: str) -> str | None:
     return None
 
 
-def _read(text: str, in_english: bool, spelled: bool = False) -> Iterator[Quantity]:
+def _read(text: str, spelled: bool = False) -> Iterator[Quantity]:
     for found in _QUANTITY.finditer(text):
         word = found["unit"] or ""
         scale = (SCALES | _SHORT_SCALES).get((found["scale"] or "").lower(), 1.0)
         if found["sign"] and not found["gap"]:
             scale *= _SCALES_OF_MONEY.get(word.lower(), 1.0)
-        unit = _unit(found) if in_english or found["sign"] or word in _SIGNS else None
+        unit = _unit(found)
         is_glued = bool(word) and word.isascii() and not (found["gap"] or unit or found["degrees"])
-        if in_english and is_glued and _OPEN_DIGITS.fullmatch(word):
+        if is_glued and _OPEN_DIGITS.fullmatch(word):
             continue
-        is_in_a_word = in_english and is_glued and len(word) > 1 and not _ENDING.fullmatch(word)
+        is_in_a_word = is_glued and len(word) > 1 and not _ENDING.fullmatch(word)
         is_a_clause = _CLAUSE_LETTER.match(text, found.end("shown")) is not None
         before = text[max(found.start("shown") - 2, 0) : found.start("shown")]
         shown = found["shown"]
@@ -147,7 +152,7 @@ def _read(text: str, in_english: bool, spelled: bool = False) -> Iterator[Quanti
             shown = text[found.start("shown") : found.end("unit")]
         in_a_name = is_in_a_word or is_a_clause or bool(re.search(r"[A-Za-z][-_]?$", before))
         times = -scale if found["minus"] else scale
-        values = tuple(times * value for value in _values(found["digits"], in_english))
+        values = tuple(times * value for value in readings_of(found["digits"]))
         decimals = len(found["digits"].partition(".")[2])
         if period := _period(text[found.start("shown") : found.end("shown") + 12]):
             yield period
@@ -199,8 +204,9 @@ def _bound(found: re.Match[str]) -> Bound:
     return "over" if found["over"] or found["plus"] else "under" if found["under"] else "exactly"
 
 
-def _values(digits: str, in_english: bool) -> tuple[float, ...]:
-    """What no locale can read, such as the version 5.3.1, is its parts as one number."""
+def readings_of(digits: str, any_locale: bool = False) -> tuple[float, ...]:
+    """In `any_locale`, 1.200 may also be twelve hundred. What no locale can read, such as the
+    version 5.3.1, is its parts as one number."""
     groups = digits.split()
     values = []
     for locale in ("en", "en_IN", "de"):
@@ -209,7 +215,7 @@ def _values(digits: str, in_english: bool) -> tuple[float, ...]:
     if not values:
         return (float(re.sub(r"\D", "", digits)),)
     apart = [float(group) for group in groups if len(groups) > 1 and group.isdecimal()]
-    return tuple(dict.fromkeys([*(values[:1] if in_english else values), *apart]))
+    return tuple(dict.fromkeys([*(values if any_locale else values[:1]), *apart]))
 
 
 @cache

@@ -29,9 +29,7 @@ def of_a_quantity(
     if claimed.is_a_period:
         return
     usable = [q for q in known if q.values[0] and not (q.in_a_name or q.is_a_period)]
-    distinct = list(
-        {(q.values[0], q.unit): q for q in reversed(usable) if q.text[-1].isascii()}.values()
-    )
+    distinct = list({(q.values[0], q.unit): q for q in reversed(usable)}.values())
     operands = [_in_unit(one, claimed.unit) for one in distinct[-_MOST_OPERANDS:]]
     exact = _tightened(claimed)
     for first, second in permutations(operands, 2):

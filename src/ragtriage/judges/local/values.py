@@ -12,7 +12,9 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from ragtriage.judges.local import calculations
+from ragtriage.judges.local import calculations, leniency
+from ragtriage.text.foreign_values import MOST_COUNTED, foreign_moments, foreign_quantities
+from ragtriage.text.language import language_of
 from ragtriage.text.moments import Moment, moments
 from ragtriage.text.quantities import ALL_SCALES, SCALES, Quantity, quantities, unit_named
 from ragtriage.text.words import words
@@ -34,10 +36,10 @@ _SCALE_OF_A_TABLE = re.compile(
     r"|(?:[$€£]|\b(?:usd|eur|gbp)) ?['’]?(k|000|mn?|bn)s?\b"
 )
 _RANGE = re.compile(rf"\b(\d+(?:\.\d+)?)(?: ?[-–] ?| to | and )[$€£]?[\d.]+ ?({_SCALE}|k|bn)\b")
-_MOST_COUNTED = 12  # "three steps" may be the answer's own count
 _MOST_EARLIER = 6  # values of the answer, before the claim's own
 _MOST_NOTES = 4
 Value = Moment | Quantity
+_Foreign = tuple[str, ...]  # the languages to read, or none if all is in English
 
 
 class Compared(NamedTuple):
@@ -61,10 +63,11 @@ def compare(
     A calculation may use the values of the premise and of the question. It may also use those of
     the answer, once they are found to hold.
     """
-    if not (claimed := _values_of(claim, in_english)):
+    foreign = () if in_english else _languages_of(f"{before} {claim}", question, source)
+    if not (claimed := _values_of(claim, foreign)):
         return Compared([], [])  # most claims have no value, and the sources are slow to parse
-    working = _Working(claim, source, premise, question, in_english)
-    working.settle(_values_of(before, in_english)[-_MOST_EARLIER:])
+    working = _Working(claim, source, premise, question, foreign)
+    working.settle(_values_of(before, foreign)[-_MOST_EARLIER:])
     notes = working.settle(claimed)
     lacking = [value.text for value in claimed if value not in notes]
     told = dict.fromkeys(notes[value] for value in claimed if notes.get(value))
@@ -75,11 +78,12 @@ class _Working:
     """The values of one answer, each held against the sources and against those that already hold."""
 
     def __init__(
-        self, claim: str, source: str, premise: str, question: str, in_english: bool
+        self, claim: str, source: str, premise: str, question: str, foreign: _Foreign
     ) -> None:
-        self._claim, self._premise, self._in_english = claim, premise, in_english
-        self._everything, self._near = _known(source, in_english), _known(premise, in_english)
-        self._asked = _known(question, in_english)
+        self._claim, self._premise, self._foreign = claim, premise, foreign
+        self._everything, self._near = _known(source, foreign), _known(premise, foreign)
+        self._asked = _known(question, foreign)
+        self._elsewhere = [*self._everything.quantities, *self._asked.quantities]
         self._shown = _Known([], [])
 
     def settle(self, values: Sequence[Value]) -> dict[Value, str]:
@@ -103,41 +107,58 @@ class _Working:
             return "" if is_written_so else f"{same.text} is {claimed.text.rstrip('.')}."
         if _has_the_moment(claimed, self._everything) or _has_the_moment(claimed, self._asked):
             return ""
-        return next(calculations.of_a_moment(claimed, *self._operands(None)), None)
+        if note := next(calculations.of_a_moment(claimed, *self._operands(None)), None):
+            return note
+        return "" if self._foreign and leniency.for_a_moment(claimed, self._elsewhere) else None
 
     def _of_a_quantity(self, claimed: Quantity) -> str | None:
-        near, in_english = self._near.quantities, self._in_english
+        near = self._near.quantities
         if claimed.in_a_name or any(_is_written_so(claimed, one) for one in near):
             return ""
         if note := next(_forms(claimed, near), None):
             return note
-        may_be_a_count = max(claimed.values) <= _MOST_COUNTED and not claimed.unit
-        if may_be_a_count and claimed.spelled:
+        may_be_a_count = max(claimed.values) <= MOST_COUNTED and not claimed.unit
+        if may_be_a_count and claimed.spelled:  # "three steps" may be the answer's own count
             return ""
         if any(_is_written_so(claimed, one) for one in self._asked.quantities):
             return ""
         operands = self._operands(claimed.unit)
         if note := next(calculations.of_a_quantity(claimed, self._claim, *operands), None):
             return note
-        elsewhere = [*self._everything.quantities, *self._asked.quantities]
-        is_known = any(_forms(claimed, elsewhere)) or (
-            not in_english and (may_be_a_count or _has_its_digits(claimed, elsewhere))
-        )
-        return "" if is_known else None
+        if any(_forms(claimed, self._elsewhere)):
+            return ""
+        return "" if self._foreign and leniency.for_a_quantity(claimed, self._elsewhere) else None
 
     def _operands(self, unit: str | None) -> tuple[list[Quantity], list[Moment]]:
-        """Users often leave out a unit, so a bare number of theirs may be in the claim's."""
-        asked = self._asked.quantities
-        bare = [replace(q, unit=unit) for q in asked if not (q.unit or q.spelled or unit == "%")]
+        """Users often leave out a unit, and a foreign one may not have been read. So such a bare
+        number may be in the claim's unit."""
+
+        def in_the_unit(known: list[Quantity]) -> list[Quantity]:
+            return [
+                replace(q, unit=unit) for q in known if not (q.unit or q.spelled or unit == "%")
+            ]
+
+        asked, near = self._asked.quantities, self._near.quantities
+        unread = in_the_unit(near) if self._foreign else []
         return (
-            [*reversed(self._shown.quantities), *asked, *bare, *self._near.quantities],
+            [*reversed(self._shown.quantities), *asked, *in_the_unit(asked), *near, *unread],
             [*self._near.moments, *self._asked.moments, *self._shown.moments],
         )
 
 
-def _values_of(text: str, in_english: bool) -> list[Value]:
-    stated, rest = moments(_POINTER.sub("", text))
-    return [*stated, *quantities(rest, in_english)]
+def _languages_of(*texts: str) -> _Foreign:
+    """English is always among them, since some sources may be in it."""
+    return tuple(sorted({"en", *(language_of([text]) for text in texts)}))
+
+
+def _written_in(text: str, foreign: _Foreign) -> _Known:
+    stated, rest = foreign_moments(text, foreign) if foreign else moments(text)
+    return _Known(stated, list(foreign_quantities(rest, foreign) if foreign else quantities(rest)))
+
+
+def _values_of(text: str, foreign: _Foreign) -> list[Value]:
+    written = _written_in(_POINTER.sub("", text), foreign)
+    return [*written.moments, *written.quantities]
 
 
 def lacking_values(claim: str, source: str, question: str, in_english: bool) -> list[str]:
@@ -156,9 +177,8 @@ def _factors_in(source: str) -> set[float]:
 
 
 @lru_cache(maxsize=256)
-def _known(source: str, in_english: bool) -> _Known:
-    stated, rest = moments(source)
-    plain = quantities(rest, in_english)
+def _known(source: str, foreign: _Foreign) -> _Known:
+    stated, plain = _written_in(source, foreign)
     found = list(plain)
     for times in sorted(_factors_in(source)):
         found += [replace(q, values=tuple(times * v for v in q.values)) for q in plain]
@@ -237,12 +257,3 @@ def _is_within(claimed: Quantity, values: Sequence[float]) -> bool:
     limits = {"over": (ours, 10 * ours), "under": (ours / 10, ours)}
     low, high = limits.get(claimed.bound, (0, 0))
     return any(low < value < high for value in values)
-
-
-def _has_its_digits(claimed: Quantity, known: Sequence[Quantity]) -> bool:
-    """Scale words of other languages are not read, so 2,5 Millionen must pass for 2.500.000."""
-
-    def digits(found: Quantity) -> set[str]:
-        return {f"{abs(value):f}".replace(".", "").strip("0") for value in found.values}
-
-    return any(digits(claimed) & digits(one) for one in known)
