@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
+from pathlib import Path
 from random import Random
 from typing import Any
 
@@ -52,19 +53,24 @@ def conversations(workshop: Workshop) -> Iterator[Result]:
 
 def logs(workshop: Workshop) -> Iterator[Result]:
     """These logs of chatbots are model-written and model-labelled."""
-    run = ragtriage.evaluate(LOGS_KEPT_APART, overrides=_cached(workshop))
+    for file in LOGS_KEPT_APART:
+        yield from _of_logs(workshop, file)
+
+
+def _of_logs(workshop: Workshop, file: Path) -> Iterator[Result]:
+    run = ragtriage.evaluate(file, overrides=_cached(workshop))
     rows = run.samples.join(run.diagnoses, on="id")
     for truth in rows["truth"].unique(maintain_order=True):
         for outcome in ("pass", "fail"):
             share = _share(rows.filter(truth=truth), outcome=outcome)
-            yield Result(f"logs, {truth} answers that {outcome}", share)
+            yield Result(f"{file.stem}, {truth} answers that {outcome}", share)
     refusals = _share(rows.filter(truth="not_retrieved"), cause="justified_refusal")
-    yield Result("logs, not_retrieved answers that are called right refusals", refusals)
+    yield Result(f"{file.stem}, not_retrieved answers that are called right refusals", refusals)
     answers = run.samples.filter(pl.col("truth").is_in(["good", "unfaithful"]))
     checked = answers.join(run.scores.filter(metric="strict_faithfulness"), on="id")
     found = figure(checked.with_columns(label=(pl.col("truth") == "good").cast(float), group="id"))
-    print("Faithfulness of the logs", json.dumps(found))
-    yield Result("logs, balanced accuracy of faithfulness", found["value"])
+    print(f"Faithfulness of {file.stem}", json.dumps(found))
+    yield Result(f"{file.stem}, balanced accuracy of faithfulness", found["value"])
 
 
 def preferences(workshop: Workshop) -> Iterator[Result]:
