@@ -23,7 +23,7 @@ _EASTERN_DATE = re.compile(
 _TIME = re.compile(
     r"(?<![\d:.,])(?P<hour>[01]?\d|2[0-3])(?: ?h ?(?P<after_h>[0-5]\d)(?!\d)"
     r"|(?:[.:](?P<after_a_mark>[0-5]\d))? (?:Uhr|uur)\b"
-    r"| ?[時点點시](?![間간])(?: ?(?P<minutes>[0-5]?\d)(?!\d)[分분]?| ?(?P<half>[半반]))?)"
+    r"| ?[時时点點시](?![間간])(?: ?(?P<minutes>[0-5]?\d)(?!\d)[分분]?| ?(?P<half>[半반]))?)"
 )
 
 
@@ -73,7 +73,7 @@ def foreign_quantities(text: str, languages: tuple[str, ...]) -> tuple[Quantity,
     """Words such as "over" are not read. A small spelled number with no unit is left out if it may
     well be an article or a syllable."""
     text = with_lists_spaced(text)
-    plain = re.sub(r"\s", " ", lowered(text))
+    plain = re.sub(r"[^\S\n]", " ", lowered(text))
     found = []
     for parts in _numbers(_parts(plain, languages), plain):
         one = _quantity(parts, text, plain, languages)

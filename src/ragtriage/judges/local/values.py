@@ -109,7 +109,11 @@ class _Working:
             return ""
         if note := next(calculations.of_a_moment(claimed, *self._operands(None)), None):
             return note
-        return "" if self._foreign and leniency.for_a_moment(claimed, self._elsewhere) else None
+        if self._foreign and leniency.for_a_moment(
+            claimed, self._elsewhere, self._everything.moments
+        ):
+            return ""
+        return None
 
     def _of_a_quantity(self, claimed: Quantity) -> str | None:
         near = self._near.quantities
