@@ -9,7 +9,7 @@ from ragtriage.judges.local.states import states_of
 from training import written
 from training.adapt import PLANS, lessons_from
 from training.adapter import Lesson, trained_adapter
-from training.courses import is_for_adapters, teaches
+from training.courses import calibrates, is_for_adapters, teaches
 from training.documents import document_examples
 from training.inputs import Example
 from training.rows import MEETS, SUPPORTED, UNMET, lines_of
@@ -65,6 +65,13 @@ def test_a_written_row_teaches_either_an_adapter_or_the_head_that_reads_it():
     of_the_head = {group for group in GROUPS if teaches("english", "support", written.LOGS, group)}
     assert of_the_head == set(GROUPS) - of_adapters
     assert 0 < len(of_the_head) < len(of_adapters)
+
+
+@pytest.mark.parametrize("task", ["support", "meeting"])
+def test_no_coefficient_is_fitted_on_a_row_that_an_adapter_saw(task):
+    fitted = [group for group in GROUPS if calibrates("english", task, written.LOGS, group)]
+    assert fitted
+    assert not any(is_for_adapters(written.LOGS, group) for group in fitted)
 
 
 def test_a_need_stands_in_the_place_of_a_claim_and_the_rarer_label_weighs_more():

@@ -10,7 +10,7 @@ from tests.helpers import finished
 from training.inputs import support_examples, verdict_examples
 from training.rows import ABSENT, CONTRADICTED, SUPPORTED, UNSUPPORTED, Row
 
-ENGLISH, MULTILINGUAL = shipped_profiles()
+ENGLISH = shipped_profiles().english
 QUESTION = "Is the mill open on Sundays?"
 SOURCE = "The mill by the weir admits visitors on weekdays only."
 SHUT = "You will find the mill shut at the weekend."
@@ -35,9 +35,9 @@ class Models:
         return self.replies[task]
 
 
-def verdicts_on(answer, models, profile=ENGLISH, is_a_reference=False):
+def verdicts_on(answer, models, is_a_reference=False):
     asked = ClaimsQuestion(QUESTION, answer, (SOURCE,), is_a_reference)
-    return [claim.verdict for claim in finished(judge_claims(asked, profile), models).claims]
+    return [claim.verdict for claim in finished(judge_claims(asked, ENGLISH), models).claims]
 
 
 @pytest.mark.parametrize(("recheck", "is_supported"), [(4.0, True), (-4.0, False)])
@@ -49,13 +49,13 @@ def test_the_larger_model_settles_just_the_claim_that_is_in_doubt(recheck, is_su
 
 
 @pytest.mark.parametrize(
-    ("profile", "beside", "is_a_reference"),
-    [(ENGLISH, WRONG, False), (ENGLISH, SURE, True), (MULTILINGUAL, SURE, False)],
-    ids=["beside a sure failure", "in a reference", "in another language"],
+    ("beside", "is_a_reference"),
+    [(WRONG, False), (SURE, True)],
+    ids=["beside a sure failure", "in a reference"],
 )
-def test_where_a_claim_in_doubt_is_not_read_again(profile, beside, is_a_reference):
+def test_where_a_claim_in_doubt_is_not_read_again(beside, is_a_reference):
     models = Models({SHUT: DOUBTFUL, TOURS: beside}, rechecking=[4.0, -5.0])
-    assert len(verdicts_on(f"{SHUT} {TOURS}", models, profile, is_a_reference)) == 2
+    assert len(verdicts_on(f"{SHUT} {TOURS}", models, is_a_reference)) == 2
     assert not models.read["rechecking"]
 
 

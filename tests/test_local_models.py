@@ -1,6 +1,7 @@
 """The local judge's networks, and the training that makes its heads."""
 
 import os
+import shutil
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -18,13 +19,14 @@ from ragtriage.judges.local.retrieval import chance_that_one_meets, coverage
 from ragtriage.judges.local.steps import Runner
 from ragtriage.text.units import units
 from tests.helpers import finished
-from training.courses import Course
+from training.courses import COURSES, Course
 from training.fitting import trained_head
 from training.inputs import Example, need_in_doubt, passage_examples
 from training.parts import PARTS, WHOLE
 from training.public import FAITHFULNESS
 from training.rows import MEETS, SPLITS, UNMET, UNRELATED, Row, Split
 from training.store import Store
+from training.train import ship
 from training.workshop import Workshop
 
 pytestmark = pytest.mark.xdist_group("local")
@@ -218,6 +220,24 @@ def test_once_a_chunk_covers_the_need_only_a_deep_doubt_about_another_is_reread(
 )
 def test_a_weak_best_chunk_among_near_misses_does_not_cover_the_question(chances, expected):
     assert chance_that_one_meets(chances) == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_multilingual_fold_borrows_the_english_head_of_the_same_fold(tmp_path):
+    (folder := tmp_path / SPLITS[0].name).mkdir()
+    for language, task in COURSES:
+        (folder / f"{language}-{task}-0.safetensors").touch()
+    part = PARTS["support"]
+    found = Workshop(tmp_path, tmp_path, 1, part).profile("multilingual", SPLITS[0], part.tasks)
+    assert found.models["rechecking"].head == str(folder / "english-rechecking-0.safetensors")
+    assert found.models["support"].head == str(folder / "multilingual-support-0.safetensors")
+
+
+def test_shipping_a_judge_unchanged_leaves_its_file_as_it_is(tmp_path, monkeypatch):
+    monkeypatch.setattr("training.train.SHIPPED", shutil.copytree(SHIPPED, tmp_path / "trained"))
+    ship("multilingual", shipped_profiles().multilingual)
+    written = (tmp_path / "trained" / "multilingual.json").read_text()
+    assert written == (SHIPPED / "multilingual.json").read_text()
+    assert "english-" not in written
 
 
 def test_one_judge_is_measured_and_the_other_keeps_its_figures(tmp_path):

@@ -27,8 +27,8 @@ def read_again(inquiries, first, replies, profile=ENGLISH):
 @pytest.mark.parametrize("profile", [ENGLISH, MULTILINGUAL], ids=["english", "multilingual"])
 def test_only_a_claim_that_would_fail_is_read_with_more_and_that_reading_stands(profile):
     replies = {("support", "near and far", "a"): 3.0, ("support", "near and far", "c"): -4.0}
-    found = read_again(list(map(inquiry, "abc")), [-5.0, 2.0, -1.0], replies, profile)
-    assert found == [3.0, 2.0, -4.0]
+    found = read_again(list(map(inquiry, "abc")), [-5.0, 2.6, -1.0], replies, profile)
+    assert found == [3.0, 2.6, -4.0]
 
 
 def test_once_the_worst_claim_surely_fails_no_other_is_read_again():
@@ -44,7 +44,7 @@ def test_the_larger_model_alone_decides_on_a_reply_however_sure_the_small_one_is
     reply = replace(inquiry("How high? 1962"), is_a_reply=True)
     replies = {("rechecking", "near", "How high? 1962"): -1.0}
     assert read_again([reply], [5.0], replies) == [-1.0]
-    assert read_again([reply], [5.0], {}, MULTILINGUAL) == [5.0]
+    assert read_again([reply], [5.0], replies, MULTILINGUAL) == [-1.0]
 
 
 def test_a_claim_still_in_doubt_goes_to_the_larger_model_unless_its_premise_is_long():
@@ -53,13 +53,22 @@ def test_a_claim_still_in_doubt_goes_to_the_larger_model_unless_its_premise_is_l
     assert read_again(inquiries, [-5.0, -0.6], replies) == pytest.approx([1.8, -0.6])
 
 
-def test_a_wider_premise_that_does_not_fit_leaves_the_first_odds(tmp_path):
+def test_outside_english_the_larger_model_also_reads_a_likely_claim_and_a_long_premise():
+    inquiries = [inquiry("a"), inquiry("b", premise="near " * 200), inquiry("c")]
+    replies = {("rechecking", one.premise, one.hypothesis): -2.5 for one in inquiries}
+    assert read_again(inquiries, [2.0, 2.0, 3.0], replies) == [2.0, 2.0, 3.0]
+    found = read_again(inquiries, [2.0, 2.0, 3.0], replies, MULTILINGUAL)
+    assert found == pytest.approx([-1.0, -1.0, 3.0])
+
+
+@pytest.mark.parametrize("support", [-5.0, -1.0], ids=["wider premise", "larger model"])
+def test_a_second_reading_that_does_not_fit_leaves_the_first_odds(tmp_path, support):
     def nothing_fits(task, pinned, inputs):
         return enumerate(TooLong() for _ in inputs)
 
-    steps = on_second_thoughts([inquiry("a")], [Odds(-5.0, 1.0)], ENGLISH)
+    steps = on_second_thoughts([inquiry("a")], [Odds(support, 1.0)], ENGLISH)
     assert Runner(ENGLISH, Cache(tmp_path), infer=nothing_fits).run([steps]) == [
-        ([(-5.0, 1.0)], ())
+        ([(support, 1.0)], ())
     ]
 
 

@@ -58,10 +58,11 @@ def adapt(workshop: Workshop, name: str, plan: Plan) -> None:
     (SHIPPED / str(pinned.adapter)).unlink()
     file = SHIPPED / f"adapter-{name}-{digest(content.hex())[:12]}.safetensors"
     file.write_bytes(content)
-    for task, one in profile.models.items():
-        if one.adapter == pinned.adapter:
-            profile.models[task] = one.model_copy(update={"adapter": file.name})
-    ship(plan.language, profile)
+    for language, own in shipped_profiles()._asdict().items():  # both judges use the large model
+        for task, one in own.models.items():
+            if one.adapter == pinned.adapter:
+                own.models[task] = one.model_copy(update={"adapter": file.name})
+        ship(language, own)
 
 
 def lessons_from(examples: Sequence[Example], task: str, profile: Profile) -> list[Lesson]:

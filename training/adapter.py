@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 import torch
 from torch.nn.utils import parametrize
 
+from ragtriage.judges.local.states import own_odds
+
 _RANK = 8
 _TOKENS_A_STEP = 6144
 _FEWEST_TOKENS = 80  # a shorter lesson takes as much memory, for its relative positions
@@ -71,7 +73,7 @@ def trained_adapter(
         encoded = padded.convert_to_tensors("pt").to(device)
         with parametrize.cached(), torch.autocast(device.type, torch.bfloat16):
             last = model.deberta(**encoded).last_hidden_state
-            good = _entailment_odds(model, last)
+            good = own_odds(model, last)[:, 0]
             own_tasks = [tasks.index(one.task) for one in batch]
             worst = of_bad_labels(last[:, 0])[range(len(batch)), own_tasks]
         _loss(good, worst.float(), batch).backward()
@@ -84,14 +86,6 @@ def trained_adapter(
         for name, change in changes.items()
         for part, matrix in change.named_parameters()
     }
-
-
-def _entailment_odds(model: Any, last: Any) -> Any:
-    logits = model.classifier(model.pooler(last)).float()
-    labels = [model.config.id2label[column].lower() for column in range(logits.shape[1])]
-    column = labels.index("entailment")
-    others = [place for place in range(len(labels)) if place != column]
-    return logits[:, column] - logits[:, others].logsumexp(-1)
 
 
 def _loss(good: Any, worst: Any, batch: Sequence[Lesson]) -> Any:

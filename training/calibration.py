@@ -18,7 +18,7 @@ from ragtriage.judges.local.profile import Profile, Profiles
 from ragtriage.judges.local.retrieval import coverage
 from ragtriage.judges.local.statements import VERDICTS, statements
 from ragtriage.judges.local.steps import Steps
-from training.courses import shipped_model, teaches
+from training.courses import calibrates
 from training.inputs import overlaps
 from training.rows import SPLITS, UNRELATED, Row, Split, language_of
 from training.workshop import Step, Workshop
@@ -72,16 +72,11 @@ def cases_of(workshop: Workshop, language: str) -> list[Case]:
 def _out_of_fold(
     workshop: Workshop, language: str, task: str, step: Step[Row, Case], rows: list[Row]
 ) -> Iterator[Case]:
-    """Each row is read by the head of the fold that kept it apart. A third of the written rows do,
-    unless an adapter has taken most of them already.
+    """Each row is read by the head of the fold that kept it apart. No adapter has seen it.
 
     A row is cut up by the models of its own language, as it was to train the head.
     """
-    rows = [row for row in rows if teaches(language, task, row.set, row.group)]
-    if not shipped_model(language, task).adapter:
-        rows = [
-            row for n, row in enumerate(rows) if n % 3 == 0 or not row.set.startswith("written")
-        ]
+    rows = [row for row in rows if calibrates(language, task, row.set, row.group)]
     for split, spoken in product(SPLITS, Profiles._fields):
         own = [row for row in rows if split.has_in_its_fold(row.set, row.group)]
         profile = workshop.profile(language, split, workshop.part.tasks)

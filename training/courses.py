@@ -58,7 +58,7 @@ COURSES = {
     ("multilingual", "support"): Course(rate=1.5e-3, decay=2.0, eighths=4),
     ("multilingual", "concluding"): Course(epochs=4, decay=1.0, favoured=(FOREIGN_LOGS, VERDICTS)),
     ("multilingual", "meeting"): Course(eighths=3, eighths_of=_OF_NEEDS),
-    ("multilingual", "rereading"): Course(),
+    ("multilingual", "rereading"): Course(eighths=1),
 }
 
 
@@ -67,6 +67,16 @@ def teaches(language: str, task: str, set: str, group: str) -> bool:
     if is_for_adapters(set, group) and shipped_model(language, task).adapter:
         return False
     return is_in_the_course(language, task, set, group)
+
+
+def calibrates(language: str, task: str, set: str, group: str) -> bool:
+    """Whether a profile's coefficients are fitted on this group of rows.
+
+    The large model is slow, so the multilingual judge takes only half of its English rows.
+    """
+    is_spared = language_of(set) != language and _eighth(group) % 2 == 1
+    is_unseen = not is_for_adapters(set, group)
+    return is_unseen and not is_spared and is_in_the_course(language, task, set, group)
 
 
 def is_in_the_course(language: str, task: str, set: str, group: str) -> bool:

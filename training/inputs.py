@@ -61,7 +61,7 @@ def support_examples(row: Row, profile: Profile) -> Steps[list[Example]]:
 
 def claim_in_doubt(example: Example, profile: Profile) -> Steps[list[Example]]:
     [(support, _)] = yield [("support", *example.texts)]
-    return [example] * is_worth_rechecking(example.texts[0], support)
+    return [example] * is_worth_rechecking(example.texts[0], support, profile)
 
 
 def need_in_doubt(example: Example, profile: Profile) -> Steps[list[Example]]:

@@ -27,11 +27,14 @@ class Store:
         """Of inputs that have been read."""
         return [self._kept[_key(task, pinned, texts)] for texts in inputs]
 
+    def has(self, task: str, pinned: Model, texts: tuple[str, ...]) -> bool:
+        return _key(task, pinned, texts) in self._kept
+
     def fill(
         self, task: str, pinned: Model, inputs: Sequence[tuple[str, ...]]
     ) -> set[tuple[str, ...]]:
         """Read the inputs that are new, and give those that are too long for the model."""
-        new = [one for one in dict.fromkeys(inputs) if _key(task, pinned, one) not in self._kept]
+        new = [one for one in dict.fromkeys(inputs) if not self.has(task, pinned, one)]
         too_long = set()
         for n, output in models.in_batches(
             pinned, new, lambda model, encoded: states_of(task, pinned, model, encoded)

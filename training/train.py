@@ -5,7 +5,7 @@ from __future__ import annotations
 import shutil
 from pathlib import Path
 
-from ragtriage.judges.local.profile import OF_A_CLAIM, OF_A_NEED, SHIPPED, Profile
+from ragtriage.judges.local.profile import BORROWED, OF_A_CLAIM, OF_A_NEED, SHIPPED, Profile
 from training.calibration import calibrated
 from training.parts import WITHOUT_FOLDS
 from training.rows import SPLITS, Split
@@ -24,6 +24,10 @@ def train(workshop: Workshop) -> None:
 
 
 def ship(language: str, profile: Profile) -> None:
+    if not profile.in_english:
+        profile = profile.only(
+            profile.models.keys() - BORROWED, [*profile.weights, *profile.thresholds]
+        )
     for task, model in profile.models.items():
         if model.head and not (SHIPPED / Path(model.head).name).exists():
             shutil.copy(model.head, SHIPPED)

@@ -18,7 +18,7 @@ import torch
 from ragtriage.base.files import digest, replacing, write_text
 from ragtriage.judges.cache import Cache
 from ragtriage.judges.local.models import TooLong
-from ragtriage.judges.local.profile import Model, Profile, Profiles, shipped_profiles
+from ragtriage.judges.local.profile import BORROWED, Model, Profile, Profiles, shipped_profiles
 from ragtriage.judges.local.steps import Runner, Steps
 from training import inputs, public, written_claims, written_needs
 from training.asking import asking_examples
@@ -34,7 +34,7 @@ from training.word_order import order_examples
 T = TypeVar("T")
 R = TypeVar("R", Row, Example)
 Step = Callable[[R, Profile], Steps[list[T]]]
-_ROWS_A_JOB = 100
+_ROWS_A_JOB = 40
 _TEXTS_A_JOB = 250
 # For each task that gives a second opinion: the first one's task, and what that leaves in doubt.
 _FIRST_OPINIONS = {
@@ -105,7 +105,10 @@ class Workshop:
             ):
                 raise SystemExit(f"{self.work} lacks a trained head. Run training.train first.")
             models[task] = models[task].model_copy(update={"head": str(file.resolve())})
-        return shipped.model_copy(update={"models": models})
+        own = shipped.model_copy(update={"models": models})
+        if own.in_english:
+            return own
+        return own.borrowing_from(self.profile("english", split, set(tasks) & set(BORROWED)))
 
     def examples(self, language: str, task: str) -> list[Example]:
         if task in _FIRST_OPINIONS:
@@ -145,7 +148,7 @@ class Workshop:
     def _tasks(self, language: str) -> set[str]:
         if language not in self.languages:
             return set()
-        return set(self.part.tasks) & set(getattr(shipped_profiles(), language).models)
+        return {task for task in self.part.tasks if (language, task) in COURSES}
 
     def _new_examples(self, task: str) -> list[Example]:
         """The taggers of roles say what the other models are to read, so they must be trained first."""
@@ -182,13 +185,19 @@ class Workshop:
         return found
 
     def _read(self, task: str, pinned: Model, texts: Sequence[tuple[str, ...]]) -> None:
-        if too_long := self.store.fill(task, pinned, texts):
+        """The judge can do without a second opinion, and so can the head that gives it."""
+        too_long = self.store.fill(task, pinned, texts)
+        if too_long and task not in _FIRST_OPINIONS:
             raise ValueError(f"This is too dense for the models: {too_long.pop()}")
 
     def _train(self, language: str, task: str, split: Split) -> None:
-        known = [e for e in self.examples(language, task) if not split.keeps_apart(e.set, e.group)]
-        course = COURSES[language, task]
-        content = trained_head(task, shipped_model(language, task), known, course, self.store)
+        pinned, store = shipped_model(language, task), self.store
+        known = [
+            one
+            for one in self.examples(language, task)
+            if not split.keeps_apart(one.set, one.group) and store.has(task, pinned, one.texts)
+        ]
+        content = trained_head(task, pinned, known, COURSES[language, task], store)
         file = (
             self.work / split.name / f"{language}-{task}-{digest(content.hex())[:12]}.safetensors"
         )

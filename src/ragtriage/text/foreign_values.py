@@ -132,17 +132,20 @@ def _quantity(
     if re.search(r"(?<![\w%);-])(?<!\d )[-−]$", before):
         values, start = tuple(-value for value in values), start - 1
     is_scaled = parts[-1].kind == "scale" and len(parts) > 1
-    last_digits = parts[-1 - is_scaled]
-    decimals = re.search(r"[.,](\d\d?)$", plain[last_digits.start : last_digits.end])
-    step = (parts[-1].values[0] if is_scaled else 1) * 10 ** -len(decimals[1] if decimals else "")
     found = Quantity(text[start:end], values, unit, is_scaled=is_scaled)
     if parts[0].kind != "digits":
         return replace(found, spelled=True)
-    return replace(
-        found,
-        slack=0.5 * step if is_scaled or decimals or unit == "%" else 0.0,
-        in_a_name=re.search(r"[a-z][-_]?$", before) is not None,
-    )
+    in_a_name = re.search(r"[a-z][-_]?$", before) is not None
+    return replace(found, slack=_slack(found, parts, plain), in_a_name=in_a_name)
+
+
+def _slack(found: Quantity, parts: Sequence[_Part], plain: str) -> float:
+    """Half of its last digit's worth, unless it is a plain whole number."""
+    number, scale = (parts[-2], parts[-1].values[0]) if found.is_scaled else (parts[-1], 1)
+    decimals = re.search(r"(?<=[.,])\d\d?$", plain[number.start : number.end])
+    if decimals:
+        return 0.5 * scale / 10.0 ** len(decimals.group())
+    return 0.5 * scale if found.is_scaled or found.unit == "%" else 0.0
 
 
 def _values(parts: Sequence[_Part]) -> tuple[float, ...]:

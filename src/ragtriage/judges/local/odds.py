@@ -10,8 +10,7 @@ from ragtriage.judges.local.profile import Profile
 from ragtriage.judges.local.steps import IfItFits, Steps, together
 from ragtriage.text.spans import Span
 
-_SURELY_NOT, _LIKELY = -2.0, 0.5  # log-odds of support
-_LONGEST_RECHECKED = 700  # characters of a premise
+_SURELY_NOT = -2.0  # log-odds of support
 _SAY_OF_THE_LARGER = 2 / 3
 
 
@@ -61,14 +60,15 @@ def on_second_thoughts(
             odds[place] = own
         if any(own.support < _SURELY_NOT for own in found):
             return odds
-    if "rechecking" not in profile.models:
-        return odds
-    return (yield from together(list(map(_rechecked, inquiries, odds))))
+    each = zip(inquiries, odds, strict=True)
+    return (yield from together([_rechecked(inquiry, own, profile) for inquiry, own in each]))
 
 
-def is_worth_rechecking(premise: str, support: float) -> bool:
-    """Beside a long premise, the larger model gains too little for its time."""
-    return _SURELY_NOT <= support <= _LIKELY and len(premise) < _LONGEST_RECHECKED
+def is_worth_rechecking(premise: str, support: float, profile: Profile) -> bool:
+    """In English, the larger model gains too little for its time on a likely claim, or beside a long
+    premise. The multilingual first model is weaker, so its limits are wider."""
+    limits = profile.thresholds["claim"]
+    return _SURELY_NOT <= support <= limits["likely"] and len(premise) < limits["longest_rechecked"]
 
 
 def _widened(inquiry: Inquiry, odds: Odds) -> Steps[Odds]:
@@ -78,12 +78,15 @@ def _widened(inquiry: Inquiry, odds: Odds) -> Steps[Odds]:
     return odds if output is None else Odds(*output)
 
 
-def _rechecked(inquiry: Inquiry, odds: Odds) -> Steps[Odds]:
+def _rechecked(inquiry: Inquiry, odds: Odds, profile: Profile) -> Steps[Odds]:
     """The small model surely accepts a reply that the sources give to another question, such as a
     year for a height. So the larger one alone decides on replies."""
-    if not (inquiry.is_a_reply or is_worth_rechecking(inquiry.premise, odds.support)):
+    if not (inquiry.is_a_reply or is_worth_rechecking(inquiry.premise, odds.support, profile)):
         return odds
-    [(support, _)] = yield [("rechecking", inquiry.premise, inquiry.hypothesis)]
+    [output] = yield [IfItFits(("rechecking", inquiry.premise, inquiry.hypothesis))]
+    if output is None:
+        return odds
+    support, _ = output
     if inquiry.is_a_reply:
         return odds._replace(support=support)
     both = _SAY_OF_THE_LARGER * support + (1 - _SAY_OF_THE_LARGER) * odds.support

@@ -13,6 +13,11 @@ SHIPPED = Path(__file__).with_name("trained")  # python -m training.train writes
 TAGGERS = ("roles", "asking", "lists")  # the tasks that label each token of a text
 OF_A_NEED = ("meeting", "rereading")  # the tasks that say whether a text gives what was asked
 OF_A_CLAIM = ("support", "rechecking", "concluding")  # and those that hold a claim to a premise
+# The large model was trained on English, yet it checks foreign claims better than the multilingual one.
+BORROWED = (
+    "rechecking",
+)  # the tasks for which the multilingual judge takes the English one's head
+WITH_A_PREMISE = (*OF_A_CLAIM, "rereading")  # the last reads a need in the place of a claim
 
 
 class Model(BaseModel, frozen=True):
@@ -64,6 +69,10 @@ class Profile(BaseModel, frozen=True):
             thresholds={name: part for name, part in self.thresholds.items() if name in decisions},
         )
 
+    def borrowing_from(self, english: Profile) -> Profile:
+        borrowed = {task: english.models[task] for task in BORROWED}
+        return self.model_copy(update={"models": self.models | borrowed})
+
     def chance(self, decision: str, features: Mapping[str, float]) -> float:
         """A logistic model, fitted as if good and bad cases were equally common."""
         weights = self.weights[decision]
@@ -78,7 +87,8 @@ class Profiles(NamedTuple):
 
 def shipped_profiles() -> Profiles:
     files = (SHIPPED / f"{name}.json" for name in Profiles._fields)
-    return Profiles(*(Profile.model_validate_json(file.read_bytes()) for file in files))
+    english, multilingual = (Profile.model_validate_json(file.read_bytes()) for file in files)
+    return Profiles(english, multilingual.borrowing_from(english))
 
 
 def certainty(chance: float) -> float:

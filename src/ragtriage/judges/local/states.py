@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any, NamedTuple
 
 import torch
 
 from ragtriage.judges.local.deberta import states_by_layer
-from ragtriage.judges.local.profile import OF_A_CLAIM, Model
+from ragtriage.judges.local.profile import WITH_A_PREMISE, Model
+
+_SUREST = math.log(9999)  # log-odds
 
 
 class States(NamedTuple):
@@ -46,15 +49,23 @@ def states_of(task: str, pinned: Model, model: Any, encoded: Any) -> list[States
 def _kept(task: str, texts: list[int | None]) -> list[int]:
     """The first token stands for the whole input. Of a premise and the claim or the question that
     follows it, only the second is kept."""
-    wanted = (1,) if task in (*OF_A_CLAIM, "rereading") else (0, 1)
+    wanted = (1,) if task in WITH_A_PREMISE else (0, 1)
     return [0, *(token for token, text in enumerate(texts) if text in wanted)]
 
 
+def own_odds(model: Any, last: Any) -> Any:
+    """An entailment model's log-odds of entailment, and then of contradiction if it has that label."""
+    logits = model.classifier(model.pooler(last)).float()
+    labels = [model.config.id2label[column].lower() for column in range(logits.shape[1])]
+    odds = []
+    for name in (name for name in ("entailment", "contradiction") if name in labels):
+        others = [column for column, label in enumerate(labels) if label != name]
+        odds.append(logits[:, labels.index(name)] - logits[:, others].logsumexp(-1))
+    return torch.stack(odds, 1)
+
+
 def _opinions(task: str, model: Any, last: Any) -> Any:
-    """Entailment and contradiction, which models order differently. They say nothing on other tasks."""
-    if task not in OF_A_CLAIM:
+    """Entailment says nothing of a text that has no premise."""
+    if task not in WITH_A_PREMISE:
         return torch.zeros(len(last), 0)
-    column = {label.lower(): index for index, label in model.config.id2label.items()}
-    chances = model.classifier(model.pooler(last)).cpu().double().softmax(-1)
-    told = [column[name] for name in ("entailment", "contradiction") if name in column]
-    return chances[:, told].logit(1e-4)
+    return own_odds(model, last).clamp(-_SUREST, _SUREST)
