@@ -126,11 +126,12 @@ def test_the_fit_sees_the_verdicts_that_the_judge_gives(cache):
     ]
     runs = [ragtriage.evaluate(items, metrics, judge, cache) for judge in judges]
     assert not runs[0].scores["score"].equals(runs[1].scores["score"])
-    found = rows_of(
-        lessons_in([runs[0]._results]), judges[0], load_settings().scoring, lambda n: None
-    )
-    assert {decision.name for decision in found} == {"claim", "passage", "answer"}
-    for run, weights in zip(runs, (english.weights, stricter), strict=True):
+    lessons = lessons_in([runs[0]._results])
+    seen = [rows_of(lessons, judge, load_settings().scoring, lambda n: None) for judge in judges]
+    assert {decision.name for decision in seen[0]} == {"claim", "passage", "answer"}
+    for run, weights, own in zip(runs, (english.weights, stricter), seen, strict=True):
+        # Chunks are read together only if none passes alone, so the weights decide what is read.
+        found = seen[0] | {key: rows for key, rows in own.items() if key.name == "passage"}
         scores = {
             (id, m): score for id, m, score in run.scores["id", "metric", "score"].iter_rows()
         }
