@@ -164,6 +164,7 @@ def test_any_text_has_its_own_values(pieces):
     "sentences",
     [
         ["Er wurde am 1. Juni 2016 eröffnet.", "Im 19. Jahrhundert kostete er 3 Mio. Franken."],
+        ["Das Haus wurde im 19. Jahrhundert gebaut.", "Es steht noch heute."],
         ["Zbiory wyniosły 300 tys. ton, np. w tym powiecie.", "Zawiniły przymrozki."],
         ["В 1987 г. собрали 300 тыс. тонн, т. е. много.", "Об этом писал А. С. Иванов."],
         ["Vive en EE. UU. desde hace aprox. 3 años.", "Trabaja en una escuela."],
@@ -173,3 +174,8 @@ def test_any_text_has_its_own_values(pieces):
 )
 def test_a_foreign_abbreviation_or_ordinal_ends_no_sentence(sentences):
     assert [unit.text for unit in units(" ".join(sentences))] == sentences
+
+
+def test_plain_english_is_cut_without_the_model_of_languages(monkeypatch):
+    monkeypatch.setattr("ragtriage.text.units.language_of", None)
+    assert len(units("No. Peru is a coastal country. Lima is a port.")) == 3

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import Any
 
+from ragtriage.base.errors import UserError
 from ragtriage.text.words import FUNCTION_WORDS
 
 # English function words that other languages in the Latin alphabet also use.
@@ -53,4 +54,7 @@ def _language(text: str) -> str:
 def _identifier() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-    return LanguageIdentifier.from_model_file(MODEL_FILE)
+    try:
+        return LanguageIdentifier.from_model_file(MODEL_FILE)
+    except OSError as error:  # it is unpacked into a temporary file
+        raise UserError(f"Cannot load the model that tells languages apart: {error}") from error

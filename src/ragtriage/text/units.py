@@ -27,6 +27,7 @@ _LINE = re.compile(
 _LIST_MARK = re.compile(r"[-*+]\s+|\(?(\d{1,2})[.)]\s+(?=\S)")
 _RUN_IN_NUMBER = re.compile(r"(?<= )(\d{1,2})\. +(?=\S)")
 _QUOTES_AND_BREAKS = re.compile(r'\\n\d{1,2}[.)](?= )|\\[nrt]|^"|"$')
+_ODD_STOP = re.compile(r"\. [a-z\d]|(?<!\S)\d{1,3}\. ")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _SENTENCE_END = re.compile(r"[.!?。！？][\"'”’)]*(?:\s*[\[【][^\]】]*[\]】])*$")
 
@@ -70,8 +71,7 @@ class _Cutter(NamedTuple):
 def units(text: str, chunk: int | None = None, longest: int = 1000) -> tuple[Unit, ...]:
     """In order. A unit of more than `longest` characters comes in pieces."""
     whole = Span(0, len(text), text, chunk).part(0, len(text))
-    # The language only tells what a full stop within the text means.
-    cutter = _Cutter(longest, language_of([text]) if ". " in text else "en")
+    cutter = _Cutter(longest, _language_of_its_stops(text))
     if (fields := records.fields(whole)) is None:
         found = blocks(Span(0, len(text), text, chunk))
         if (
@@ -81,6 +81,12 @@ def units(text: str, chunk: int | None = None, longest: int = 1000) -> tuple[Uni
         ):
             return tuple(_Reader(cutter).read(found))
     return tuple(unit for unit in _of_record(fields, cutter) if has_words(unit.text))
+
+
+def _language_of_its_stops(text: str) -> str:
+    """The model that tells languages apart is slow to load, so plain English is spared it."""
+    may_matter = _ODD_STOP.search(text) if text.isascii() else ". " in text
+    return language_of([text]) if may_matter else "en"
 
 
 def without_headers(found: Sequence[Unit]) -> list[Unit]:
