@@ -107,7 +107,7 @@ class _Reader:
     """Reads blocks in order, and remembers what introduces each list and table."""
 
     def __init__(self, cutter: _Cutter) -> None:
-        self._cutter, self._longest = cutter, cutter.longest
+        self._cutter = cutter
         self._found: list[Unit] = []
         self._list_leads: dict[int, Unit | None] = {}
         self._headers: list[str] = []
@@ -122,7 +122,8 @@ class _Reader:
             if block.kind == "code":
                 lead = self._found[-1] if self._found and self._found[-1].kind != "code" else None
                 self._add(
-                    _unit(part, "code", lead=lead) for part in pieces(block.span, self._longest)
+                    _unit(part, "code", lead=lead)
+                    for part in pieces(block.span, self._cutter.longest)
                 )
             elif block.kind in ("header", "row"):
                 self._add(self._row(block))
@@ -147,7 +148,7 @@ class _Reader:
         if block.kind == "header":
             self._headers = [value[:_LONGEST_HEADER] for value in values]
             self._table_lead = self._lead()
-            return (_unit(part, "header") for part in pieces(block.span, self._longest))
+            return (_unit(part, "header") for part in pieces(block.span, self._cutter.longest))
         cells = [pair for pair in zip_longest(self._headers, values, fillvalue="") if pair[1]]
         return _of_row(block.span, cells, self._cutter, lead=self._table_lead)
 

@@ -13,10 +13,9 @@ SHIPPED = Path(__file__).with_name("trained")  # python -m training.train writes
 TAGGERS = ("roles", "asking", "lists")  # the tasks that label each token of a text
 OF_A_NEED = ("meeting", "rereading")  # the tasks that say whether a text gives what was asked
 OF_A_CLAIM = ("support", "rechecking", "concluding")  # and those that hold a claim to a premise
-# The large model was trained on English, yet it checks foreign claims better than the multilingual one.
-BORROWED = (
-    "rechecking",
-)  # the tasks for which the multilingual judge takes the English one's head
+# The tasks for which the multilingual judge takes the English one's head. The large model was
+# trained on English, yet it checks foreign claims better than the multilingual one.
+BORROWED = ("rechecking",)
 WITH_A_PREMISE = (*OF_A_CLAIM, "rereading")  # the last reads a need in the place of a claim
 
 

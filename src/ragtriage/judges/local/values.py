@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from ragtriage.judges.local import calculations, leniency
@@ -83,8 +83,11 @@ class _Working:
         self._claim, self._premise, self._foreign = claim, premise, foreign
         self._everything, self._near = _known(source, foreign), _known(premise, foreign)
         self._asked = _known(question, foreign)
-        self._elsewhere = [*self._everything.quantities, *self._asked.quantities]
         self._shown = _Known([], [])
+
+    @cached_property
+    def _elsewhere(self) -> list[Quantity]:
+        return [*self._everything.quantities, *self._asked.quantities]
 
     def settle(self, values: Sequence[Value]) -> dict[Value, str]:
         """Those that hold, each with its note or an empty one. A total may stand before its parts."""
