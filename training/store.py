@@ -1,6 +1,7 @@
 """The public models' states, kept on disk so that each text is read once for all the heads.
 
-They are kept in half precision, and even so they do not all fit in memory.
+They are kept in half precision, and even so they do not all fit in memory. They are kept as NumPy
+arrays, which load several times as fast as tensors.
 """
 
 from __future__ import annotations
@@ -9,6 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import diskcache
+import torch
 
 from ragtriage.base.files import digest
 from ragtriage.judges.local import models
@@ -25,7 +27,11 @@ class Store:
 
     def states(self, task: str, pinned: Model, inputs: Sequence[tuple[str, ...]]) -> list[States]:
         """Of inputs that have been read."""
-        return [self._kept[_key(task, pinned, texts)] for texts in inputs]
+        kept = (self._kept[_key(task, pinned, texts)] for texts in inputs)
+        return [
+            States(torch.from_numpy(tokens), torch.from_numpy(opinion), starts)
+            for tokens, opinion, starts in kept
+        ]
 
     def has(self, task: str, pinned: Model, texts: tuple[str, ...]) -> bool:
         return _key(task, pinned, texts) in self._kept
@@ -40,8 +46,9 @@ class Store:
             pinned, new, lambda model, encoded: states_of(task, pinned, model, encoded)
         ):
             if isinstance(output, models.Output):
-                halved = output.value._replace(tokens=output.value.tokens.half())
-                self._kept[_key(task, pinned, new[n])] = halved
+                tokens, opinion, starts = output.value
+                arrays = tokens.half().numpy(), opinion.numpy(), starts
+                self._kept[_key(task, pinned, new[n])] = arrays
             else:
                 too_long.add(new[n])
         return too_long

@@ -52,18 +52,21 @@ def states_by_layer(deberta: Any, encoded: Any, is_read: Any, depth: int) -> Ite
 
 
 def _attended(texts: tuple[Any, ...], positions: tuple[Any, Any], config: Any) -> Any:
-    queries, keys, values, padding = texts
+    """On a CPU, PyTorch's own attention takes over twice as long as these steps. And to add a
+    transposed matrix takes five times as long as to copy it and then add."""
+    queries, keys, values, padding = (one.contiguous() for one in texts)
     position_keys, position_queries = positions
     texts_at_once, heads, length, _ = queries.shape
-    bias = queries.new_empty(texts_at_once, heads, length, length)
-    for rows, products in _by_pair(queries, position_keys):
-        torch.add(products, padding, out=bias[:, :, rows])
+    scores = queries.new_empty(texts_at_once, heads, length, length)
     for columns, products in _by_pair(keys, position_queries):
-        bias[..., columns] += products.transpose(-1, -2)
-    mixed = torch.nn.functional.scaled_dot_product_attention(
-        queries, keys, values, bias, scale=_scale(config)
+        scores[..., columns] = products.mT
+    for rows, products in _by_pair(queries, position_keys):
+        scores[:, :, rows] += products
+    scores += padding
+    scores.flatten(0, 1).baddbmm_(
+        queries.flatten(0, 1), keys.flatten(0, 1).mT, alpha=_scale(config)
     )
-    return mixed.transpose(1, 2).flatten(2)
+    return (scores.softmax(-1) @ values).transpose(1, 2).flatten(2)
 
 
 def _finished(layer: Any, mixed: Any, hidden: Any) -> Any:

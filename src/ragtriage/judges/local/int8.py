@@ -39,33 +39,33 @@ class _Linear(torch.nn.Module):  # type: ignore[misc]
         rounded = (weights / self._steps[:, None]).round().to(torch.int8)
         self._weights = torch.ops.onednn.qlinear_prepack(rounded, None)
         self._zeros = torch.zeros(exact.out_features, dtype=torch.long)
-        self._bias = exact.bias.detach().float()
+        self.bias = torch.nn.Parameter(exact.bias.detach().float(), requires_grad=False)
 
     def forward(self, states: Any) -> Any:
         rounded, steps = _rounded(states)
         products = torch.ops.onednn.qlinear_pointwise(
             *(rounded, 1.0, _ZERO),
             *(self._weights, self._steps, self._zeros),
-            *(None, 1.0, 0, torch.float32, "none", [], ""),  # nothing more is done to them
+            *(None, 1.0, 0, states.dtype, "none", [], ""),  # nothing more is done to them
         )
-        torch.addcmul(self._bias, products, steps, out=products)
+        torch.addcmul(self.bias, products, steps, out=products)
         return products.unflatten(0, states.shape[:-1])
 
 
 def _rounded(states: Any) -> tuple[Any, Any]:
     """A layer's queries, keys and values are made from the same states, which are rounded once."""
     if getattr(_last, "states", None) is not states:
-        tokens = _rotated(states.flatten(0, -2))
+        tokens = _rotated(states.flatten(0, -2)).float()
         steps = _steps(tokens, _LARGEST)
         torch.addcmul(torch.full_like(tokens[0], _ZERO + 0.5), tokens, 1 / steps, out=tokens)
         rounded = tokens.to(torch.int16).to(torch.uint8)  # faster than in one step
-        _last.states, _last.rounded = states, (rounded, steps)
+        _last.states, _last.rounded = states, (rounded, steps.to(states.dtype))
     found: tuple[Any, Any] = _last.rounded
     return found
 
 
 def _rotated(rows: Any) -> Any:
-    return (rows.reshape(-1, _SPREAD_OVER) @ _ROTATION).view_as(rows)
+    return (rows.reshape(-1, _SPREAD_OVER) @ _ROTATION.to(rows.dtype)).view_as(rows)
 
 
 def _steps(rows: Any, largest_integer: int) -> Any:

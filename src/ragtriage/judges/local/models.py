@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from ragtriage.base.console import note
 from ragtriage.base.errors import UserError, require_extra
@@ -18,8 +18,9 @@ from ragtriage.judges.local.outputs import READERS
 from ragtriage.judges.local.profile import SHIPPED, Model
 
 MAX_TOKENS = 512
-_BATCH_TOKENS = {"cpu": 1024, "mps": 4096, "cuda": 16384}
+_BATCH_TOKENS = {"cpu": 512, "mps": 4096, "cuda": 16384}
 _PADDED_TO = 8  # tokens, or a multiple of them
+_NARROWEST_IN_INT8 = 768  # numbers in a token's state
 _ONE_THREAD = threading.Lock()  # a process has one copy of each model, and tokenizers hold state
 # They are large and no adapter changes them, so a model's copies share the first that was loaded.
 _EMBEDDINGS: dict[Model, Any] = {}
@@ -101,14 +102,14 @@ def load(pinned: Model) -> tuple[Any, Any]:
         adapt(model, SHIPPED / pinned.adapter)
     published = pinned.model_copy(update={"adapter": None})
     model.base_model.embeddings = _EMBEDDINGS.setdefault(published, model.base_model.embeddings)
-    numbers = fastest_numbers() if pinned.may_be_rounded else "float32"
-    if numbers == "int8":
+    may_be_rounded = pinned.may_be_rounded and device() == "cpu"
+    if may_be_rounded and _is_faster_in_int8(model.config.hidden_size):
         from ragtriage.judges.local.int8 import in_int8
 
         model = in_int8(model)
-    # Most checkpoints are in float16, which crawls on a CPU.
-    model = model.to(device(), torch.bfloat16 if numbers == "bfloat16" else torch.float32).eval()
-    return tokenizer, model
+    # Most checkpoints are in float16, which crawls on a CPU. So does bfloat16 where it is emulated.
+    in_bfloat16 = may_be_rounded and torch.cpu._is_avx512_bf16_supported()
+    return tokenizer, model.to(device(), torch.bfloat16 if in_bfloat16 else torch.float32).eval()
 
 
 def pretrained(pinned: Model) -> tuple[Any, Any]:
@@ -155,15 +156,14 @@ def device() -> str:
     return "mps" if torch.backends.mps.is_available() else "cpu"
 
 
-def fastest_numbers() -> Literal["bfloat16", "int8", "float32"]:
-    """A CPU without the instructions for a short kind emulates it, and is then slower."""
+def _is_faster_in_int8(width: int) -> bool:
+    """Integers multiply twice as fast as bfloat16, but only in a wide model does that pay for the
+    rounding. With Intel's matrix unit, AMX, the products are a small part of the work anyway."""
     import torch
 
-    if device() != "cpu":
-        return "float32"
     if torch.cpu._is_avx512_bf16_supported():
-        return "bfloat16"
-    return "int8" if torch.cpu._is_avx2_supported() else "float32"
+        return width >= _NARROWEST_IN_INT8 and not torch.cpu._is_amx_tile_supported()
+    return bool(torch.cpu._is_avx2_supported())
 
 
 def _columns(inputs: Sequence[tuple[str, ...]]) -> list[list[str]]:
