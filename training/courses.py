@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ragtriage.base.files import digest
 from ragtriage.judges.local.profile import Model, Profile, shipped_profiles
 from training.rows import language_of
-from training.written import COMPOUND, FOREIGN_LOGS, LOGS, VERDICTS
+from training.written import COMPOUND, LOGS, VERDICTS
 
 
 class Course(NamedTuple):
@@ -56,7 +56,6 @@ COURSES = {
     ("multilingual", "asking"): Course(epochs=6, rate=2e-3),
     ("multilingual", "lists"): Course(epochs=8, rate=2e-3),
     ("multilingual", "support"): Course(rate=1.5e-3, decay=2.0, eighths=4),
-    ("multilingual", "concluding"): Course(epochs=4, decay=1.0, favoured=(FOREIGN_LOGS, VERDICTS)),
     ("multilingual", "meeting"): Course(eighths=3, eighths_of=_OF_NEEDS),
     ("multilingual", "rereading"): Course(eighths=1),
 }

@@ -9,7 +9,14 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ragtriage.text.moments import Moment, moments
-from ragtriage.text.quantities import DIGITS, Quantity, readings_of, with_lists_spaced
+from ragtriage.text.quantities import (
+    DIGITS,
+    MINUS,
+    Quantity,
+    follows_a_letter,
+    readings_of,
+    with_lists_spaced,
+)
 from ragtriage.text.vocabulary import lowered, vocabulary_of
 
 MOST_COUNTED = 12
@@ -129,13 +136,13 @@ def _quantity(
         unit, start = sign[1], start - len(sign.group())
     elif after:
         end = after.end()
-    if re.search(r"(?<![\w%);-])(?<!\d )[-−]$", before):
+    if re.search(f"{MINUS}$", before):
         values, start = tuple(-value for value in values), start - 1
     is_scaled = parts[-1].kind == "scale" and len(parts) > 1
     found = Quantity(text[start:end], values, unit, is_scaled=is_scaled)
     if parts[0].kind != "digits":
         return replace(found, spelled=True)
-    in_a_name = re.search(r"[a-z][-_]?$", before) is not None
+    in_a_name = follows_a_letter(plain, parts[0].start)
     return replace(found, slack=_slack(found, parts, plain), in_a_name=in_a_name)
 
 

@@ -41,11 +41,12 @@ DIGITS = (
     r"(?<![\d.,])\d{1,3}(?:[ \u00a0\u202f]\d{3})+(?:,\d+)?(?![\d.,]?\d)"
     r"|\d{1,30}(?:[.,]\d{1,30}){0,8}|(?<![\w.])\.\d{1,30}"
 )
+MINUS = r"(?<![\w%);-])(?<!\d )[-−]"  # and not the dash of a range
 _QUANTITY = re.compile(
     r"(?:\b(?:(?P<about>about|around|approximately|roughly|nearly|almost|some|close to)"
     r"|(?P<over>over|above|(?:more|greater|higher|longer) than|at least)"
     r"|(?P<under>under|below|(?:less|fewer|lower) than))\s+|(?P<tilde>[~≈]))?"
-    r"(?P<shown>(?P<minus>(?<![\w%);-])(?<!\d )[-−](?=[$€£]?\.?\d)|\bminus )?(?P<sign>[$€£] ?)?"
+    rf"(?P<shown>(?P<minus>{MINUS}(?=[$€£]?\.?\d)|\bminus )?(?P<sign>[$€£] ?)?"
     rf"(?P<digits>{DIGITS})"
     rf"(?:\s?(?P<scale>{'|'.join([*SCALES, *_SHORT_SCALES])})\b)?)"
     r"(?=(?P<plus>\+(?!\d))?(?P<gap>[\s-]?)(?P<degrees>[°º] ?|degrees? )?"
@@ -118,6 +119,11 @@ def with_lists_spaced(text: str) -> str:
     return _TIGHT_LIST.sub(lambda numbers: numbers.group().replace(",", ", "), text)
 
 
+def follows_a_letter(text: str, start: int) -> bool:
+    """As the number does in CO2 and COVID-19."""
+    return re.search(r"[A-Za-z][-_]?$", text[max(start - 2, 0) : start]) is not None
+
+
 @lru_cache(maxsize=4096)
 def unit_named(word: str) -> str | None:
     if word.lower() in _SIGNS:
@@ -146,11 +152,10 @@ def _read(text: str, spelled: bool = False) -> Iterator[Quantity]:
             continue
         is_in_a_word = is_glued and len(word) > 1 and not _ENDING.fullmatch(word)
         is_a_clause = _CLAUSE_LETTER.match(text, found.end("shown")) is not None
-        before = text[max(found.start("shown") - 2, 0) : found.start("shown")]
         shown = found["shown"]
         if unit and not found["sign"]:
             shown = text[found.start("shown") : found.end("unit")]
-        in_a_name = is_in_a_word or is_a_clause or bool(re.search(r"[A-Za-z][-_]?$", before))
+        in_a_name = is_in_a_word or is_a_clause or follows_a_letter(text, found.start("shown"))
         times = -scale if found["minus"] else scale
         values = tuple(times * value for value in readings_of(found["digits"]))
         decimals = len(found["digits"].partition(".")[2])

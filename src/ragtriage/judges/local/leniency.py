@@ -16,13 +16,11 @@ from ragtriage.text.quantities import Quantity
 _ROUGHEST = 0.05  # of a rounded figure
 
 
-def for_a_moment(claimed: Moment, known: Sequence[Quantity], moments: Sequence[Moment]) -> bool:
-    """Its day or its hour may stand as a number of its own, as the 3 does in "del 3 al 5 de mayo".
-    Sources that have no moment of its kind in digits may have spelled it."""
+def for_a_moment(claimed: Moment, apart: Sequence[Quantity], moments: Sequence[Moment]) -> bool:
+    """Its day or its hour may be among the numbers that stand `apart` from any moment, as the 3 does
+    in "del 3 al 5 de mayo". Sources that have no moment of its kind in digits may have spelled it."""
     is_a_date = any(len(reading) == 3 for reading in claimed.readings)
     own = {reading[2 if is_a_date else 0] or 0 for reading in claimed.readings}
-    # The parts of other moments are known as spelled numbers, though their text is digits.
-    apart = [one for one in known if not (one.spelled and one.text.isdigit())]
     if any(value in own for one in apart for value in one.values):
         return True
     has_its_kind = any(

@@ -64,6 +64,19 @@ def on_second_thoughts(
     return (yield from together([_rechecked(inquiry, own, profile) for inquiry, own in each]))
 
 
+def odds_of_a_yes(premise: str, hypothesis: str, profile: Profile) -> Steps[Odds]:
+    """In English the larger model decides alone. It reads some other languages poorly, and their
+    text may not fit it, so there the first model has a say too."""
+    say = profile.thresholds["verdict"]["say_of_the_larger"]
+    of_the_larger = ("concluding", premise, hypothesis)
+    if say == 1:
+        [alone] = yield [of_the_larger]
+        return Odds(*alone)
+    first, larger = yield [("support", premise, hypothesis), IfItFits(of_the_larger)]
+    both = zip(first, larger or first, strict=True)
+    return Odds(*((1 - say) * one + say * other for one, other in both))
+
+
 def is_worth_rechecking(premise: str, support: float, profile: Profile) -> bool:
     """In English, the larger model gains too little for its time on a likely claim, or beside a long
     premise. The multilingual first model is weaker, so its limits are wider."""

@@ -15,7 +15,7 @@ OF_A_NEED = ("meeting", "rereading")  # the tasks that say whether a text gives 
 OF_A_CLAIM = ("support", "rechecking", "concluding")  # and those that hold a claim to a premise
 # The tasks for which the multilingual judge takes the English one's head. The large model was
 # trained on English, yet it checks foreign claims better than the multilingual one.
-BORROWED = ("rechecking",)
+BORROWED = ("rechecking", "concluding")
 WITH_A_PREMISE = (*OF_A_CLAIM, "rereading")  # the last reads a need in the place of a claim
 
 

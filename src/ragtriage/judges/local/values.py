@@ -82,7 +82,7 @@ class _Working:
     ) -> None:
         self._claim, self._premise, self._foreign = claim, premise, foreign
         self._everything, self._near = _known(source, foreign), _known(premise, foreign)
-        self._asked = _known(question, foreign)
+        self._asked, self._all_said = _known(question, foreign), f"{source}\n{question}"
         self._shown = _Known([], [])
 
     @cached_property
@@ -112,11 +112,10 @@ class _Working:
             return ""
         if note := next(calculations.of_a_moment(claimed, *self._operands(None)), None):
             return note
-        if self._foreign and leniency.for_a_moment(
-            claimed, self._elsewhere, self._everything.moments
-        ):
-            return ""
-        return None
+        if not self._foreign:
+            return None
+        apart = _written_in(self._all_said, self._foreign).quantities
+        return "" if leniency.for_a_moment(claimed, apart, self._everything.moments) else None
 
     def _of_a_quantity(self, claimed: Quantity) -> str | None:
         near = self._near.quantities

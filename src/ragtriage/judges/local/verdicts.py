@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ragtriage.judges.local.odds import Inquiry
+from ragtriage.judges.local.odds import Inquiry, odds_of_a_yes
 from ragtriage.judges.local.profile import Profile
 from ragtriage.judges.local.reading import cost
 from ragtriage.judges.local.statements import Statement
@@ -54,7 +54,7 @@ def concluded(
     That often takes an inference, which it may not see. So unless the verdict `is_bare`, with no
     grounds to score instead, it is refuted only beyond doubt.
     """
-    [(yes, no)] = yield [("concluding", *with_grounds(verdict, inquiry, supported))]
+    yes, no = yield from odds_of_a_yes(*with_grounds(verdict, inquiry, supported), profile)
     same, opposite = (yes, no) if verdict.role == "yes" else (no, yes)
     features = {"support": same, "contradiction": opposite}
     chance, limits = profile.chance("verdict", features), profile.thresholds["verdict"]
