@@ -85,3 +85,25 @@ def test_a_scale_of_money_in_the_sources_gives_no_cell_its_currency():
     table = "Sales are given in £m.\n\n| Model | Weight |\n|---|---|\n| Kiln | 12 |"
     sources = Sources(units_of([table]))
     assert check_row([("Model", "Kiln"), ("Weight", "12 kg")], sources, True) is None
+
+
+@pytest.mark.parametrize(
+    ("code", "is_refuted"),
+    [
+        ("kiln = Kiln(vent=True, lock=False, minutes=90)", False),
+        ("kiln = Kiln(vent=False, lock=True, minutes=90)", True),
+        ("kiln = Kiln(\n    minutes=3,\n)", True),
+        ("kiln = Kiln(minutes=45)", False),
+        ("kiln = Kiln(shelves=90)", False),
+        ("fire --ramp 3", True),
+    ],
+)
+def test_a_setting_may_not_take_the_value_of_another(code, is_refuted):
+    source = (
+        "```\nkiln = Kiln(vent=True, lock=False, minutes=90, shelves=3)\nfire --ramp 90\n```\n"
+        "The largest model takes up to 90 shelves."
+    )
+    found = check_code(code, Sources(units_of([source])), "How do I fire for 45 minutes?")
+    assert (found.verdict, found.contradicted) == (
+        ("unsupported", True) if is_refuted else ("supported", False)
+    )

@@ -33,6 +33,12 @@ def compared(language, claim, source):
         ("es", "dos mil quinientos kilómetros", 2500, "kilometer"),
         ("es", "doscientos treinta y dos", 232, None),
         ("es", "3 mil millones", 3e9, None),
+        ("de", "dreitausendsiebenhundertzwölf Meter", 3712, "meter"),
+        ("es", "ciento cuarenta días", 140, "day"),
+        ("it", "ventimila euro", 20000, "€"),
+        ("nl", "driehonderdzestig", 360, None),
+        ("pt", "trezentos e dezanove", 319, None),
+        ("fr", "nonante-cinq", 95, None),
         ("fr", "quatre-vingt-dix-sept jours", 97, "day"),
         ("fr", "1\u202f200 €", 1200, "€"),
         ("ru", "двадцати пяти минут", 25, "minute"),
@@ -54,7 +60,13 @@ def test_a_number_is_read_with_its_scale_and_its_unit(language, text, value, uni
 
 @pytest.mark.parametrize(
     ("language", "text"),
-    [("es", "una familia militar"), ("zh", "一般十分好"), ("ko", "이 사람"), ("de", "die Achtung")],
+    [
+        ("es", "una familia militar"),
+        ("zh", "一般十分好"),
+        ("ko", "이 사람"),
+        ("de", "die Achtung"),
+        ("it", "seitre"),
+    ],
 )
 def test_a_word_that_only_looks_like_a_number_is_none(language, text):
     assert not foreign_quantities(text, ("en", language))
@@ -95,6 +107,9 @@ def test_the_models_are_told_of_a_value_in_another_form(language, claim, source)
         ("zh", "8时30分", "9时30分"),
         ("es", "48", "cuarenta y cinco"),
         ("es", "57", "58"),
+        ("de", "dreihundertvierzig", "240"),
+        ("fr", "soixante-trois ans", "73 ans"),
+        ("zh", "四十七天", "37天"),
         ("zh", "2.75亿", "27.5亿"),
         ("zh", "75欧元", "75美元"),
         ("ja", "2024年4月3日", "2024年3月4日"),
@@ -121,6 +136,12 @@ def test_a_changed_value_is_lacking(language, claim, source):
         ("zh", "3月15日", "三月十五日"),
         ("ru", "2,5 миллиона", "о 2,5 миллионах"),
         ("ar", "تسعمئة وخمسون", "950"),
+        ("de", "über dreißig Jahre", "34 Jahre"),
+        ("es", "tres millones y medio", "3,5 millones"),
+        ("es", "el siglo catorce", "el siglo XIV, con 30 torres"),
+        ("ru", "полторы тысячи", "1500"),
+        ("de", "45 Minuten", "eine Dreiviertelstunde"),
+        ("ko", "건물의 구조", "120"),
     ],
 )
 def test_a_value_that_code_reads_only_in_part_is_left_to_the_models(language, claim, source):

@@ -10,7 +10,7 @@ from tests.helpers import finished
 from training.inputs import support_examples, verdict_examples
 from training.rows import ABSENT, CONTRADICTED, SUPPORTED, UNSUPPORTED, Row
 
-ENGLISH = shipped_profiles().english
+ENGLISH, MULTILINGUAL = shipped_profiles()
 QUESTION = "Is the mill open on Sundays?"
 SOURCE = "The mill by the weir admits visitors on weekdays only."
 SHUT = "You will find the mill shut at the weekend."
@@ -35,9 +35,9 @@ class Models:
         return self.replies[task]
 
 
-def verdicts_on(answer, models, is_a_reference=False):
-    asked = ClaimsQuestion(QUESTION, answer, (SOURCE,), is_a_reference)
-    return [claim.verdict for claim in finished(judge_claims(asked, ENGLISH), models).claims]
+def verdicts_on(answer, models, is_a_reference=False, question=QUESTION, profile=ENGLISH):
+    asked = ClaimsQuestion(question, answer, (SOURCE,), is_a_reference)
+    return [claim.verdict for claim in finished(judge_claims(asked, profile), models).claims]
 
 
 @pytest.mark.parametrize(("recheck", "is_supported"), [(4.0, True), (-4.0, False)])
@@ -74,6 +74,52 @@ def test_one_reading_of_the_question_settles_a_yes_and_a_no(said, found, expecte
     models = Models({SHUT: SURE}, concluding=found)
     assert verdicts_on(f"{said} {SHUT}", models) == [expected, "supported"]
     assert models.read["concluding"] == [(f"{SOURCE} {SHUT}", f"{QUESTION} Yes")]
+
+
+@pytest.mark.parametrize(
+    ("first", "larger", "expected"),
+    [
+        (NEITHER, NO, "unsupported"),
+        (NEITHER, YES, "supported"),
+        (NO, [2.0, -3.0], "unverifiable"),
+        (YES, None, "supported"),
+        (NO, None, "unsupported"),
+    ],
+)
+def test_outside_english_both_models_settle_a_yes_or_the_first_if_the_text_is_too_long(
+    first, larger, expected
+):
+    models = Models({SHUT: SURE, f"{QUESTION} Yes": first}, concluding=larger)
+    assert verdicts_on(f"Yes. {SHUT}", models, profile=MULTILINGUAL) == [expected, "supported"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "asked"),
+    [
+        (f"No. {SHUT} Yes. {TOURS}", [QUESTION, "Are there guides?"]),
+        (f"{SHUT} Yes. {TOURS}", ["Are there guides?"]),
+        (f"No. {TOURS}", [QUESTION]),
+    ],
+)
+def test_each_yes_or_no_is_held_to_its_own_question(answer, asked):
+    models = Models({SHUT: SURE, TOURS: SURE}, concluding=NEITHER)
+    verdicts_on(answer, models, question=f"{QUESTION} Are there guides?")
+    assert [texts[1] for texts in models.read["concluding"]] == [f"{one} Yes" for one in asked]
+
+
+@pytest.mark.parametrize(
+    ("headers", "read"),
+    [("Item | Detail", "Entry: weekdays"), ("Mill | Detail", "Mill: Entry; Detail: weekdays")],
+)
+def test_a_name_and_its_value_are_read_without_headers_that_only_lay_them_out(headers, read):
+    table = f"| {headers} |\n|---|---|\n| Entry | weekdays |"
+    assert verdicts_on(table, Models({read: SURE})) == ["supported"]
+
+
+def test_a_label_of_one_word_is_judged_with_its_items_and_not_alone():
+    models = Models({})
+    label, item = finished(statements("**Limits**\n- Weekdays"), models)
+    assert (label.role, item.text) == ("frame", "Limits: Weekdays")
 
 
 def test_beside_grounds_a_yes_is_refuted_only_beyond_doubt():

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from ragtriage.text.moments import Moment, moments
@@ -22,6 +23,8 @@ from ragtriage.text.vocabulary import lowered, vocabulary_of
 MOST_COUNTED = 12
 _SIGNS = {"%": "%", "％": "%", "٪": "%", "$": "$", "€": "€", "£": "£"}
 _LETTER = r"[a-z\u00c0-\u0963]"  # of a script that puts spaces between its words
+_END_OF_A_WORD = rf"(?!(?<={_LETTER}){_LETTER})"
+_MOST_JOINED = 5  # words of a number that are written as one
 _YEAR = r"[12]\d{3}(?!\d)"
 _EASTERN_DATE = re.compile(
     rf"(?:(?P<year>{_YEAR}) ?[年년] ?)?(?<!\d)(?P<month>\d\d?) ?[月월] ?(?P<day>\d\d?) ?[日号號일]"
@@ -35,7 +38,8 @@ _TIME = re.compile(
 
 
 class _Patterns(NamedTuple):
-    part: re.Pattern[str]
+    run: re.Pattern[str]
+    word: re.Pattern[str]
     unit: re.Pattern[str]
     date: re.Pattern[str]
 
@@ -91,14 +95,22 @@ def foreign_quantities(text: str, languages: tuple[str, ...]) -> tuple[Quantity,
 
 
 def _parts(plain: str, languages: tuple[str, ...]) -> Iterator[_Part]:
-    words = vocabulary_of(languages)
-    for found in _patterns(languages).part.finditer(plain):
-        if found["digits"]:
-            yield _Part(*found.span(), "digits", readings_of(found["digits"], any_locale=True))
-        elif sizes := words.scales.get(found.group()):
-            yield _Part(*found.span(), "scale", sizes)
-        else:
-            yield _Part(*found.span(), "spelled", (words.numbers[found.group()],))
+    """Some languages write the parts of a number as one word, as in "zweihundertfünfzig"."""
+    words, patterns = vocabulary_of(languages), _patterns(languages)
+    for run in patterns.run.finditer(plain):
+        if run["digits"]:
+            yield _Part(*run.span(), "digits", readings_of(run["digits"], any_locale=True))
+            continue
+        parts = [
+            _Part(*found.span(), "scale", sizes)
+            if (sizes := words.scales.get(found.group()))
+            else _Part(*found.span(), "spelled", (words.numbers[found.group()],))
+            for found in patterns.word.finditer(plain, *run.span())
+        ]
+        is_whole = sum(part.end - part.start for part in parts) == len(run.group())
+        is_one_number = all(_goes_on(*pair) for pair in pairwise(parts))
+        if is_whole and (is_one_number or not re.match(_LETTER, run.group())):
+            yield from parts
 
 
 def _numbers(parts: Iterable[_Part], plain: str) -> list[list[_Part]]:
@@ -177,10 +189,12 @@ def _values(parts: Sequence[_Part]) -> tuple[float, ...]:
 def _patterns(languages: tuple[str, ...]) -> _Patterns:
     words = vocabulary_of(languages)
     months = _any_of(name for name in words.months if not name[0].isdigit())
+    word = _either([*words.numbers, *words.scales])
     return _Patterns(
         re.compile(
-            rf"(?P<digits>{DIGITS})|(?<!{_LETTER}(?={_LETTER})){_any_of([*words.numbers, *words.scales])}"
+            rf"(?P<digits>{DIGITS})|(?<!{_LETTER}(?={_LETTER})){word}{{1,{_MOST_JOINED}}}{_END_OF_A_WORD}"
         ),
+        re.compile(word),
         re.compile(rf"\.?[ -]?(?P<unit>{_any_of([*words.units, *_SIGNS])})"),
         re.compile(
             rf"(?<![\d.,])(?P<day>[0-3]?\d)(?:\.|er|º)? (?:de )?(?P<month>{months})"
@@ -191,6 +205,10 @@ def _patterns(languages: tuple[str, ...]) -> _Patterns:
 
 
 def _any_of(words: Iterable[str]) -> str:
-    """The longest first, and never the mere beginning of a word."""
-    either = "|".join(map(re.escape, sorted(words, key=lambda word: (-len(word), word))))
-    return rf"(?:{either})(?!(?<={_LETTER}){_LETTER})"
+    """Never the mere beginning of a word."""
+    return _either(words) + _END_OF_A_WORD
+
+
+def _either(words: Iterable[str]) -> str:
+    """The longest first."""
+    return f"(?:{'|'.join(map(re.escape, sorted(words, key=lambda word: (-len(word), word))))})"

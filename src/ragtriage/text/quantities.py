@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any, Literal
+from unicodedata import normalize
 
 from babel.numbers import NumberFormatError, parse_decimal
 from text_to_num import alpha2digit
@@ -37,17 +38,21 @@ _UNITS = frozenset(
     gigawatt kilowatt_hour byte kilobyte megabyte gigabyte terabyte kibibyte mebibyte gibibyte
     tebibyte""".split()
 )
+_NO_UNITS = (FUNCTION_WORDS - {"m", "s"}) | {"pt", "pts"}  # more often points than pints
 DIGITS = (
     r"(?<![\d.,])\d{1,3}(?:[ \u00a0\u202f]\d{3})+(?:,\d+)?(?![\d.,]?\d)"
     r"|\d{1,30}(?:[.,]\d{1,30}){0,8}|(?<![\w.])\.\d{1,30}"
 )
 MINUS = r"(?<![\w%);-])(?<!\d )[-−]"  # and not the dash of a range
+_POWER_OF_TEN = (
+    r"(?:e| ?[x×*] ?10(?:\^|(?=[⁻⁰¹²³⁴-⁹])))(?P<power>[-+−⁻]?[\d⁰¹²³⁴-⁹]{1,2})(?![\w⁰¹²³⁴-⁹])"
+)
 _QUANTITY = re.compile(
     r"(?:\b(?:(?P<about>about|around|approximately|roughly|nearly|almost|some|close to)"
     r"|(?P<over>over|above|(?:more|greater|higher|longer) than|at least)"
     r"|(?P<under>under|below|(?:less|fewer|lower) than))\s+|(?P<tilde>[~≈]))?"
     rf"(?P<shown>(?P<minus>{MINUS}(?=[$€£]?\.?\d)|\bminus )?(?P<sign>[$€£] ?)?"
-    rf"(?P<digits>{DIGITS})"
+    rf"(?P<digits>{DIGITS})(?:{_POWER_OF_TEN})?"
     rf"(?:\s?(?P<scale>{'|'.join([*SCALES, *_SHORT_SCALES])})\b)?)"
     r"(?=(?P<plus>\+(?!\d))?(?P<gap>[\s-]?)(?P<degrees>[°º] ?|degrees? )?"
     r"(?P<unit>[%€$£]|per cent|(?:percentage|basis) points?|[^\W\d_]+(?:/[a-z]+)?)?)",
@@ -128,7 +133,7 @@ def follows_a_letter(text: str, start: int) -> bool:
 def unit_named(word: str) -> str | None:
     if word.lower() in _SIGNS:
         return _SIGNS[word.lower()]
-    if word.lower() in FUNCTION_WORDS - {"m", "s"} or not _UNIT_WORD.fullmatch(word):
+    if word.lower() in _NO_UNITS or not _UNIT_WORD.fullmatch(word):
         return None
     from pint import PintError
 
@@ -144,6 +149,8 @@ def _read(text: str, spelled: bool = False) -> Iterator[Quantity]:
     for found in _QUANTITY.finditer(text):
         word = found["unit"] or ""
         scale = (SCALES | _SHORT_SCALES).get((found["scale"] or "").lower(), 1.0)
+        if found["power"]:
+            scale *= 10.0 ** int(normalize("NFKC", found["power"]).replace("−", "-"))
         if found["sign"] and not found["gap"]:
             scale *= _SCALES_OF_MONEY.get(word.lower(), 1.0)
         unit = _unit(found)

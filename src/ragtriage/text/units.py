@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import pairwise, zip_longest
@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple
 
 from ragtriage.text import records
 from ragtriage.text.blocks import Block, Item, blocks
+from ragtriage.text.html_tables import html_cells, opens_a_table, with_html_rows
 from ragtriage.text.language import language_of
 from ragtriage.text.markup import blanked, unmarked
 from ragtriage.text.sentences import sentences
@@ -79,7 +80,7 @@ def units(text: str, chunk: int | None = None, longest: int = 1000) -> tuple[Uni
             or found[0].kind != "code"
             or not (fields := records.fields(found[0].span))
         ):
-            return tuple(_Reader(cutter).read(found))
+            return tuple(_Reader(cutter).read(with_html_rows(found)))
     return tuple(unit for unit in _of_record(fields, cutter) if has_words(unit.text))
 
 
@@ -115,7 +116,7 @@ class _Reader:
         self._heading: Unit | None = None
         self._item_opening: Unit | None = None
 
-    def read(self, found: Sequence[Block]) -> list[Unit]:
+    def read(self, found: Iterable[Block]) -> list[Unit]:
         for block in found:
             if block.items and block.items[-1].list_start not in self._list_leads:
                 self._list_leads[block.items[-1].list_start] = self._lead(len(block.items) > 1)
@@ -144,12 +145,16 @@ class _Reader:
         return self._item_opening if is_nested or last.mark.isdigit() else last.lead
 
     def _row(self, block: Block) -> Iterator[Unit]:
-        values = _cells(block.span.text)
+        """A row in HTML that has merged cells gets no headers, since they would not line up."""
+        in_html = html_cells(block.span.text)
+        values = _cells(block.span.text) if in_html is None else in_html
+        if block.kind == "header" or opens_a_table(block.span.text):
+            self._headers, self._table_lead = [], self._lead()
         if block.kind == "header":
             self._headers = [value[:_LONGEST_HEADER] for value in values]
-            self._table_lead = self._lead()
             return (_unit(part, "header") for part in pieces(block.span, self._cutter.longest))
-        cells = [pair for pair in zip_longest(self._headers, values, fillvalue="") if pair[1]]
+        headers = self._headers if in_html is None or len(values) == len(self._headers) else []
+        cells = [pair for pair in zip_longest(headers, values, fillvalue="") if pair[1]]
         return _of_row(block.span, cells, self._cutter, lead=self._table_lead)
 
     def _prose(self, block: Block) -> None:

@@ -29,7 +29,7 @@ _UNITS = {
 _CURRENCIES = {"USD": "$", "EUR": "€", "GBP": "£"}
 _PLURALS = (1, 2, 5, 11, 1.5)  # between them, they take each plural form of most languages
 _SPELLED = (*range(1, 100), *range(100, 1001, 100))
-_OTHER_SCRIPTS = {"zh": ("zh_Hant",)}
+_VARIANTS = {"zh": ("zh_Hant",), "pt": ("pt_PT",), "fr": ("fr_BE", "fr_CH")}
 
 
 class Vocabulary(NamedTuple):
@@ -44,12 +44,12 @@ class Vocabulary(NamedTuple):
 @lru_cache(maxsize=64)
 def vocabulary_of(languages: tuple[str, ...]) -> Vocabulary:
     """A language that CLDR lacks adds nothing."""
-    names = [name for one in languages for name in (one, *_OTHER_SCRIPTS.get(one, ()))]
+    names = [name for one in languages for name in (one, *_VARIANTS.get(one, ()))]
     locales = [Locale.parse(name) for name in names if localedata.exists(name)]
     of_locales = [pair for locale in locales for pair in _scales(locale)]
     scales = _meanings([*of_locales, *(pair for name in names for pair in _small_scales(name))])
     return Vocabulary(
-        _unambiguous(pair for name in names for pair in _numbers(name, _SPELLED)),
+        _unambiguous(pair for name in names for pair in (*_numbers(name, _SPELLED), *_heads(name))),
         {word: tuple(sorted(sizes)) for word, sizes in scales.items()},
         _unambiguous(pair for locale in locales for pair in _units(locale)),
         _unambiguous(pair for locale in locales for pair in _months(locale)),
@@ -71,10 +71,26 @@ def _numbers(language: str, numbers: Iterable[int]) -> Iterator[tuple[str, int]]
 
 
 def _small_scales(language: str) -> Iterator[tuple[str, float]]:
-    """What is left of "one hundred" and "one thousand" without the "one"."""
-    ones = sorted((form for form, _ in _numbers(language, [1])), key=len, reverse=True)
+    """What is left of "one hundred", "one thousand" and "five thousand" without the first word."""
+    ones, fives = _forms(language, 1), _forms(language, 5)
     for form, size in _numbers(language, [100, 1000]):
         yield form.removeprefix(next(filter(form.startswith, ones), "")), size
+    for form in _forms(language, 5000):
+        if five := next(filter(form.startswith, fives), ""):
+            yield form.removeprefix(five), 1000
+
+
+def _heads(language: str) -> Iterator[tuple[str, int]]:
+    """Each hundred as it is written before more of the number, such as "ciento" or "duzentos e"."""
+    tails = _forms(language, 22)
+    for form, number in _numbers(language, range(122, 1000, 100)):
+        if tail := next(filter(form.endswith, tails), ""):
+            yield form.removesuffix(tail).rstrip(" -"), number - 22
+
+
+def _forms(language: str, number: int) -> list[str]:
+    """The longest first."""
+    return sorted((form for form, _ in _numbers(language, [number])), key=len, reverse=True)
 
 
 def _scales(locale: Locale) -> Iterator[tuple[str, float]]:

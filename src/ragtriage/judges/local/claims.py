@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from statistics import fmean
 
 from ragtriage.judges.kinds.claims import Claim, ClaimsQuestion, ClaimsVerdict
@@ -41,6 +42,7 @@ from ragtriage.judges.local.support import (
 from ragtriage.judges.local.values import lacking_values
 from ragtriage.judges.local.verdicts import OPEN, against_another, concluded
 from ragtriage.text.conversation import said_by_the_user
+from ragtriage.text.markup import unmarked
 from ragtriage.text.spans import Span
 from ragtriage.text.units import Unit
 from ragtriage.text.words import share_found, terms, word_count
@@ -134,10 +136,12 @@ class Reading:
         takes_their_word = asked.user_is_a_source and profile.in_english
         self._own_case = own_case(asked.question) if takes_their_word else []
         wanted = needs(asked.question)
-        self._polar = next(filter(is_polar, wanted), None)
+        polar = list(filter(is_polar, wanted))
+        self._polar = polar[0] if polar else None
         described = situation(asked.question)
-        one_of_many = " ".join([*described, self._polar]) if self._polar and wanted[1:] else ""
-        self._question = (one_of_many or asked.question)[-_LONGEST_QUESTION:]
+        each = [" ".join([*described, one])[-_LONGEST_QUESTION:] for one in polar if wanted[1:]]
+        self._question = each[0] if each else asked.question[-_LONGEST_QUESTION:]
+        self._question_of = _questions_of(ours, each)
         is_a_request = not self._polar and "?" not in asked.question and profile.in_english
         self._wants_no_verdict = is_a_request or all(map(is_open, wanted))
         self._their_verdict = next((part for part in theirs if part.role in VERDICTS), None)
@@ -170,9 +174,10 @@ class Reading:
         """
         if settled := self._set_aside(part) or self._exactly(part):
             return settled
-        claim = "Yes" if part.role in VERDICTS else self._without_idle_lead(part)
+        claim = "Yes" if part.role in VERDICTS else self._without_idle_words(part)
         replies = part.role in VERDICTS or (is_a_reply(self.parts) and not self._stands_alone(part))
-        hypothesis = as_a_reply(self._question, claim) if replies else claim
+        question = self._question_of.get(part, self._question)
+        hypothesis = as_a_reply(question, claim) if replies else claim
         place = self._places[part]
         before = " ".join(one.text for one in self.parts[max(place - _MOST_BEFORE, 0) : place])
         setting = Setting(self._asked.question, self._own_case, before)
@@ -247,11 +252,15 @@ class Reading:
         said = "\n".join([self._asked.question, *(turn.content for turn in self._asked.history)])
         return bool(lacking_values(clause, self._sources.text, said, self._profile.in_english))
 
-    def _without_idle_lead(self, part: Statement) -> str:
-        """An item with a label of its own needs no lead-in that is a sentence about nothing here."""
+    def _without_idle_words(self, part: Statement) -> str:
+        """An item with a label of its own needs no lead-in that is a sentence about nothing here. Nor
+        does a name and its value need headers that only lay them out, such as "Item" and "Detail"."""
+        known = {*self._sources.terms, *terms(self._asked.question)}
+        headers = " ".join(header for header, _ in part.cells)
+        if len(part.cells) == 2 and known.isdisjoint(terms(headers)):
+            return unmarked(": ".join(value for _, value in part.cells))
         lead, _, item = part.text.partition(": ")
         has_a_lead = isinstance(part.span, Unit) and part.span.lead and part.span.mark
-        known = {*self._sources.terms, *terms(self._asked.question)}
         is_idle = word_count(lead) > _SHORTEST_SENTENCE and known.isdisjoint(terms(lead))
         return item if has_a_lead and is_idle and ": " in item else part.text
 
@@ -263,6 +272,20 @@ class Reading:
     def _names_the_subject(self, tag: Statement) -> bool:
         name = set(terms(tag.text.rpartition(": ")[0]))
         return not name.isdisjoint({*self._sources.terms, *terms(self._asked.question)})
+
+
+def _questions_of(parts: Sequence[Statement], questions: Sequence[str]) -> dict[Statement, str]:
+    """Which of several questions each yes or no answers. They come in order, unless the answer has
+    too few or too many. Then one that does not open it goes by the words that follow it."""
+    places = [place for place, part in enumerate(parts) if part.role in VERDICTS]
+    if len(places) == len(questions):
+        return {parts[place]: one for place, one in zip(places, questions, strict=True)}
+    found = {}
+    for place in places if questions else ():
+        if any(part.role in ASSERTING for part in parts[:place]):
+            grounds = " ".join(part.text for part in parts[place + 1 : place + 2])
+            found[parts[place]] = max(questions, key=partial(share_found, text=grounds))
+    return found
 
 
 def _entries(part: Statement) -> list[Statement]:

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ragtriage.judges.local.reading import cost, leans_on_its_lead, own_words, reading, subject_of
+from ragtriage.judges.local.entries import about_other_things
+from ragtriage.judges.local.reading import cost, own_words, reading, subject_of
 from ragtriage.judges.local.steps import Steps
 from ragtriage.text.spans import Span
 from ragtriage.text.units import Unit, units, without_headers
@@ -40,13 +41,6 @@ class Premise(NamedTuple):
     wider: str
 
 
-class _Entry(NamedTuple):
-    """A row of a table, a record of a list, or the short items under a heading."""
-
-    kind: tuple[int | None, str]
-    name: str
-
-
 def units_of(chunks: Sequence[str]) -> list[Unit]:
     each = (units(chunk, index, _longest(chunk)) for index, chunk in enumerate(chunks))
     return [unit for found in each for unit in without_headers(found)]
@@ -71,23 +65,9 @@ class Sources:
         """The sentence that the claim repeats whole. Part of one may have lost a "not" or "if"."""
         return self._spelled.get(_spelled(claim))
 
-    def about(self, claim: str) -> Sources:
-        """A claim that names some rows, records or sections is not borne out by the others of their kind.
-
-        One that it names only in part stays.
-        """
-        said = f" {' '.join(words(claim))} "
-        entries = {span: entry for span in self.spans if (entry := _entry_of(span))}
-        named = {entry for entry in entries.values() if f" {' '.join(words(entry.name))} " in said}
-        kinds = {entry.kind for entry in named}
-        unexplained = set(terms(claim)).difference(*(terms(entry.name) for entry in named))
-        others = {
-            span
-            for span, entry in entries.items()
-            if entry.kind in kinds
-            and entry not in named
-            and unexplained.isdisjoint(terms(entry.name))
-        }
+    def about(self, claim: str, question: str = "") -> Sources:
+        """Without the rows, records and sections that the claim is not about."""
+        others = about_other_things(self.spans, claim, question)
         return Sources([span for span in self.spans if span not in others]) if others else self
 
     def premise(self, claim: str) -> Steps[Premise]:
@@ -154,20 +134,6 @@ class Sources:
             above = [] if subject_of(span) else filter(None, (span.heading, span.lead))
             found += [self.spans.index(one) for one in above if one in self.spans]
         return found
-
-
-def _entry_of(unit: Unit) -> _Entry | None:
-    if unit.kind == "row" and unit.cells:
-        return _Entry((unit.chunk, unit.cells[0][0]), unit.cells[0][1])
-    if unit.kind == "field" and unit.lead:
-        [(path, name)] = unit.lead.cells
-        is_a_name = any(map(str.isalpha, name))
-        return _Entry((unit.chunk, re.sub(r"\d+", "", path)), name) if is_a_name else None
-    if unit.heading and unit.lead and leans_on_its_lead(unit):
-        # Sections are of one kind if their lists open alike, or at once.
-        opening = "" if unit.lead == unit.heading else unit.lead.said
-        return _Entry((unit.chunk, f"#{opening}"), unit.heading.said)
-    return None
 
 
 def _longest(chunk: str) -> int:

@@ -13,7 +13,9 @@ from ragtriage.text.foreign_values import MOST_COUNTED
 from ragtriage.text.moments import Moment
 from ragtriage.text.quantities import Quantity
 
-_ROUGHEST = 0.05  # of a rounded figure
+_ROUGHEST, _ROUGHEST_SPELLED = 0.05, 0.17  # of a rounded figure
+_FARTHEST_RIVAL = 4  # times as large or as small
+_LATEST_CENTURY = 21
 
 
 def for_a_moment(claimed: Moment, apart: Sequence[Quantity], moments: Sequence[Moment]) -> bool:
@@ -29,12 +31,36 @@ def for_a_moment(claimed: Moment, apart: Sequence[Quantity], moments: Sequence[M
     return min(own) <= MOST_COUNTED and not has_its_kind
 
 
-def for_a_quantity(claimed: Quantity, known: Sequence[Quantity]) -> bool:
-    """A spelled number may have been read only in part, and sources often spell a small one."""
-    if claimed.spelled or max(claimed.values) <= MOST_COUNTED:
+def for_a_quantity(claimed: Quantity, known: Sequence[Quantity], near: Sequence[Quantity]) -> bool:
+    """`near` are those of the premise. Sources often spell a small number, or say "half an hour"."""
+    if max(claimed.values) <= MOST_COUNTED:
+        return True
+    if claimed.spelled and _may_be_misread(claimed, near):
+        return True
+    is_in_quarters = claimed.unit == "minute" and claimed.values[0] % 15 == 0
+    if is_in_quarters and not any(one.unit == "minute" and not one.spelled for one in known):
         return True
     ways = (_has_its_digits, _may_round_to, _is_in_the_century)
     return any(way(claimed, one) for one in known for way in ways)
+
+
+def _may_be_misread(claimed: Quantity, near: Sequence[Quantity]) -> bool:
+    """A spelled number may be a mere word, a century, or the only part of a number that was read.
+
+    So it counts only beside a number in digits that it could have been meant for.
+    """
+    ours = claimed.values[0]
+    rivals = [
+        value
+        for one in near
+        if not one.spelled and claimed.unit in (None, one.unit)
+        for value in one.values
+        if ours / _FARTHEST_RIVAL <= value <= ours * _FARTHEST_RIVAL
+    ]
+    is_a_tail = any(ours in (value % 100, value % 1000) for one in near for value in one.values)
+    is_a_bare_scale = _exactly(ours).as_tuple().digits == (1,)
+    may_be_a_century = ours <= _LATEST_CENTURY and not claimed.unit
+    return not rivals or is_a_tail or is_a_bare_scale or may_be_a_century
 
 
 def _has_its_digits(claimed: Quantity, known: Quantity) -> bool:
@@ -54,6 +80,10 @@ def _may_round_to(claimed: Quantity, known: Quantity) -> bool:
     for ours in claimed.values:
         step = 10.0 ** int(_exactly(ours).as_tuple().exponent)
         reach = min(0.99 * step, _ROUGHEST * abs(ours))
+        if claimed.spelled:  # words often give a rough figure, and "and a half" may follow them
+            is_round = ours % 5 == 0
+            rough = min(0.99 * max(step, 5), _ROUGHEST_SPELLED * abs(ours))
+            reach = max(step / 2, rough * is_round)
         if any(abs(value - ours) <= reach for value in known.values_in(claimed.unit)):
             return True
     return False

@@ -16,6 +16,8 @@ _NAME_BREAK = re.compile(r"\[\d+\]|[._]|(?<=[a-z])(?=[A-Z][a-z])")
 _DENSE = re.compile(r"\S{200,}|[^A-Za-z \u00c0-\u097f]")
 _FOREIGN = re.compile(r"[\u00c0-\u097f]")
 _LOOSE_PUNCTUATION = re.compile(r" (?=[,.;:)?!%](?: |$)|'s\b|n't)|(?<=[($]) ")
+# A cell that holds only such a mark, which means nothing to the models.
+_TICK, _CROSS = (re.compile(f"(?<=: )[{marks}]\ufe0f?(?=;|$)") for marks in ("✓✔✅☑", "✗✘❌✖"))
 # An answer says of "you" what the user said of "I".
 _AS_TOLD_BACK = {
     **dict.fromkeys(("i am", "i'm", "i’m", "im"), "you are"),
@@ -36,6 +38,8 @@ def own_words(unit: Unit) -> str:
         [(path, value)] = unit.cells
         return f"{' '.join(_NAME_BREAK.sub(' ', path).split())}: {value}".lstrip(": ")
     text = unmarked(unit.said)
+    if unit.kind == "row":
+        return _CROSS.sub("no", _TICK.sub("yes", text))
     return text if unit.turn is None else told_back(text)
 
 

@@ -29,6 +29,7 @@ _FEWEST_WORDS_OF_PROSE = 4
 _SURE_BESIDE_A_CLAIM = 0.8
 _SURE_ALONE = 0.65
 _LONGEST_REPLY = 6  # words
+_LONGEST_LABEL = 1  # word
 _PART_OF_A_WORD = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9]+(?:['’.][A-Za-z0-9]*)?$")
 _PART_OF_A_CLAUSE = re.compile(r"(?<=,)[\w'’ ]+$")
 _Start = tuple[int, Any, float]  # of a stretch, with its role and the chance of that
@@ -121,6 +122,8 @@ def _of_unit(unit: Unit, after: Unit | None, names: Names) -> Steps[list[Stateme
     if not has_words(text):
         return [Statement(unit, "", "frame")]
     heads = _heads(unit, after, text)
+    if heads and after and unit in subject_of(after) and word_count(text) <= _LONGEST_LABEL:
+        return [Statement(unit, text, "frame")]  # it is judged with each item that it labels
     found = yield from _tagged(unit, text, heads)
     if leans_on_its_lead(unit) and not heads and {p.role for p in found} <= {"claim", "frame"}:
         return [Statement(unit, with_subject(subject, text), "claim")]

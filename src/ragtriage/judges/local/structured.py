@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from ragtriage.judges.local.evidence import Sources
 from ragtriage.judges.local.support import CERTAIN, Check, not_in_sources
@@ -20,6 +21,12 @@ _QUOTED_PHRASE = re.compile(r"""(?<![\w"'])(["'])([A-Z][a-z]+(?: [\w,.!?]+)+)\1"
 _FEWEST_WORDS_OF_A_MESSAGE = 3
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//)\s.*")
 _ASSIGNED = re.compile(r"^\s*(?:(?:const|let|var) )?(\w+) = ", re.M)
+
+# A name with a literal value, as in retries=3, "debug": true and --timeout 600.
+_SETTING = re.compile(
+    r"""(?:(?<![\w-])(--[A-Za-z][\w-]*)[= ]|\b([A-Za-z_]\w*)["']? ?[:=] ?)"""
+    r"""["']?(\d+(?:\.\d+)*|[Tt]rue|[Ff]alse)(?![\w.:/-]| ?[*+/-])"""
+)
 
 
 def check_row(cells: Sequence[tuple[str, str]], sources: Sources, in_english: bool) -> Check | None:
@@ -73,6 +80,8 @@ def check_code(code: str, sources: Sources, question: str) -> Check:
         scattered |= max(shares, default=0) < len(set(tokens))
     if absent:
         return Check("unsupported", tuple(evidence), not_in_sources(absent[:8]), 1 - CERTAIN)
+    if changed := _changed_setting("\n".join(lines), sources, question):
+        return changed
     said = " ".join([*(unit.said for unit in sources.spans), question]).casefold()
     for _, phrase in _QUOTED_PHRASE.findall("\n".join(lines)):
         if not _is_a_message(phrase) and phrase.casefold() not in said:
@@ -83,6 +92,33 @@ def check_code(code: str, sources: Sources, question: str) -> Check:
             "unverifiable", tuple(evidence), "The sources do not show these names together."
         )
     return Check("supported", tuple(evidence), "The sources show this code.", CERTAIN)
+
+
+def _changed_setting(code: str, sources: Sources, question: str) -> Check | None:
+    """A value may stand in the sources' code for another name, as a True beside a False does. The
+    sources may also give a name a further value in prose."""
+    asked = set(words(question))
+    for name, value in _settings_in(code):
+        theirs = {
+            other: unit
+            for unit in sources.spans
+            for own, other in _settings_in(unit.said)
+            if own == name
+        }
+        in_prose = any(
+            unit.kind != "code" and name in unit.said and value in _TOKEN.findall(unit.said.lower())
+            for unit in sources.spans
+        )
+        if theirs and not (value in theirs or value in asked or in_prose):
+            other, unit = next(iter(theirs.items()))
+            reason = f"The sources set {name} to {other}, and not to {value}."
+            return Check("unsupported", (unit,), reason, 1 - CERTAIN, contradicted=True)
+    return None
+
+
+@lru_cache(maxsize=1024)
+def _settings_in(code: str) -> tuple[tuple[str, str], ...]:
+    return tuple((flag or name, value.lower()) for flag, name, value in _SETTING.findall(code))
 
 
 def _names_in(source: str) -> set[str]:

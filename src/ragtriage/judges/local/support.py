@@ -58,7 +58,7 @@ def inquiry_into(
     claim: str, hypothesis: str, sources: Sources, setting: Setting, profile: Profile
 ) -> Steps[Inquiry]:
     """The hypothesis is the claim, after its question if it needs that."""
-    sources = sources.about(hypothesis)
+    sources = sources.about(hypothesis, setting.question)
     premise, evidence, wider = yield from sources.premise(hypothesis)
     question, own_case, before = setting
     lacking, notes = compare(claim, sources.text, premise, question, profile.in_english, before)

@@ -36,6 +36,8 @@ _SCALE_OF_A_TABLE = re.compile(
     r"|(?:[$€£]|\b(?:usd|eur|gbp)) ?['’]?(k|000|mn?|bn)s?\b"
 )
 _RANGE = re.compile(rf"\b(\d+(?:\.\d+)?)(?: ?[-–] ?| to | and )[$€£]?[\d.]+ ?({_SCALE}|k|bn)\b")
+# As in "retention_days: 35" and "Weight (kg): 5". A record's keys are read as separate words.
+_UNIT_OF_A_LABEL = re.compile(r"[a-z][_ ]\(?([A-Za-z]{1,12})\)? ?[:=] ?(\d[\d,.]*)(?= ?([%\w]*))")
 _MOST_EARLIER = 6  # values of the answer, before the claim's own
 _MOST_NOTES = 4
 Value = Moment | Quantity
@@ -83,7 +85,7 @@ class _Working:
         self._claim, self._premise, self._foreign = claim, premise, foreign
         self._everything, self._near = _known(source, foreign), _known(premise, foreign)
         self._asked, self._all_said = _known(question, foreign), f"{source}\n{question}"
-        self._shown = _Known([], [])
+        self._shown, self._factors = _Known([], []), _factors_in(source)
 
     @cached_property
     def _elsewhere(self) -> list[Quantity]:
@@ -128,12 +130,20 @@ class _Working:
             return ""
         if any(_is_written_so(claimed, one) for one in self._asked.quantities):
             return ""
-        operands = self._operands(claimed.unit)
-        if note := next(calculations.of_a_quantity(claimed, self._claim, *operands), None):
-            return note
+        for operands in (self._operands(claimed.unit), self._in_a_tables_scale(claimed.unit)):
+            if note := next(calculations.of_a_quantity(claimed, self._claim, *operands), None):
+                return note
         if any(_forms(claimed, self._elsewhere)):
             return ""
-        return "" if self._foreign and leniency.for_a_quantity(claimed, self._elsewhere) else None
+        is_left = self._foreign and leniency.for_a_quantity(claimed, self._elsewhere, near)
+        return "" if is_left else None
+
+    def _in_a_tables_scale(self, unit: str | None) -> tuple[list[Quantity], list[Moment]]:
+        """The premise's amounts, where the sources say that they are in thousands or the like. The
+        heading that says so often has the unit too."""
+        written = _written_in(self._premise, self._foreign).quantities if self._factors else []
+        amounts = [one for one in written if not (one.is_a_year or one.spelled or one.unit == "%")]
+        return [replace(q, unit=q.unit or unit) for q in _scaled(amounts, self._factors)], []
 
     def _operands(self, unit: str | None) -> tuple[list[Quantity], list[Moment]]:
         """Users often leave out a unit, and a foreign one may not have been read. So such a bare
@@ -178,16 +188,19 @@ def scales_in(source: str) -> str:
     return ", ".join(f"in {name}s" for name, factor in SCALES.items() if factor in factors)
 
 
-def _factors_in(source: str) -> set[float]:
-    return {_FACTORS["".join(scale)] for scale in _SCALE_OF_A_TABLE.findall(source.lower())}
+@lru_cache(maxsize=256)
+def _factors_in(source: str) -> tuple[float, ...]:
+    found = _SCALE_OF_A_TABLE.findall(source.lower())
+    return tuple(sorted({_FACTORS["".join(scale)] for scale in found}))
 
 
 @lru_cache(maxsize=256)
 def _known(source: str, foreign: _Foreign) -> _Known:
     stated, plain = _written_in(source, foreign)
-    found = list(plain)
-    for times in sorted(_factors_in(source)):
-        found += [replace(q, values=tuple(times * v for v in q.values)) for q in plain]
+    found = [*plain, *_scaled(plain, _factors_in(source))]
+    for word, number, after in _UNIT_OF_A_LABEL.findall(source):
+        if unit_named(word) and not unit_named(after):
+            found += _written_in(f"{number.rstrip(',.')} {word}", foreign).quantities
     implied = {word: _IMPLIED[word] for word in words(source) if word in _IMPLIED}
     # The parts of a date are numbers too, and "2019-20" also gives 2020.
     implied |= {n: int(n) for moment in stated for n in re.findall(r"\d+", moment.text)}
@@ -200,6 +213,14 @@ def _known(source: str, foreign: _Foreign) -> _Known:
         if unit := unit_named(article[1]):
             found.append(Quantity(article.group(), (1,), unit, spelled=True))
     return _Known(stated, list(dict.fromkeys(found)))
+
+
+def _scaled(plain: Sequence[Quantity], factors: Sequence[float]) -> list[Quantity]:
+    return [
+        replace(one, values=tuple(times * value for value in one.values))
+        for times in factors
+        for one in plain
+    ]
 
 
 def _is_the_moment(claimed: Moment, known: Moment, around: _Known) -> bool:
@@ -245,9 +266,11 @@ def _comparable(claimed: Quantity, known: Quantity) -> list[float]:
     values = list(known.values_in(claimed.unit))
     if claimed.unit == "%" and known.unit is None:
         values += [100 * value for value in values if 0 < abs(value) < 1]
+    is_a_share = "%" in (claimed.unit, known.unit)
+    opposites = [-value for value in values if value < 0 or is_a_share]
     if claimed.unit is None and known.unit == "%":
         values += [value / 100 for value in values]
-    return [*values, *(-value for value in values if value < 0 or claimed.unit == "%")]
+    return [*values, *opposites]
 
 
 def _is_near(claimed: Quantity, values: Sequence[float], known: Quantity) -> bool:
