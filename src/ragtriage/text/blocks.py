@@ -33,12 +33,16 @@ class Item:
 
 @dataclass(frozen=True)
 class Block:
-    """`items` are the list items around it, the innermost last. `footnote` is its footnote's label."""
+    """`items` are the list items around it, the innermost last. `footnote` is its footnote's label.
+
+    A row that is not in Markdown comes with its `cells`, each a header and a value.
+    """
 
     kind: BlockKind
     span: Span
     items: tuple[Item, ...] = ()
     footnote: str | None = None
+    cells: tuple[tuple[str, str], ...] | None = None
 
 
 def blocks(text: Span) -> list[Block]:

@@ -26,7 +26,7 @@ _OPENING_MARK = re.compile(r"(?:^|(?<=[.!?] ))\[\d{1,3}\](?= [A-Z])")
 _MISSED_END = re.compile(r"\b[Nn]o\. (?=[A-Z][a-z ])|[。！？]+[」』”）]*")
 # It also takes every single capital for an initial.
 _LETTER_END = re.compile(
-    r"(?P<before>[°º] ?|\d ?|\b\w{1,20} )[A-Z]\. +(?=(?P<next>[A-Z]\w*)(?!\w|\.))"
+    r"(?P<before>[°º] ?|\d ?|(?<=[a-z])/|\b\w{1,20} )[A-Z]\. +(?=(?P<next>[A-Z]\w*)(?!\w|\.))"
 )
 _NAMED_BY_LETTERS = frozenset(
     "vitamin vitamins hepatitis plan type grade class group option appendix annex part section "
@@ -105,7 +105,7 @@ def _opens(text: str, start: int) -> bool:
 
 def _ends_at_letter(found: re.Match[str]) -> bool:
     before = found["before"].strip().lower()
-    is_label = before in _NAMED_BY_LETTERS or before in "°º" or before.isdigit()
+    is_label = before in _NAMED_BY_LETTERS or before in "°º/" or before.isdigit()
     return is_label or found["next"].lower() in FUNCTION_WORDS
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import pairwise, zip_longest
@@ -11,13 +11,14 @@ from typing import Any, Literal, NamedTuple
 
 from ragtriage.text import records
 from ragtriage.text.blocks import Block, Item, blocks
-from ragtriage.text.html_tables import html_cells, opens_a_table, with_html_rows
 from ragtriage.text.language import language_of
 from ragtriage.text.markup import blanked, unmarked
+from ragtriage.text.rows import with_rows
 from ragtriage.text.sentences import sentences
 from ragtriage.text.spans import Span, has_words, pieces
 
 UnitKind = Literal["sentence", "heading", "header", "row", "field", "code"]
+_OF_A_TABLE = ("header", "row")
 _LONGEST_SENTENCE = 1000
 _LONGEST_HEADER = 80
 # Text from PDFs is hard-wrapped: a line goes on after a word that cannot end it, or in lower case.
@@ -80,7 +81,7 @@ def units(text: str, chunk: int | None = None, longest: int = 1000) -> tuple[Uni
             or found[0].kind != "code"
             or not (fields := records.fields(found[0].span))
         ):
-            return tuple(_Reader(cutter).read(with_html_rows(found)))
+            return tuple(_Reader(cutter).read(with_rows(found, Span(0, len(text), text, chunk))))
     return tuple(unit for unit in _of_record(fields, cutter) if has_words(unit.text))
 
 
@@ -95,7 +96,7 @@ def without_headers(found: Sequence[Unit]) -> list[Unit]:
     return [
         unit
         for unit, after in zip_longest(found, found[1:])
-        if unit.kind != "header" or after is None or after.kind not in ("header", "row")
+        if unit.kind != "header" or after is None or after.kind not in _OF_A_TABLE
     ]
 
 
@@ -116,7 +117,7 @@ class _Reader:
         self._heading: Unit | None = None
         self._item_opening: Unit | None = None
 
-    def read(self, found: Iterable[Block]) -> list[Unit]:
+    def read(self, found: Sequence[Block]) -> list[Unit]:
         for block in found:
             if block.items and block.items[-1].list_start not in self._list_leads:
                 self._list_leads[block.items[-1].list_start] = self._lead(len(block.items) > 1)
@@ -145,16 +146,13 @@ class _Reader:
         return self._item_opening if is_nested or last.mark.isdigit() else last.lead
 
     def _row(self, block: Block) -> Iterator[Unit]:
-        """A row in HTML that has merged cells gets no headers, since they would not line up."""
-        in_html = html_cells(block.span.text)
-        values = _cells(block.span.text) if in_html is None else in_html
-        if block.kind == "header" or opens_a_table(block.span.text):
-            self._headers, self._table_lead = [], self._lead()
+        if block.kind == "header" or not self._found or self._found[-1].kind not in _OF_A_TABLE:
+            self._table_lead = self._lead()
         if block.kind == "header":
-            self._headers = [value[:_LONGEST_HEADER] for value in values]
+            self._headers = _cells(block.span.text)
             return (_unit(part, "header") for part in pieces(block.span, self._cutter.longest))
-        headers = self._headers if in_html is None or len(values) == len(self._headers) else []
-        cells = [pair for pair in zip_longest(headers, values, fillvalue="") if pair[1]]
+        pairs = block.cells or zip_longest(self._headers, _cells(block.span.text), fillvalue="")
+        cells = [(header[:_LONGEST_HEADER], value) for header, value in pairs if value]
         return _of_row(block.span, cells, self._cutter, lead=self._table_lead)
 
     def _prose(self, block: Block) -> None:
@@ -216,8 +214,8 @@ def _of_row(
     span: Span, cells: list[tuple[str, str]], cutter: _Cutter, **more: Any
 ) -> Iterator[Unit]:
     """A row that is too long comes in pieces, each with the headers of its own cells."""
-    if max(len(_in_words(cells)), len(span.text)) <= cutter.longest:
-        yield _unit(span, "row", _in_words(cells), cells=tuple(cells), **more)
+    if max(len(in_words(cells)), len(span.text)) <= cutter.longest:
+        yield _unit(span, "row", in_words(cells), cells=tuple(cells), **more)
         return
     at = 0
     for header, value in cells:
@@ -227,7 +225,7 @@ def _of_row(
         key = [(cells[0][0], cells[0][1][:_LONGEST_HEADER])] if value is not cells[0][1] else []
         for part in cutter.sentences(span.part(start, at)):
             own = (*key, (header, part.text))
-            yield _unit(part, "row", _in_words(own), cells=own, **more)
+            yield _unit(part, "row", in_words(own), cells=own, **more)
 
 
 def _of_record(fields: Sequence[records.Field], cutter: _Cutter) -> Iterator[Unit]:
@@ -241,11 +239,11 @@ def _of_record(fields: Sequence[records.Field], cutter: _Cutter) -> Iterator[Uni
             own = value.part(max(start - value.start, 0), end - value.start)
             cells = ((path, records.unescaped(own.text).strip()),)
             span = one.whole.part(start - one.whole.start, end - one.whole.start)
-            unit = _unit(span, "field", _in_words(cells), cells=cells, lead=first_of.get(one.entry))
+            unit = _unit(span, "field", in_words(cells), cells=cells, lead=first_of.get(one.entry))
             if one.entry:
                 first_of.setdefault(one.entry, unit)
             yield unit
 
 
-def _in_words(cells: Sequence[tuple[str, str]]) -> str:
+def in_words(cells: Sequence[tuple[str, str]]) -> str:
     return "; ".join(f"{name}: {value}" if name else value for name, value in cells)

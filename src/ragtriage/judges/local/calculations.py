@@ -95,6 +95,8 @@ def _results(first: Quantity, second: Quantity, claimed: Quantity) -> Iterator[t
     ):
         yield a + b, f"{first.text} plus {second.text} is"
         yield a - b, f"{first.text} is more than {second.text} by"
+    if first.unit == second.unit and not claimed.unit and claimed.values[0] % 1:
+        yield a / b, f"{first.text} divided by {second.text} is"
     if first.unit == second.unit and claimed.unit == "%":
         change = "rise" if b > a else "fall"
         yield abs(100 * (b - a) / a), f"From {first.text} to {second.text} is a {change} of"

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from statistics import fmean
 
 from ragtriage.judges.kinds.claims import Claim, ClaimsQuestion, ClaimsVerdict
@@ -21,6 +20,7 @@ from ragtriage.judges.local.needs import (
 from ragtriage.judges.local.odds import Inquiry
 from ragtriage.judges.local.own_case import own_case
 from ragtriage.judges.local.profile import Profile, certainty
+from ragtriage.judges.local.replies import needs_replied_to
 from ragtriage.judges.local.statements import (
     ASSERTING,
     VERDICTS,
@@ -136,12 +136,12 @@ class Reading:
         takes_their_word = asked.user_is_a_source and profile.in_english
         self._own_case = own_case(asked.question) if takes_their_word else []
         wanted = needs(asked.question)
-        polar = list(filter(is_polar, wanted))
-        self._polar = polar[0] if polar else None
-        described = situation(asked.question)
-        each = [" ".join([*described, one])[-_LONGEST_QUESTION:] for one in polar if wanted[1:]]
-        self._question = each[0] if each else asked.question[-_LONGEST_QUESTION:]
-        self._question_of = _questions_of(ours, each)
+        self._polar = next(filter(is_polar, wanted), None)
+        self._situation = situation(asked.question)
+        is_one_of_many = self._polar and wanted[1:]
+        first = self._in_situation(self._polar or "") if is_one_of_many else asked.question
+        self._question = first[-_LONGEST_QUESTION:]
+        self._need_of = needs_replied_to(ours, wanted)
         is_a_request = not self._polar and "?" not in asked.question and profile.in_english
         self._wants_no_verdict = is_a_request or all(map(is_open, wanted))
         self._their_verdict = next((part for part in theirs if part.role in VERDICTS), None)
@@ -176,7 +176,8 @@ class Reading:
             return settled
         claim = "Yes" if part.role in VERDICTS else self._without_idle_words(part)
         replies = part.role in VERDICTS or (is_a_reply(self.parts) and not self._stands_alone(part))
-        question = self._question_of.get(part, self._question)
+        need = self._need_of.get(part)
+        question = self._in_situation(need)[-_LONGEST_QUESTION:] if need else self._question
         hypothesis = as_a_reply(question, claim) if replies else claim
         place = self._places[part]
         before = " ".join(one.text for one in self.parts[max(place - _MOST_BEFORE, 0) : place])
@@ -189,6 +190,9 @@ class Reading:
         ):
             return replace(inquiry, premise=as_a_reply(self._question, inquiry.premise))
         return inquiry
+
+    def _in_situation(self, need: str) -> str:
+        return " ".join([*self._situation, need])
 
     def _of_claims(self, claims: dict[Statement, Inquiry]) -> Steps[dict[Statement, Check]]:
         decision = "reference" if self._asked.source_answers else "claim"
@@ -272,20 +276,6 @@ class Reading:
     def _names_the_subject(self, tag: Statement) -> bool:
         name = set(terms(tag.text.rpartition(": ")[0]))
         return not name.isdisjoint({*self._sources.terms, *terms(self._asked.question)})
-
-
-def _questions_of(parts: Sequence[Statement], questions: Sequence[str]) -> dict[Statement, str]:
-    """Which of several questions each yes or no answers. They come in order, unless the answer has
-    too few or too many. Then one that does not open it goes by the words that follow it."""
-    places = [place for place, part in enumerate(parts) if part.role in VERDICTS]
-    if len(places) == len(questions):
-        return {parts[place]: one for place, one in zip(places, questions, strict=True)}
-    found = {}
-    for place in places if questions else ():
-        if any(part.role in ASSERTING for part in parts[:place]):
-            grounds = " ".join(part.text for part in parts[place + 1 : place + 2])
-            found[parts[place]] = max(questions, key=partial(share_found, text=grounds))
-    return found
 
 
 def _entries(part: Statement) -> list[Statement]:

@@ -5,13 +5,15 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from ragtriage.judges.local.reading import leans_on_its_lead
 from ragtriage.text.quantities import Quantity, quantities
-from ragtriage.text.units import Unit
+from ragtriage.text.units import Unit, in_words
 from ragtriage.text.words import terms, words
 
+_NUMBER = re.compile(r"(?<!\w)\d[\d,.]*")
 _BETWEEN = re.compile(r"\d[^\d]{0,8}?(?:[-–—]| to ) ?[$€£]?\d")
 
 
@@ -51,6 +53,32 @@ def about_other_things(spans: Sequence[Unit], claim: str, question: str) -> set[
         and unexplained.isdisjoint(terms(entry.name))
         and not measures_something_else(span)
     }
+
+
+def without_other_periods(row: Unit, claim: str) -> Unit:
+    """A claim that names one of a table's periods, such as 2024 or Q2, may give the row's figure for
+    another. If it does not also give the right one, that other cell cannot bear it out."""
+    if row.kind != "row":
+        return row
+    said, figures = set(words(claim)), set(map(_figure, _NUMBER.findall(claim)))
+    named, mistaken = [], []
+    for header, value in row.cells[1:]:
+        marks = {word for word in words(header) if any(map(str.isdigit, word))}
+        if marks and (number := _NUMBER.search(value)):
+            is_given = _figure(number.group()) in figures
+            if not marks.isdisjoint(said):
+                named.append(is_given)
+            elif is_given:
+                mistaken.append((header, value))
+    if not (named and mistaken) or any(named):
+        return row
+    cells = tuple(cell for cell in row.cells if cell not in mistaken)
+    return replace(row, cells=cells, said=in_words(cells))
+
+
+def _figure(number: str) -> str:
+    """Its digits in any scale."""
+    return re.sub(r"\D", "", number).strip("0")
 
 
 def _entry_of(unit: Unit) -> _Entry | None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ragtriage.judges.local.entries import about_other_things
+from ragtriage.judges.local.entries import about_other_things, without_other_periods
 from ragtriage.judges.local.reading import cost, own_words, reading, subject_of
 from ragtriage.judges.local.steps import Steps
 from ragtriage.text.spans import Span
@@ -66,9 +66,10 @@ class Sources:
         return self._spelled.get(_spelled(claim))
 
     def about(self, claim: str, question: str = "") -> Sources:
-        """Without the rows, records and sections that the claim is not about."""
+        """Without the rows, cells, records and sections that the claim is not about."""
         others = about_other_things(self.spans, claim, question)
-        return Sources([span for span in self.spans if span not in others]) if others else self
+        kept = [without_other_periods(span, claim) for span in self.spans if span not in others]
+        return self if kept == list(self.spans) else Sources(kept)
 
     def premise(self, claim: str) -> Steps[Premise]:
         """The sentences that cover the claim's rarer words, and then those closest to it in meaning.

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import html
 import re
 from collections.abc import Sequence
 
-from ragtriage.text.markup import unmarked
+from ragtriage.text.markup import CODE, unmarked
 from ragtriage.text.spans import Span
 from ragtriage.text.units import Unit
 from ragtriage.text.words import word_count
@@ -17,7 +18,12 @@ _DENSE = re.compile(r"\S{200,}|[^A-Za-z \u00c0-\u097f]")
 _FOREIGN = re.compile(r"[\u00c0-\u097f]")
 _LOOSE_PUNCTUATION = re.compile(r" (?=[,.;:)?!%](?: |$)|'s\b|n't)|(?<=[($]) ")
 # A cell that holds only such a mark, which means nothing to the models.
-_TICK, _CROSS = (re.compile(f"(?<=: )[{marks}]\ufe0f?(?=;|$)") for marks in ("✓✔✅☑", "✗✘❌✖"))
+_TICK, _CROSS, _DASH = (
+    re.compile(f"(?<=: )[{marks}]\ufe0f?(?=;|$)") for marks in ("✓✔✅☑", "✗✘❌✖", "-–—")
+)
+# Only tags that lay text out, so that a placeholder such as <host> stays.
+_HTML_TAG = r"</?(?:p|br|li|[uo]l|div|span|strong|em|[abi]|code|h[1-6]|caption)(?: [^<>]*)?/?>"
+_CODE_OR_HTML = re.compile(rf"{CODE.pattern}|(?P<tag>{_HTML_TAG})|&#?\w{{2,8}};")
 # An answer says of "you" what the user said of "I".
 _AS_TOLD_BACK = {
     **dict.fromkeys(("i am", "i'm", "i’m", "im"), "you are"),
@@ -37,10 +43,18 @@ def own_words(unit: Unit) -> str:
     if unit.kind == "field":
         [(path, value)] = unit.cells
         return f"{' '.join(_NAME_BREAK.sub(' ', path).split())}: {value}".lstrip(": ")
-    text = unmarked(unit.said)
+    text = unmarked(_without_html(unit.said))
     if unit.kind == "row":
-        return _CROSS.sub("no", _TICK.sub("yes", text))
+        crossed = _DASH.sub("no", text) if _TICK.search(text) else text
+        return _CROSS.sub("no", _TICK.sub("yes", crossed))
     return text if unit.turn is None else told_back(text)
+
+
+def _without_html(text: str) -> str:
+    def plain(found: re.Match[str]) -> str:
+        return found.group() if found[1] else " " if found["tag"] else html.unescape(found.group())
+
+    return _CODE_OR_HTML.sub(plain, text)
 
 
 def told_back(said: str) -> str:

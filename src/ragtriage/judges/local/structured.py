@@ -106,8 +106,9 @@ def _changed_setting(code: str, sources: Sources, question: str) -> Check | None
             if own == name
         }
         in_prose = any(
-            unit.kind != "code" and name in unit.said and value in _TOKEN.findall(unit.said.lower())
+            value in _TOKEN.findall(_SETTING.sub("", unit.said).lower())
             for unit in sources.spans
+            if unit.kind != "code" and name in unit.said
         )
         if theirs and not (value in theirs or value in asked or in_prose):
             other, unit = next(iter(theirs.items()))
