@@ -28,7 +28,7 @@ from training.public import unseen_inferences
 from training.rows import lines_of
 from training.word_order import garbled
 from training.workshop import Workshop
-from training.written import KEPT_APART, LOGS_KEPT_APART
+from training.written import HARD_KEPT_APART, KEPT_APART, LOGS_KEPT_APART
 
 _CONCLUSIONS = 100
 
@@ -60,17 +60,34 @@ def logs(workshop: Workshop) -> Iterator[Result]:
 def _of_logs(workshop: Workshop, file: Path) -> Iterator[Result]:
     run = ragtriage.evaluate(file, overrides=_cached(workshop))
     rows = run.samples.join(run.diagnoses, on="id")
+    yield from _outcomes(file, rows)
+    refusals = _share(rows.filter(truth="not_retrieved"), cause="justified_refusal")
+    yield Result(f"{file.stem}, not_retrieved answers that are called right refusals", refusals)
+    yield _faithfulness(file, run)
+
+
+def hard_kinds(workshop: Workshop) -> Iterator[Result]:
+    """These answers are model-written and model-labelled."""
+    for file in HARD_KEPT_APART:
+        run = ragtriage.evaluate(file, ["strict_faithfulness"], overrides=_cached(workshop))
+        yield from _outcomes(file, run.samples.join(run.diagnoses, on="id"))
+        yield _faithfulness(file, run)
+
+
+def _outcomes(file: Path, rows: pl.DataFrame) -> Iterator[Result]:
     for truth in rows["truth"].unique(maintain_order=True):
         for outcome in ("pass", "fail"):
             share = _share(rows.filter(truth=truth), outcome=outcome)
             yield Result(f"{file.stem}, {truth} answers that {outcome}", share)
-    refusals = _share(rows.filter(truth="not_retrieved"), cause="justified_refusal")
-    yield Result(f"{file.stem}, not_retrieved answers that are called right refusals", refusals)
+
+
+def _faithfulness(file: Path, run: ragtriage.Results) -> Result:
     answers = run.samples.filter(pl.col("truth").is_in(["good", "unfaithful"]))
     checked = answers.join(run.scores.filter(metric="strict_faithfulness"), on="id")
-    found = figure(checked.with_columns(label=(pl.col("truth") == "good").cast(float), group="id"))
+    label = (pl.col("truth") == "good").cast(float)
+    found = figure(checked.with_columns(label=label, group=pl.col("contexts").list.join(" ")))
     print(f"Faithfulness of {file.stem}", json.dumps(found))
-    yield Result(f"{file.stem}, balanced accuracy of faithfulness", found["value"])
+    return Result(f"{file.stem}, balanced accuracy of faithfulness", found["value"])
 
 
 def preferences(workshop: Workshop) -> Iterator[Result]:
@@ -204,6 +221,7 @@ def lists(workshop: Workshop) -> Iterator[Result]:
 MEASURES = (
     conversations,
     logs,
+    hard_kinds,
     asking,
     lists,
     preferences,

@@ -168,3 +168,13 @@ def test_a_verdict_is_taught_as_a_yes_and_to_its_own_head_alone(said, labels, of
 def test_where_a_sentence_is_cut_when_the_tagger_is_a_little_off(text, tagged, expected):
     parts = finished(statements(text), lambda *_: [[*stretch, 1.0] for stretch in tagged])
     assert [part.text for part in parts] == expected
+
+
+def test_short_replies_to_several_questions_are_each_read_after_their_own():
+    models = Models(
+        {"When is it open? On weekdays.": SURE, "Where is it? By the weir.": SURE}, SURE
+    )
+    found = verdicts_on(
+        "On weekdays. By the weir.", models, question="When is it open? Where is it?"
+    )
+    assert found == ["supported", "supported"]

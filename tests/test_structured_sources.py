@@ -1,6 +1,11 @@
-"""Tables in HTML, and which rows a claim is held to."""
+"""Tables and settings that are not in Markdown, and which rows a claim is held to."""
+
+import re
+from itertools import pairwise
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from ragtriage.judges.local.evidence import Sources, units_of
 from ragtriage.judges.local.reading import reading
@@ -16,6 +21,12 @@ KILNS = """| | Small kiln | Large kiln |
 | Price | $400 | $900 |
 | Timer | ✗ | ✓ |
 | Weight | 12 kg | 31 kg |"""
+PIECES = [
+    *("@", "\n", "\n", "\n\n", "  ", "- ", "# ", "```\n"),
+    *("@: @\n", "@:\n", "  @: 1\n", "@ = @\n", "[@]\n"),
+    *("@,@,@\n", "@\t@\t2\n", "@ | @\n", "|---|---|\n"),
+    *("<table>", "<tr><td>@</td></tr>", "<tr></tr>", "<tr><th>@</th><th>@</th></tr>"),
+]
 
 
 def read(text):
@@ -82,3 +93,97 @@ def test_a_number_chooses_no_range_unless_the_user_gave_it_for_that_column(claim
 
 def test_a_claim_that_names_one_feature_keeps_the_row_of_a_value_that_it_gives():
     assert rows_left(KILNS, "The large kiln has a timer, for $900.") == ["Price", "Timer"]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+@pytest.mark.parametrize("joint", [",", ";", "\t", " | ", "    "])
+def test_a_table_in_plain_text_is_read_as_one_in_markdown_is(joint, end):
+    rows = [("Ferry", "Seats", "Fare"), ("Grey Heron", "120", "4.50"), ("Tern", "80", "6")]
+    text = end.join(["Summer sailings", *map(joint.join, rows), "Dogs go free."])
+    assert read(text) == [
+        "Summer sailings",
+        "Summer sailings: Ferry: Grey Heron; Seats: 120; Fare: 4.50.",
+        "Summer sailings: Ferry: Tern; Seats: 80; Fare: 6.",
+        "Dogs go free.",
+    ]
+
+
+def test_a_long_row_of_csv_keeps_its_quoted_words():
+    note = 'The ""Heron"" sails, weather permitting. ' * 12
+    found = read(f'ferry,fare,note\nHeron,4,"{note}Bring a coat."')
+    assert found[-1] == "ferry: Heron; note: Bring a coat."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Fares | Harbour Ferries | Home\nFares | Harbour Ferries | Home",
+        "Rye, oats, and barley are ground.\nWheat, spelt, and maize are not.",
+        "It cost $1,200 to $3,400 then.\nIt costs $2,200 to $5,400 now.",
+        "Heron,120,4.50\nTern,80,6\nSkua,60,7",
+        "\tThe mill is old.\n\tIt grinds rye.\n\tIt opens daily.",
+        "It is old.  It is red.  It is tall.\nIt grinds.  It turns.  It hums.\nGo.  See it.  Stay.",
+        "- limit: rows on a page\n- after: an id\n- before: an id",
+        "ada: is it down?\nben: it is, since noon.\nada: I will look.",
+        "rows = load(path)\nfirst = min(rows)\nlast = max(rows)",
+        "```\nhost: db\nport: 5\nuser: ada\n```",
+    ],
+)
+def test_what_only_looks_like_a_table_has_no_rows(text):
+    assert not {unit.kind for unit in units(text)} & {"header", "row"}
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        (
+            "web:\n  copies: 2\n  limits:\n    disk: 1G\n\n# Slow\njobs:\n  copies: 5",
+            ["web copies: 2", "web limits disk: 1G", "jobs copies: 5"],
+        ),
+        (
+            "[web]\ncopies = 2\ndebug = no\n[jobs]\ncopies = 5",
+            ["web copies: 2; debug: no", "jobs copies: 5"],
+        ),
+        (
+            "boats:\n- name: Heron\n  seats: 120\n- name: Tern\n  seats: 80",
+            ["boats name: Heron; seats: 120", "boats name: Tern; seats: 80"],
+        ),
+        (
+            "name: Heron\nseats: 120\nname: Tern\nseats: 80",
+            ["name: Heron; seats: 120", "name: Tern; seats: 80"],
+        ),
+        ("DB_HOST=db\nDB_PORT=5\nDB_USER=ada", ["DB_HOST: db; DB_PORT: 5; DB_USER: ada"]),
+    ],
+)
+def test_lines_of_keys_are_read_as_rows_that_say_where_they_stand(text, rows):
+    assert [unit.said for unit in units(text) if unit.kind == "row"] == rows
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=25))
+def test_rows_never_overlap_and_lose_no_word(pieces):
+    numbers = iter(range(1000))
+    text = re.sub("@", lambda _: f"w{next(numbers)}x", "".join(pieces))
+    found = units(text)
+    assert all(text[unit.start : unit.end] == unit.text for unit in found)
+    assert all(one.end <= after.start for one, after in pairwise(found))
+    assert re.findall(r"w\d+x", " ".join(unit.text for unit in found)) == re.findall(r"w\d+x", text)
+
+
+def test_the_marks_of_html_are_not_read_but_a_placeholder_and_code_are():
+    text = "<p>Bake at <b>180&deg;C</b> on <host>, not in `<br>`.</p>"
+    assert read(text) == ["Bake at 180°C on <host>, not in <br>."]
+
+
+@pytest.mark.parametrize(
+    ("claim", "has_the_year_before"),
+    [
+        ("Sales were $205 million in 2024.", False),
+        ("Sales were $171 million in 2024, down from $205 million.", True),
+        ("Sales were $205 million in 2023.", True),
+        ("Sales were once $205 million.", True),
+    ],
+)
+def test_a_claim_on_one_period_is_not_borne_out_by_anothers_figure(claim, has_the_year_before):
+    table = "| In millions | 2024 | 2023 |\n|---|---|---|\n| Sales | 171 | 205 |"
+    assert ("205" in Sources(units_of([table])).about(claim).text) == has_the_year_before

@@ -59,7 +59,8 @@ def test_a_message_to_a_help_desk_is_met_by_its_own_reply_and_not_by_another():
 def test_no_log_that_measures_the_judge_has_a_chunk_that_trains_it():
     readers = written_claims.claim_rows, written_claims.verdict_rows, written_needs.passage_rows
     trained_on = {chunk for rows in readers for row in rows() for chunk in row.contexts}
-    lines = [line for file in written.LOGS_KEPT_APART for line in lines_of(file)]
+    files = (*written.LOGS_KEPT_APART, *written.HARD_KEPT_APART)
+    lines = [line for file in files for line in lines_of(file)]
     kept_apart = {chunk for line in lines for chunk in line["contexts"]}
     assert kept_apart
     assert kept_apart.isdisjoint(trained_on)

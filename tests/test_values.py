@@ -83,6 +83,7 @@ def test_a_value_that_the_source_lacks(claim, source):
         ("$108", "$100, and 8% in tax", "$100 plus 8% is $108."),
         ("$20 each", "$60 for 3 people", "$60 divided by 3 is $20."),
         ("6.5%", "6,5 %", None),
+        ("a ratio of 1.5", "€600 and €400", "€600 divided by €400 is 1.5."),
         ("0.0003", "a rate of 3e-4", "3e-4 is 0.0003."),
         ("1.5 million", "1.5 × 10⁶ cells", "1.5 × 10⁶ is 1.5 million."),
         ("2 x 10^-3", "0.002", "0.002 is 2 x 10^-3."),

@@ -13,6 +13,11 @@ from training.rows import Row
 EXAMPLES = Path(__file__).with_name("examples")
 KEPT_APART = EXAMPLES / "claims-languages.jsonl"  # it measures the multilingual judge
 LOGS_KEPT_APART = (EXAMPLES / "logs-kept-apart.jsonl", EXAMPLES / "logs-languages-kept-apart.jsonl")
+# Each has good and unfaithful answers of one kind that is hard to check.
+HARD_KEPT_APART = tuple(
+    EXAMPLES / f"{name}-kept-apart.jsonl"
+    for name in ("structured", "verdicts-languages", "numbers-languages")
+)
 FOREIGN_CHAT = "written_foreign_chat"  # claims outside English that read like those of real answers
 LOGS = "written_logs"  # whole answers in a chatbot's voice, each also with one error at a time
 FOREIGN_LOGS = "written_foreign_logs"

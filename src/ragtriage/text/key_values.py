@@ -7,19 +7,37 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import groupby
 
 from ragtriage.text.blocks import Block
 from ragtriage.text.spans import Span
 
 _KEY = r"[a-z][\w.-]{0,60}|[A-Z][A-Z\d]*_[A-Z\d_]+"
-# A line of a program has brackets after its equals sign.
+_SEPARATOR = r":(?!\S)| ?=(?!.*[=(])"  # a line of a program has brackets after its equals sign
 _LINE = re.compile(
-    rf"^(?:(?P<indent> *(?P<dash>- )?)(?P<key>{_KEY})(?::(?!\S)| ?=(?![^\n]*[=(]))(?P<value>.*)"
-    r"|\[(?P<section>[\w. -]{1,60})\]\r?|(?P<aside>[ \t\r]*(?:[#;].*|- [^\n]{1,80})?)|.*)$",
+    rf"^(?:(?P<indent> *(?P<dash>- )?)(?P<key>{_KEY})(?:{_SEPARATOR})(?P<value>.*)"
+    r"|\[(?P<section>[\w. -]{1,60})\]\r?"
+    r"|(?P<aside>[ \t\r]*(?:[#;].*|- .{1,80})?)"  # a blank line, a comment or a plain item
+    r"|.*)$",
     re.M,
 )
 _FEWEST_KEYS = 3
+
+
+@dataclass
+class _Row:
+    """`path` holds the section and the keys that it stands under."""
+
+    start: int
+    end: int
+    depth: int
+    path: list[str]
+    values: dict[str, str] = field(default_factory=dict)
+
+    def takes(self, line: re.Match[str]) -> bool:
+        is_next = line.start() == self.end + 1 and len(line["indent"]) == self.depth
+        return is_next and not line["dash"] and line["key"] not in self.values
 
 
 def key_value_rows(text: Span) -> Iterator[Block]:
@@ -31,7 +49,10 @@ def key_value_rows(text: Span) -> Iterator[Block]:
 
     for belongs, found in groupby(_LINE.finditer(text.text), may_belong):
         if belongs and _are_settings(run := list(found)):
-            yield from _rows(run, text)
+            for row in _rows(run):
+                (key, value), *others = row.values.items()
+                cells = ((" ".join([*row.path, key]), value), *others)
+                yield Block("row", text.part(row.start, row.end), cells=cells)
 
 
 def _are_settings(run: Sequence[re.Match[str]]) -> bool:
@@ -41,28 +62,25 @@ def _are_settings(run: Sequence[re.Match[str]]) -> bool:
     return len(values) >= _FEWEST_KEYS and 2 * sentences < len(values)
 
 
-def _rows(run: Sequence[re.Match[str]], text: Span) -> Iterator[Block]:
-    """The lines that only open a section or a level are part of the row after them."""
-    above: list[tuple[int, str]] = []
-    cells: list[tuple[str, str]] = []
-    start, end, depth = None, 0, 0
-    for line in (*run, None):
-        value = line and line["key"] and line["value"].strip()
-        goes_on = value and line and len(line["indent"]) == depth and not line["dash"]
-        if cells and start is not None and not goes_on:
-            yield Block("row", text.part(start, end), cells=tuple(cells))
-            cells, start = [], None
-        if line is None or line["aside"] is not None:
-            start = None
-            continue
-        start, end = line.start() if start is None else start, line.end()
+def _rows(run: Sequence[re.Match[str]]) -> list[_Row]:
+    """The lines that only open a section or a level are part of the row that stands under them."""
+    rows: list[_Row] = []
+    above: list[tuple[int, re.Match[str]]] = []  # each with its depth
+    for line in run:
         if line["section"]:
-            above = [(-1, line["section"])]
+            above = [(-1, line)]
+        if not line["key"]:
             continue
         depth = len(line["indent"])
-        above = [(own, key) for own, key in above if own < depth]
-        if value:
-            path = [] if cells else [key for _, key in above]
-            cells.append((" ".join([*path, line["key"]]), value))
-        else:
-            above.append((depth, line["key"]))
+        above = [(own, opening) for own, opening in above if own < depth]
+        if not (value := line["value"].strip()):
+            above.append((depth, line))
+            continue
+        if not (rows and rows[-1].takes(line)):
+            start = line.start()
+            for _, opening in reversed(above):
+                start = opening.start() if opening.end() + 1 == start else start
+            path = [opening["key"] or opening["section"] for _, opening in above]
+            rows.append(_Row(start, start, depth, path))
+        rows[-1].values[line["key"]], rows[-1].end = value, line.end()
+    return rows

@@ -151,9 +151,13 @@ class _Reader:
         if block.kind == "header":
             self._headers = _cells(block.span.text)
             return (_unit(part, "header") for part in pieces(block.span, self._cutter.longest))
-        pairs = block.cells or zip_longest(self._headers, _cells(block.span.text), fillvalue="")
+        pairs = block.cells
+        if pairs is None:
+            pairs = tuple(zip_longest(self._headers, _cells(block.span.text), fillvalue=""))
         cells = [(header[:_LONGEST_HEADER], value) for header, value in pairs if value]
-        return _of_row(block.span, cells, self._cutter, lead=self._table_lead)
+        return (
+            _of_row(block.span, cells, self._cutter, lead=self._table_lead) if cells else iter(())
+        )
 
     def _prose(self, block: Block) -> None:
         item = block.items[-1] if block.items else Item("", -1)
@@ -219,7 +223,8 @@ def _of_row(
         return
     at = 0
     for header, value in cells:
-        written = value.replace("|", "\\|")
+        escaped = (value.replace("|", "\\|"), value.replace('"', '""'))  # in Markdown, and in CSV
+        written = next((one for one in escaped if one != value and one in span.text), value)
         start = max(span.text.find(written, at), at)
         at = start + len(written)
         key = [(cells[0][0], cells[0][1][:_LONGEST_HEADER])] if value is not cells[0][1] else []

@@ -90,4 +90,4 @@ def _request(
     return prompt, schema
 
 
-ANSWER = Kind("answer", AnswerQuestion, AnswerVerdict, _fits, _INSTRUCTIONS, _ask, version=3)
+ANSWER = Kind("answer", AnswerQuestion, AnswerVerdict, _fits, _INSTRUCTIONS, _ask, version=4)

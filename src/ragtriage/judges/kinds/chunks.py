@@ -78,4 +78,4 @@ def _request(
     return prompt, schema
 
 
-CHUNKS = Kind("chunks", ChunksQuestion, ChunksVerdict, _fits, _INSTRUCTIONS, _ask, version=3)
+CHUNKS = Kind("chunks", ChunksQuestion, ChunksVerdict, _fits, _INSTRUCTIONS, _ask, version=4)

@@ -135,5 +135,5 @@ def _rank(claim: Claim) -> int:
 
 
 CITATIONS = Kind(
-    "citations", CitationsQuestion, CitationsVerdict, _fits, _INSTRUCTIONS, _ask, version=2
+    "citations", CitationsQuestion, CitationsVerdict, _fits, _INSTRUCTIONS, _ask, version=3
 )

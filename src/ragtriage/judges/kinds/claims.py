@@ -198,4 +198,4 @@ def _claim(entry: dict[str, Any], span: Span | None, window: Sequence[Span]) -> 
     return Claim(text, verdict, span, evidence, entry["reason"], contradicted)
 
 
-CLAIMS = Kind("claims", ClaimsQuestion, ClaimsVerdict, _fits, _INSTRUCTIONS, _ask, version=4)
+CLAIMS = Kind("claims", ClaimsQuestion, ClaimsVerdict, _fits, _INSTRUCTIONS, _ask, version=5)

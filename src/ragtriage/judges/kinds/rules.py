@@ -101,4 +101,4 @@ def _as_written(answer: str, parts: Sequence[Span]) -> list[str]:
     return [prompting.line(re.sub(r"\n{3,}", "\n\n", one).replace("\n", " ⏎ ")) for one in pieces]
 
 
-RULES = Kind("rules", RulesQuestion, RulesVerdict, _fits, _INSTRUCTIONS, _ask, version=2)
+RULES = Kind("rules", RulesQuestion, RulesVerdict, _fits, _INSTRUCTIONS, _ask, version=3)

@@ -59,4 +59,4 @@ def _useful(reference: str, window: list[Unit], asker: Asker) -> set[int | None]
     return set(compress(shown, asker.ask(prompt, schema)["useful"]))
 
 
-USEFUL = Kind("useful", UsefulQuestion, UsefulVerdict, _fits, _INSTRUCTIONS, _ask, version=3)
+USEFUL = Kind("useful", UsefulQuestion, UsefulVerdict, _fits, _INSTRUCTIONS, _ask, version=4)

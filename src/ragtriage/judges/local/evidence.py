@@ -13,7 +13,7 @@ import numpy as np
 from ragtriage.judges.local.entries import about_other_things, without_other_periods
 from ragtriage.judges.local.reading import cost, own_words, reading, subject_of
 from ragtriage.judges.local.steps import Steps
-from ragtriage.text.spans import Span
+from ragtriage.text.spans import Span, has_words
 from ragtriage.text.units import Unit, units, without_headers
 from ragtriage.text.words import terms, words
 
@@ -42,8 +42,10 @@ class Premise(NamedTuple):
 
 
 def units_of(chunks: Sequence[str]) -> list[Unit]:
+    """Without those that hold only marks of HTML."""
     each = (units(chunk, index, _longest(chunk)) for index, chunk in enumerate(chunks))
-    return [unit for found in each for unit in without_headers(found)]
+    found = (unit for own in each for unit in without_headers(own))
+    return [unit for unit in found if "<" not in unit.said or has_words(own_words(unit))]
 
 
 class Sources:

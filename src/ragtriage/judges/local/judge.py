@@ -64,15 +64,15 @@ def _judge_aspects(question: AspectsQuestion, profile: Profile) -> Steps[Verdict
 _CHECKING = ("roles", *OF_A_CLAIM, "embedding")
 _SUPPORT = ("claim", "reference", "verdict")
 _HANDLERS: dict[type[Question], _Handler] = {
-    AspectsQuestion: _Handler(_judge_aspects, ("asking", "lists"), (), 6),
-    ChunksQuestion: _Handler(judge_chunks, ("relevance", *OF_A_NEED), ("passage",), 9),
+    AspectsQuestion: _Handler(_judge_aspects, ("asking", "lists"), (), 7),
+    ChunksQuestion: _Handler(judge_chunks, ("relevance", *OF_A_NEED), ("passage",), 10),
     AnswerQuestion: _Handler(
-        judge_answer, ("roles", *OF_A_NEED, "embedding"), ("answer", "unrelated"), 10
+        judge_answer, ("roles", *OF_A_NEED, "embedding"), ("answer", "unrelated"), 11
     ),
-    ClarityQuestion: _Handler(judge_clarity, ("roles", "word_order"), ("clarity",), 5),
-    ClaimsQuestion: _Handler(judge_claims, _CHECKING, _SUPPORT, 11),
-    UsefulQuestion: _Handler(judge_usefulness, _CHECKING, _SUPPORT, 11),
-    CitationsQuestion: _Handler(judge_citations, _CHECKING, _SUPPORT, 10),
+    ClarityQuestion: _Handler(judge_clarity, ("roles", "word_order"), ("clarity",), 6),
+    ClaimsQuestion: _Handler(judge_claims, _CHECKING, _SUPPORT, 12),
+    UsefulQuestion: _Handler(judge_usefulness, _CHECKING, _SUPPORT, 12),
+    CitationsQuestion: _Handler(judge_citations, _CHECKING, _SUPPORT, 11),
 }
 
 
