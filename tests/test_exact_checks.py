@@ -88,22 +88,22 @@ def test_a_scale_of_money_in_the_sources_gives_no_cell_its_currency():
 
 
 @pytest.mark.parametrize(
-    ("code", "is_refuted"),
+    ("code", "verdict"),
     [
-        ("kiln = Kiln(vent=True, lock=False, minutes=90)", False),
-        ("kiln = Kiln(vent=False, lock=True, minutes=90)", True),
-        ("kiln = Kiln(\n    minutes=3,\n)", True),
-        ("kiln = Kiln(minutes=45)", False),
-        ("kiln = Kiln(shelves=90)", False),
-        ("fire --ramp 3", True),
+        ("kiln = Kiln(vent=True, lock=False, minutes=90)", "supported"),
+        ("kiln = Kiln(vent=False, lock=True, minutes=90)", "unsupported"),
+        ("kiln = Kiln(\n    shelves=20,\n)", "unsupported"),
+        ("fire --ramp 3", "unsupported"),
+        ("kiln = Kiln(minutes=3)", "unverifiable"),
+        ("kiln = Kiln(light=False)", "unverifiable"),
+        ("kiln = Kiln(minutes=45)", "supported"),
+        ("kiln = Kiln(racks=90)", "supported"),
     ],
 )
-def test_a_setting_may_not_take_the_value_of_another(code, is_refuted):
+def test_a_setting_may_not_take_the_value_of_another_unless_words_call_for_it(code, verdict):
     source = (
-        "```\nkiln = Kiln(vent=True, lock=False, minutes=90, shelves=3)\nfire --ramp 90\n```\n"
-        "The largest model takes up to 90 shelves."
+        "```\nkiln = Kiln(vent=True, lock=False, light=True, minutes=90, shelves=3, racks=3)\n"
+        "fire --ramp 20\n```\nThe largest model takes up to 90 racks. Turn the light off at night."
     )
     found = check_code(code, Sources(units_of([source])), "How do I fire for 45 minutes?")
-    assert (found.verdict, found.contradicted) == (
-        ("unsupported", True) if is_refuted else ("supported", False)
-    )
+    assert found.verdict == verdict

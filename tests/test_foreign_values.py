@@ -107,6 +107,7 @@ def test_the_models_are_told_of_a_value_in_another_form(language, claim, source)
         ("zh", "8时30分", "9时30分"),
         ("es", "48", "cuarenta y cinco"),
         ("es", "57", "58"),
+        ("es", "100%", "35 por ciento"),
         ("de", "dreihundertvierzig", "240"),
         ("fr", "soixante-trois ans", "73 ans"),
         ("zh", "四十七天", "37天"),

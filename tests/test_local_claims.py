@@ -98,6 +98,7 @@ def test_outside_english_both_models_settle_a_yes_or_the_first_if_the_text_is_to
     [
         (f"No. {SHUT} Yes. {TOURS}", [QUESTION, "Are there guides?"]),
         (f"{SHUT} Yes. {TOURS}", ["Are there guides?"]),
+        (f"Yes. {TOURS} No. {SHUT}", ["Are there guides?", QUESTION]),
         (f"No. {TOURS}", [QUESTION]),
     ],
 )
@@ -109,7 +110,7 @@ def test_each_yes_or_no_is_held_to_its_own_question(answer, asked):
 
 @pytest.mark.parametrize(
     ("headers", "read"),
-    [("Item | Detail", "Entry: weekdays"), ("Mill | Detail", "Mill: Entry; Detail: weekdays")],
+    [("Item | Detail", "Entry: weekdays"), ("Item | Free on", "Item: Entry; Free on: weekdays")],
 )
 def test_a_name_and_its_value_are_read_without_headers_that_only_lay_them_out(headers, read):
     table = f"| {headers} |\n|---|---|\n| Entry | weekdays |"

@@ -61,9 +61,26 @@ def test_a_table_in_html_is_read_as_one_in_markdown_is(between, header):
 
 
 def test_a_row_in_html_takes_no_headers_that_are_not_its_own():
-    first = "<table><tr><th>Ferry</th><th>Fare</th></tr><tr><td colspan=2>None</td></tr></table>"
+    first = "<table><tr><th>Ferry</th><th>Fare</th></tr><tr><td>None</td></tr></table>"
     second = "<table><tr><th>Built</th><td>1902</td></tr></table>"
     assert read(first + second) == ["None.", "Built; 1902."]
+
+
+def test_a_header_over_two_columns_is_that_of_both():
+    table = (
+        "<tr><th>Ferry</th><th colspan=2>Fare</th></tr><tr><td>Tern</td><td>4</td><td>9</td></tr>"
+    )
+    assert read(table) == ["Ferry: Tern; Fare: 4; Fare: 9."]
+
+
+def test_a_row_is_not_named_by_a_number_that_only_counts_it():
+    table = "id,name,stock\n1,Kettle,4\n2,Toaster,3\n3,Mixer,9"
+    assert rows_left(table, "There are 3 of the Toaster in stock.") == ["2"]
+
+
+@pytest.mark.parametrize("text", ["Use the <br> tag for a break.", "Stop if x<a and y>b holds."])
+def test_prose_about_tags_or_signs_keeps_them(text):
+    assert read(text) == [text]
 
 
 def test_html_in_a_code_block_and_a_row_that_is_cut_off_keep_their_text():
@@ -125,12 +142,17 @@ def test_a_long_row_of_csv_keeps_its_quoted_words():
         "It is old.  It is red.  It is tall.\nIt grinds.  It turns.  It hums.\nGo.  See it.  Stay.",
         "- limit: rows on a page\n- after: an id\n- before: an id",
         "ada: is it down?\nben: it is, since noon.\nada: I will look.",
+        "- Day | 5 trips | no car\n- Week | 50 trips | car\n- Year | 500 trips | car",
+        "Monday\t9am-5pm\nTuesday\t9am-6pm\nSaturday\tClosed",
+        "Run `ps | wc`\nThen `ls | wc`\nAnd `df | wc`",
+        "退票需要七天,请联系码头,谢谢。\n运费不退,除非停航,请注意。",
+        "title: Fares\npage: 3\ntext: Day tickets are\nnot refunded.",
         "rows = load(path)\nfirst = min(rows)\nlast = max(rows)",
         "```\nhost: db\nport: 5\nuser: ada\n```",
     ],
 )
 def test_what_only_looks_like_a_table_has_no_rows(text):
-    assert not {unit.kind for unit in units(text)} & {"header", "row"}
+    assert not {unit.kind for unit in units(text, 0)} & {"header", "row"}
 
 
 @pytest.mark.parametrize(
@@ -156,7 +178,8 @@ def test_what_only_looks_like_a_table_has_no_rows(text):
     ],
 )
 def test_lines_of_keys_are_read_as_rows_that_say_where_they_stand(text, rows):
-    assert [unit.said for unit in units(text) if unit.kind == "row"] == rows
+    assert [unit.said for unit in units(text, 0) if unit.kind == "row"] == rows
+    assert "row" not in {unit.kind for unit in units(text)}
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)
@@ -164,7 +187,7 @@ def test_lines_of_keys_are_read_as_rows_that_say_where_they_stand(text, rows):
 def test_rows_never_overlap_and_lose_no_word(pieces):
     numbers = iter(range(1000))
     text = re.sub("@", lambda _: f"w{next(numbers)}x", "".join(pieces))
-    found = units(text)
+    found = units(text, 0)
     assert all(text[unit.start : unit.end] == unit.text for unit in found)
     assert all(one.end <= after.start for one, after in pairwise(found))
     assert re.findall(r"w\d+x", " ".join(unit.text for unit in found)) == re.findall(r"w\d+x", text)
@@ -181,6 +204,8 @@ def test_the_marks_of_html_are_not_read_but_a_placeholder_and_code_are():
         ("Sales were $205 million in 2024.", False),
         ("Sales were $171 million in 2024, down from $205 million.", True),
         ("Sales were $205 million in 2023.", True),
+        ("Sales fell from $205 million in 2024.", True),
+        ("Sales fell by 20.5% in 2024.", True),
         ("Sales were once $205 million.", True),
     ],
 )

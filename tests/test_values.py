@@ -50,6 +50,7 @@ def compared(claim, source):
         ("in 1984", "It opened in 1974, and closed nine years later."),
         ("$130 a year", "$11 a month"),
         ("5 plus 7 is 12", "a few"),
+        ("a rating of 4.5", "3.8, from 9 reviews in 2 shops"),
         ("0.003", "a rate of 3e-4"),
         ("15 million", "1.5 × 10⁶ cells"),
         ("2.5 pts", "150 basis points"),

@@ -85,8 +85,12 @@ def foreign_quantities(text: str, languages: tuple[str, ...]) -> tuple[Quantity,
     well be an article or a syllable."""
     text = with_lists_spaced(text)
     plain = re.sub(r"[^\S\n]", " ", lowered(text))
-    found = []
+    found, read_up_to = [], 0
     for parts in _numbers(_parts(plain, languages), plain):
+        if parts[0].start < read_up_to:
+            continue  # it is a word of the last one's unit, as in "por ciento"
+        if unit := _patterns(languages).unit.match(plain, parts[-1].end):
+            read_up_to = unit.end()
         one = _quantity(parts, text, plain, languages)
         is_unsure = one.values[0] == 1 or (one.values[0] <= MOST_COUNTED and len(one.text) < 3)
         if not (one.spelled and is_unsure) or one.unit:

@@ -48,7 +48,10 @@ def key_value_rows(text: Span) -> Iterator[Block]:
         return bool(line["key"] or line["section"]) or line["aside"] is not None
 
     for belongs, found in groupby(_LINE.finditer(text.text), may_belong):
-        if belongs and _are_settings(run := list(found)):
+        run = list(found)
+        if run[-1]["key"] and text.text[run[-1].end() + 1 : run[-1].end() + 2].islower():
+            run.pop()  # its value is prose, which goes on in the next line
+        if belongs and _are_settings(run):
             for row in _rows(run):
                 (key, value), *others = row.values.items()
                 cells = ((" ".join([*row.path, key]), value), *others)

@@ -44,8 +44,9 @@ DIGITS = (
     r"|\d{1,30}(?:[.,]\d{1,30}){0,8}|(?<![\w.])\.\d{1,30}"
 )
 MINUS = r"(?<![\w%);-])(?<!\d )[-−]"  # and not the dash of a range
-_POWER_OF_TEN = (
-    r"(?:e| ?[x×*] ?10(?:\^|(?=[⁻⁰¹²³⁴-⁹])))(?P<power>[-+−⁻]?[\d⁰¹²³⁴-⁹]{1,2})(?![\w⁰¹²³⁴-⁹])"
+_POWER_OF_TEN = (  # but 12E4 is more often a code
+    r"(?:(?-i:e|E(?=[-+−]))| ?[x×*] ?10(?:\^|(?=[⁻⁰¹²³⁴-⁹])))"
+    r"(?P<power>[-+−⁻]?[\d⁰¹²³⁴-⁹]{1,2})(?![\w⁰¹²³⁴-⁹])"
 )
 _QUANTITY = re.compile(
     r"(?:\b(?:(?P<about>about|around|approximately|roughly|nearly|almost|some|close to)"

@@ -16,12 +16,16 @@ _GROUP = r"(?:table|thead|tbody|tfoot)"
 _HTML_ROW = re.compile(
     rf"(?:<{_GROUP}\b[^<>]*>\s*){{0,3}}<tr\b(?:(?!<tr\b).)*?</tr>(?:\s*</{_GROUP}>)*", re.I | re.S
 )
-_HTML_CELL = re.compile(r"<(t[dh])\b[^<>]*>", re.I)
+_HTML_CELL = re.compile(r"<(t[dh])\b([^<>]*)>", re.I)
+_COLUMN_SPAN = re.compile(r"""colspan=["']?([1-9]\d?)""", re.I)
 _TAG = re.compile(r"</?[A-Za-z][^<>]*>")
 _LINE = re.compile(r"^.*$", re.M)
 _RULE = re.compile(r"[+|: \t]*[-=][-=+|: \t\r]*")
 _AMOUNT = re.compile(r"[-+($€£]*(?!(?:19|20)\d\d$)\d[\d.,:]*[%)]?")  # a year may be a header
-_LIST_MARK = re.compile(r"[-*+•]|\d{1,2}[.)]")
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_DIGITS = re.compile(r"\d+")
+_LIST_MARK = re.compile(r"(?:[-*+•]|\d{1,2}[.)]|\[\d+\])(?: |$)")
+_NOT_IN_A_HEADER = re.compile(r":(?!\d)|[={}`。！？]|; ")
 _LONGEST_LINE = 2000
 _LONGEST_HEADER = 60
 _FEWEST_COLUMNS = 3  # unless the layout leaves no doubt; two may be a name and its value
@@ -29,16 +33,16 @@ _FEWEST_LINES = 3
 
 
 def html_rows(text: Span) -> Iterator[Block]:
-    """A row that a chunk cuts off is not among them. One with merged cells gets no headers, since
-    they would not line up."""
+    """A row that a chunk cuts off is not among them. One that lacks some cells gets no headers,
+    since they would not line up."""
+    rows = list(_HTML_ROW.finditer(text.text))
+    each = [_html_cells(row.group()) for row in rows]
     headers: list[str] = []
-    for row in _HTML_ROW.finditer(text.text):
-        _, *pieces = _HTML_CELL.split(row.group())
-        kinds, values = {kind.lower() for kind in pieces[::2]}, list(map(_inside, pieces[1::2]))
+    for row, (kinds, values), (_, below) in zip(rows, each, [*each[1:], (set(), [])], strict=False):
         opens_a_table = row.group().lower().startswith("<table")
-        is_marked = kinds == {"th"} and len(values) > 1
+        is_marked = kinds == {"th"} and len(set(values)) > 1
         is_unmarked = opens_a_table and kinds == {"td"} and len(values) >= _FEWEST_COLUMNS
-        if is_marked or (is_unmarked and _may_be_headers(values)):
+        if is_marked or (is_unmarked and _may_be_headers(values, below)):
             headers = values
             yield Block("header", text.part(*row.span()))
             continue
@@ -58,27 +62,46 @@ def plain_rows(text: Span) -> Iterator[Block]:
         for columns, run in groupby(each, lambda line: len(line[1])):
             (first, headers), *rest = run
             rows = [values for _, values in rest]
-            if columns > 1 and rows and _may_be_headers(headers) and is_a_table(headers, rows):
+            if (
+                columns > 1
+                and rows
+                and _may_be_headers(headers, rows[0])
+                and is_a_table(headers, rows)
+            ):
                 yield Block("header", text.part(*first.span()))
                 for line, values in rest:
                     cells = tuple(zip(headers, values, strict=True))
                     yield Block("row", text.part(*line.span()), cells=cells)
 
 
-def _inside(cell: str) -> str:
-    """Without the tags around it."""
-    words = Span(0, len(cell), blanked(_TAG, cell)).part(0, len(cell))
-    return cell[words.start : words.end]
+def _html_cells(row: str) -> tuple[set[str], list[str]]:
+    """Their tags, and each one's words. A cell comes once for each column that it spans."""
+    _, *pieces = _HTML_CELL.split(row)
+    values = []
+    for attributes, cell in zip(pieces[1::3], pieces[2::3], strict=True):
+        words = Span(0, len(cell), blanked(_TAG, cell)).part(0, len(cell))
+        spanned = _COLUMN_SPAN.search(attributes)
+        values += [cell[words.start : words.end]] * (int(spanned[1]) if spanned else 1)
+    return {kind.lower() for kind in pieces[::3]}, values
 
 
-def _may_be_headers(cells: Sequence[str]) -> bool:
-    """The first row of a chunk may be data, or may label each of its own cells."""
-    return all(map(has_words, cells[1:])) and not any(
-        len(cell) > _LONGEST_HEADER
-        or _AMOUNT.fullmatch(cell)
-        or _LIST_MARK.fullmatch(cell)
-        or re.search(r": |[=;{}]|:$", cell)
-        for cell in cells
+def _may_be_headers(cells: Sequence[str], below: Sequence[str]) -> bool:
+    """A first row may also be data, an item of a list, code, or cells that label themselves."""
+
+    def is_like(cell: str, other: str) -> bool:
+        has_a_number = any(map(str.isdigit, cell)) and not _YEAR.fullmatch(cell)
+        is_alike = has_a_number and _DIGITS.sub("0", cell) == _DIGITS.sub("0", other)
+        return is_alike or (cell == other and has_words(cell))
+
+    def is_a_name(cell: str) -> bool:
+        is_plain = len(cell) <= _LONGEST_HEADER and not _NOT_IN_A_HEADER.search(cell)
+        return is_plain and not _AMOUNT.fullmatch(cell)
+
+    return (
+        all(map(has_words, cells[1:]))
+        and all(map(is_a_name, cells))
+        and not _LIST_MARK.match(cells[0])
+        and not any(map(is_like, cells, below))
     )
 
 
@@ -95,7 +118,9 @@ def _at_gaps(line: str) -> list[str]:
 
 
 def _as_csv(delimiter: str, line: str) -> list[str]:
-    return next(csv.reader([line.replace("\r", "").replace("\0", " ")], delimiter=delimiter), [])
+    """Prose has none. It shows itself by a space after every comma."""
+    cells = next(csv.reader([line.replace("\r", "").replace("\0", " ")], delimiter=delimiter), [])
+    return [] if all(cell.startswith(" ") for cell in cells[1:]) else cells
 
 
 def _is_ruled(headers: list[str], rows: list[list[str]]) -> bool:

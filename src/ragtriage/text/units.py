@@ -112,7 +112,7 @@ class _Reader:
         self._cutter = cutter
         self._found: list[Unit] = []
         self._list_leads: dict[int, Unit | None] = {}
-        self._headers: list[str] = []
+        self._markdown_headers: list[str] = []
         self._table_lead: Unit | None = None
         self._heading: Unit | None = None
         self._item_opening: Unit | None = None
@@ -149,11 +149,13 @@ class _Reader:
         if block.kind == "header" or not self._found or self._found[-1].kind not in _OF_A_TABLE:
             self._table_lead = self._lead()
         if block.kind == "header":
-            self._headers = _cells(block.span.text)
+            self._markdown_headers = _cells(block.span.text)
             return (_unit(part, "header") for part in pieces(block.span, self._cutter.longest))
         pairs = block.cells
         if pairs is None:
-            pairs = tuple(zip_longest(self._headers, _cells(block.span.text), fillvalue=""))
+            pairs = tuple(
+                zip_longest(self._markdown_headers, _cells(block.span.text), fillvalue="")
+            )
         cells = [(header[:_LONGEST_HEADER], value) for header, value in pairs if value]
         return (
             _of_row(block.span, cells, self._cutter, lead=self._table_lead) if cells else iter(())

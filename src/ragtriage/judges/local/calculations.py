@@ -19,6 +19,8 @@ _MOST_ADDED = 8
 _UNITS_OF_A_CLOCK, _UNITS_OF_A_CALENDAR = ("minute", "hour"), ("day", "week", "month")
 # A claim that names such a period may have turned a rate for one period into that for another.
 _PERIODS = ((r"month|year|annual", "12 months", 12), (r"week", "7 days", 7))
+# Some quotient is near almost any small number, so the claim must speak of one.
+_RATIO = re.compile(r"\b(?:ratio|divided|times (?:as|the))\b|\d[x×](?! ?\d)", re.I)
 _ANY_YEAR = 2001  # for a date that gives none
 
 
@@ -36,6 +38,10 @@ def of_a_quantity(
         for result, how in _results(first, second, claimed):
             if exact.is_near([result]):
                 yield f"{how} {claimed.text}."
+    for first, second in permutations(operands, 2) if _RATIO.search(claim) else ():
+        is_a_ratio = first.unit == second.unit and not claimed.unit
+        if is_a_ratio and exact.is_near([first.values[0] / second.values[0]]):
+            yield f"{first.text} divided by {second.text} is {claimed.text}."
     amounts = [q for q in operands if not q.is_a_year and q.unit == claimed.unit]
     for count in (3, 4):
         for terms in combinations(amounts[-_MOST_ADDED:], count):
@@ -95,8 +101,6 @@ def _results(first: Quantity, second: Quantity, claimed: Quantity) -> Iterator[t
     ):
         yield a + b, f"{first.text} plus {second.text} is"
         yield a - b, f"{first.text} is more than {second.text} by"
-    if first.unit == second.unit and not claimed.unit and claimed.values[0] % 1:
-        yield a / b, f"{first.text} divided by {second.text} is"
     if first.unit == second.unit and claimed.unit == "%":
         change = "rise" if b > a else "fall"
         yield abs(100 * (b - a) / a), f"From {first.text} to {second.text} is a {change} of"

@@ -52,6 +52,7 @@ _ENTRY = re.compile(r"(?:[^,;、，]|(?<=\d),(?=\d))+")
 _ABOUT_THE_ANSWER = re.compile(
     r"(?<![\w$€£.,])(?:\d\d?(?= [^\W\d])|[\d,]+[ -](?:word|character|sentence|line)s?\b)"
 )
+_HEADER_OF_ANY_VALUE = re.compile(r"(?:value|detail|setting|description)s?|information", re.I)
 _LONGEST_ENTRY = 4  # words
 _SHORTEST_SENTENCE = 4  # words
 _LONGEST_QUESTION = 300
@@ -259,12 +260,11 @@ class Reading:
     def _without_idle_words(self, part: Statement) -> str:
         """An item with a label of its own needs no lead-in that is a sentence about nothing here. Nor
         does a name and its value need headers that only lay them out, such as "Item" and "Detail"."""
-        known = {*self._sources.terms, *terms(self._asked.question)}
-        headers = " ".join(header for header, _ in part.cells)
-        if len(part.cells) == 2 and known.isdisjoint(terms(headers)):
+        if len(part.cells) == 2 and _HEADER_OF_ANY_VALUE.fullmatch(unmarked(part.cells[1][0])):
             return unmarked(": ".join(value for _, value in part.cells))
         lead, _, item = part.text.partition(": ")
         has_a_lead = isinstance(part.span, Unit) and part.span.lead and part.span.mark
+        known = {*self._sources.terms, *terms(self._asked.question)}
         is_idle = word_count(lead) > _SHORTEST_SENTENCE and known.isdisjoint(terms(lead))
         return item if has_a_lead and is_idle and ": " in item else part.text
 

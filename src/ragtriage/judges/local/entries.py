@@ -13,7 +13,11 @@ from ragtriage.text.quantities import Quantity, quantities
 from ragtriage.text.units import Unit, in_words
 from ragtriage.text.words import terms, words
 
-_NUMBER = re.compile(r"(?<!\w)\d[\d,.]*")
+_SCALES = (1, 1e3, 1e6, 1e9)
+_STARTING_POINT = re.compile(
+    r"\bfrom (?:[a-z]+ )?[$€£]?\d[\d,.]*"
+)  # of a change, so not its period's
+_NO_NAME = re.compile(r"\d{1,3}|true|false|yes|no", re.I)  # any claim may have these
 _BETWEEN = re.compile(r"\d[^\d]{0,8}?(?:[-–—]| to ) ?[$€£]?\d")
 
 
@@ -39,11 +43,11 @@ def about_other_things(spans: Sequence[Unit], claim: str, question: str) -> set[
     }
     kinds, measured = {entry.kind for entry in named.values()}, _units_in(named)
     unexplained = set(terms(claim)).difference(*(terms(entry.name) for entry in named.values()))
-    is_named = set(named.values())
+    is_named, unmeasured = set(named.values()), _units_of(claim) - measured if named else set()
 
     def measures_something_else(span: Unit) -> bool:
-        own = _units_in([span])
-        return bool(own) and own.isdisjoint(measured) and not own.isdisjoint(_units_of(claim))
+        own = _units_in([span]) if unmeasured else set()
+        return own.isdisjoint(measured) and not own.isdisjoint(unmeasured)
 
     return {
         span
@@ -58,32 +62,34 @@ def about_other_things(spans: Sequence[Unit], claim: str, question: str) -> set[
 def without_other_periods(row: Unit, claim: str) -> Unit:
     """A claim that names one of a table's periods, such as 2024 or Q2, may give the row's figure for
     another. If it does not also give the right one, that other cell cannot bear it out."""
-    if row.kind != "row":
+    periods = [cell for cell in row.cells[1:] if row.kind == "row" and _marks_in(cell[0])]
+    if not periods:
         return row
-    said, figures = set(words(claim)), set(map(_figure, _NUMBER.findall(claim)))
-    named, mistaken = [], []
-    for header, value in row.cells[1:]:
-        marks = {word for word in words(header) if any(map(str.isdigit, word))}
-        if marks and (number := _NUMBER.search(value)):
-            is_given = _figure(number.group()) in figures
-            if not marks.isdisjoint(said):
-                named.append(is_given)
-            elif is_given:
-                mistaken.append((header, value))
-    if not (named and mistaken) or any(named):
+    said, figures = set(words(claim)), quantities(_STARTING_POINT.sub("", claim))
+    named = [cell for cell in periods if _marks_in(cell[0]) <= said]
+    given = [cell for cell in periods if named and _is_among(cell[1], figures)]
+    if not given or any(cell in named for cell in given):
         return row
-    cells = tuple(cell for cell in row.cells if cell not in mistaken)
+    cells = tuple(cell for cell in row.cells if cell not in given)
     return replace(row, cells=cells, said=in_words(cells))
 
 
-def _figure(number: str) -> str:
-    """Its digits in any scale."""
-    return re.sub(r"\D", "", number).strip("0")
+def _marks_in(header: str) -> set[str]:
+    """Its words that have a digit."""
+    return {word for word in words(header) if any(map(str.isdigit, word))}
+
+
+def _is_among(cell: str, figures: Sequence[Quantity]) -> bool:
+    """In any scale that its table may have."""
+    scaled = [abs(one.values[0]) * scale for one in quantities(cell)[:1] for scale in _SCALES]
+    return any(figure.is_near(scaled) for figure in figures)
 
 
 def _entry_of(unit: Unit) -> _Entry | None:
     if unit.kind == "row" and unit.cells:
-        return _Entry((unit.chunk, unit.cells[0][0]), unit.cells[0][1])
+        names = [value for _, value in unit.cells[:2] if not _NO_NAME.fullmatch(value)]
+        name = names[0] if names else " ".join(unit.cells[0])
+        return _Entry((unit.chunk, unit.cells[0][0]), name)
     if unit.kind == "field" and unit.lead:
         [(path, name)] = unit.lead.cells
         is_a_name = any(map(str.isalpha, name))
@@ -108,7 +114,9 @@ def _units_of(text: str) -> set[str]:
 def _is_the_users_band(row: Unit, claim: str, question: str) -> bool:
     """Whether the row is named for a range, such as "10–29", that holds a number which the claim
     takes from the question. The unit or the column's header must show that it is that number's."""
-    if row.kind != "row" or not row.cells or not (band := _band(row.cells[0][1])):
+    if row.kind != "row" or not (row.cells and quantities(question)):
+        return False
+    if not (band := _band(row.cells[0][1])):
         return False
     low, high, unit = band
     names_the_column = not set(terms(row.cells[0][0])).isdisjoint(terms(claim))
@@ -126,8 +134,8 @@ def _band(name: str) -> tuple[float, float, str | None] | None:
     match quantities(name):
         case (low, high) if _BETWEEN.search(name):
             unit = high.unit or low.unit
-            ends = (*low.values_in(unit)[:1], high.values[0])
-            return (ends[0], ends[1], unit) if ends[1:] else None
+            lowest = low.values_in(unit)  # there is none if the two measure different things
+            return (lowest[0], high.values[0], unit) if lowest else None
         case (end,) if end.bound == "over" or name.startswith((">", "≥")):
             return end.values[0], math.inf, end.unit
         case (end,) if end.bound == "under" or name.lower().startswith(("<", "≤", "up to")):

@@ -22,7 +22,10 @@ _TICK, _CROSS, _DASH = (
     re.compile(f"(?<=: )[{marks}]\ufe0f?(?=;|$)") for marks in ("✓✔✅☑", "✗✘❌✖", "-–—")
 )
 # Only tags that lay text out, so that a placeholder such as <host> stays.
-_HTML_TAG = r"</?(?:p|br|li|[uo]l|div|span|strong|em|[abi]|code|h[1-6]|caption)(?: [^<>]*)?/?>"
+_HTML_TAG = (
+    r"</?(?:p|br|li|[uo]l|div|span|strong|em|[abi]|code|h[1-6]|caption)(?: [\w-]+=[^<>]*)? ?/?>"
+)
+_IN_HTML = re.compile(r"^<|</|&#?\w{2,8};")
 _CODE_OR_HTML = re.compile(rf"{CODE.pattern}|(?P<tag>{_HTML_TAG})|&#?\w{{2,8}};")
 # An answer says of "you" what the user said of "I".
 _AS_TOLD_BACK = {
@@ -43,7 +46,8 @@ def own_words(unit: Unit) -> str:
     if unit.kind == "field":
         [(path, value)] = unit.cells
         return f"{' '.join(_NAME_BREAK.sub(' ', path).split())}: {value}".lstrip(": ")
-    text = unmarked(_without_html(unit.said))
+    only_mentions_tags = unit.kind != "row" and not _IN_HTML.search(unit.said)
+    text = unmarked(unit.said if only_mentions_tags else _without_html(unit.said))
     if unit.kind == "row":
         crossed = _DASH.sub("no", text) if _TICK.search(text) else text
         return _CROSS.sub("no", _TICK.sub("yes", crossed))

@@ -14,34 +14,36 @@ _LIKE_THE_LAST = re.compile(r"(?:and )?(?:what|how) about ", re.I)
 
 
 def needs_replied_to(parts: Sequence[Statement], wanted: Sequence[str]) -> dict[Statement, str]:
-    """A statement is left out if nothing tells."""
+    """A statement is left out if nothing tells. So is a lone yes or no that opens the answer, since
+    the words after it may go on to the next question."""
     if len(wanted) < 2:
         return {}
-    asserting = [part for part in parts if part.role in ASSERTING]
-    claims = [part for part in asserting if part.role not in VERDICTS]
-    if len(claims) == len(asserting) == len(wanted):
-        return dict(zip(claims, wanted, strict=True))
-    found = {claim: _nearest(wanted, claim.text) for claim in claims}
-    return {part: need for part, need in (found | _of_verdicts(asserting, wanted)).items() if need}
-
-
-def _of_verdicts(asserting: Sequence[Statement], wanted: Sequence[str]) -> dict[Statement, str]:
-    """They come in order, unless the answer has too few or too many. Then one that does not open the
-    answer goes by its label and by the words that follow it."""
-    closed = [need for need in wanted if is_polar(need) or _LIKE_THE_LAST.match(need)]
-    places = [place for place, part in enumerate(asserting) if part.role in VERDICTS]
-    if not any(map(is_polar, closed)):
-        return {}
-    if len(places) == len(closed):
-        return {asserting[place]: need for place, need in zip(places, closed, strict=True)}
-    return {
-        asserting[place]: _nearest(closed, " ".join(p.span.text for p in asserting[place:][:2]))
-        for place in places
-        if place
+    replying = [part for part in parts if part.role in (*ASSERTING, "declines")]
+    claims = {part: part.text for part in replying if part.role == "claim"}
+    verdicts = {
+        part: " ".join(one.span.text for one in replying[place : place + 2])
+        for place, part in enumerate(replying)
+        if part.role in VERDICTS
     }
+    found = _paired(claims, wanted, may_be_in_order=len(claims) == len(replying))
+    if any(map(is_polar, wanted)) and list(verdicts) != replying[:1]:
+        closed = [need for need in wanted if is_polar(need) or _LIKE_THE_LAST.match(need)]
+        found |= _paired(verdicts, closed, may_be_in_order=True)
+    return found
 
 
-def _nearest(wanted: Sequence[str], said: str) -> str:
+def _paired(
+    said: dict[Statement, str], needs: Sequence[str], may_be_in_order: bool
+) -> dict[Statement, str]:
+    """By their words. Where those do not tell them all apart, as many replies as needs go in order."""
+    by_words = {part: need for part, text in said.items() if (need := _nearest(needs, text))}
+    in_order = dict(zip(said, needs, strict=False))
+    are_told_apart = len(set(by_words.values())) == len(said)
+    goes_in_order = may_be_in_order and len(said) == len(needs) and not are_told_apart
+    return in_order if goes_in_order else by_words
+
+
+def _nearest(needs: Sequence[str], said: str) -> str:
     """Nothing, if none of them shares a word with it."""
-    best = max(wanted, key=partial(share_found, text=said))
+    best = max(needs, key=partial(share_found, text=said))
     return best if share_found(best, said) else ""

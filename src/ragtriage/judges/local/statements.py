@@ -29,7 +29,6 @@ _FEWEST_WORDS_OF_PROSE = 4
 _SURE_BESIDE_A_CLAIM = 0.8
 _SURE_ALONE = 0.65
 _LONGEST_REPLY = 6  # words
-_LONGEST_LABEL = 1  # word
 _PART_OF_A_WORD = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9]+(?:['’.][A-Za-z0-9]*)?$")
 _PART_OF_A_CLAUSE = re.compile(r"(?<=,)[\w'’ ]+$")
 _Start = tuple[int, Any, float]  # of a stretch, with its role and the chance of that
@@ -114,7 +113,7 @@ def _of_unit(unit: Unit, after: Unit | None, names: Names) -> Steps[list[Stateme
         return [Statement(unit, unit.said, "code")]
     if unit.kind == "row":
         cells = tuple((header, without_marks(value, names)) for header, value in unit.cells)
-        return [Statement(unit, visible(unit.said, names), "claim", cells=cells)]
+        return [Statement(unit, visible(own_words(unit), names), "claim", cells=cells)]
     subject = [visible(own_words(one), names) for one in subject_of(unit)]
     if unit.kind == "field" and not _is_prose(unit):
         return [Statement(unit, with_subject(subject, visible(own_words(unit), names)), "claim")]
@@ -122,9 +121,10 @@ def _of_unit(unit: Unit, after: Unit | None, names: Names) -> Steps[list[Stateme
     if not has_words(text):
         return [Statement(unit, "", "frame")]
     heads = _heads(unit, after, text)
-    if heads and after and unit in subject_of(after) and word_count(text) <= _LONGEST_LABEL:
-        return [Statement(unit, text, "frame")]  # it is judged with each item that it labels
     found = yield from _tagged(unit, text, heads)
+    labels_items = heads and after and leans_on_its_lead(after) and unit in subject_of(after)
+    if labels_items and word_count(text) == 1 and found[0].role == "claim":
+        return [Statement(unit, text, "frame")]  # it is judged with each item that it labels
     if leans_on_its_lead(unit) and not heads and {p.role for p in found} <= {"claim", "frame"}:
         return [Statement(unit, with_subject(subject, text), "claim")]
     return [replace(part, span=unit) for part in found] if unit.kind == "field" else found

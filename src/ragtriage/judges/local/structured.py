@@ -10,6 +10,7 @@ from ragtriage.judges.local.evidence import Sources
 from ragtriage.judges.local.support import CERTAIN, Check, not_in_sources
 from ragtriage.judges.local.values import lacking_values, scales_in
 from ragtriage.text.markup import unmarked
+from ragtriage.text.quantities import quantities
 from ragtriage.text.units import Unit
 from ragtriage.text.words import words
 
@@ -95,9 +96,18 @@ def check_code(code: str, sources: Sources, question: str) -> Check:
 
 
 def _changed_setting(code: str, sources: Sources, question: str) -> Check | None:
-    """A value may stand in the sources' code for another name, as a True beside a False does. The
-    sources may also give a name a further value in prose."""
-    asked = set(words(question))
+    """The verdict on the first setting to which the sources' code gives only other values, if any.
+
+    The question may ask for this value, and a sentence may give it beside the name. Where the
+    sentences or the question have only one of the two, they may still call for the change.
+    """
+    asked = {f"{value:g}" for one in quantities(question) for value in one.values}
+    asked |= set(words(question))
+    prose = [
+        set(_TOKEN.findall(_SETTING.sub("", unit.said).lower()))
+        for unit in sources.spans
+        if unit.kind != "code"
+    ]
     for name, value in _settings_in(code):
         theirs = {
             other: unit
@@ -105,15 +115,14 @@ def _changed_setting(code: str, sources: Sources, question: str) -> Check | None
             for own, other in _settings_in(unit.said)
             if own == name
         }
-        in_prose = any(
-            value in _TOKEN.findall(_SETTING.sub("", unit.said).lower())
-            for unit in sources.spans
-            if unit.kind != "code" and name in unit.said
-        )
-        if theirs and not (value in theirs or value in asked or in_prose):
-            other, unit = next(iter(theirs.items()))
-            reason = f"The sources set {name} to {other}, and not to {value}."
-            return Check("unsupported", (unit,), reason, 1 - CERTAIN, contradicted=True)
+        both = {name.lower(), value}
+        if not theirs or value in {*theirs, *asked} or any(both <= said for said in prose):
+            continue
+        other, unit = next(iter(theirs.items()))
+        reason = f"The sources set {name} to {other}, and not to {value}."
+        if any(both & said for said in (*prose, asked)):
+            return Check("unverifiable", (unit,), reason)
+        return Check("unsupported", (unit,), reason, 1 - CERTAIN, contradicted=True)
     return None
 
 
