@@ -81,7 +81,7 @@ def _outcomes(file: Path, rows: pl.DataFrame) -> Iterator[Result]:
             yield Result(f"{file.stem}, {truth} answers that {outcome}", share)
 
 
-def _faithfulness(file: Path, run: ragtriage.Results) -> Result:
+def _faithfulness(file: Path, run: Run) -> Result:
     answers = run.samples.filter(pl.col("truth").is_in(["good", "unfaithful"]))
     checked = answers.join(run.scores.filter(metric="strict_faithfulness"), on="id")
     label = (pl.col("truth") == "good").cast(float)
