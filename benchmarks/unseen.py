@@ -13,6 +13,7 @@ import polars as pl
 import ragtriage
 from benchmarks.cases import FILES, cases_in, misjudgements, scored
 from benchmarks.targets import Result
+from ragtriage.api.run import Run
 from ragtriage.config.composing import load_settings
 from ragtriage.judges.local.asking import sentences_in, that_ask, things_asked
 from ragtriage.judges.local.clarity import as_read, prose_of
