@@ -269,7 +269,9 @@ def test_a_row_teaches_by_its_good_chunks_and_its_hardest_bad_ones(labels, chunk
 @pytest.mark.parametrize(("others", "is_covered"), [(0, True), (6, False)])
 def test_chunks_read_together_contend_with_those_left_out(others, is_covered):
     chunks = ["Ada built a mill.", "The mill is by the weir.", *["Rain fell."] * others]
-    steps = coverage(Need("Who built the weir mill?"), chunks, shipped_profiles().multilingual)
+    profile = shipped_profiles().multilingual
+    profile.weights["passage"] = {"meets": 1.0}  # so that a new training cannot move the outcome
+    steps = coverage(Need("Who built the weir mill?"), chunks, profile)
 
     def output(task, *texts):
         text = texts[task == "meeting"]
